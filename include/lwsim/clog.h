@@ -1,0 +1,89 @@
+#ifndef LWSIM_CLOG_H_
+#define LWSIM_CLOG_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "lwsim/device.h"
+#include "lwsim/lock_design.h"
+#include "lwsim/lock_stats.h"
+#include "lwsim/platform.h"
+#include "lwsim/xid.h"
+
+namespace lwsim {
+
+enum class XidStatus : uint8_t { kInProgress = 0, kCommitted = 1, kAborted = 2 };
+
+struct ClogEntry {
+  XidStatus status = XidStatus::kInProgress;
+  // With WAL flushed this far, the commit is durable. 32 neighbouring XIDs
+  // share one value, so it may be later than the commit's own record.
+  Lsn commit_lsn = 0;
+};
+
+template <Platform P>
+struct ClogOptions {
+  int slots = 8;            // Cached pages of 32,768 XIDs; 2 to 1,024.
+  LockDesign lock = {};     // CLogControlLock.
+  LockDesign io_lock = {};  // One for each slot.
+  LockStats* stats = nullptr;
+  Device<P>* device = nullptr;  // Null: I/O takes no time.
+  // Called before a page is written, with its latest commit_lsn.
+  std::function<void(Lsn)> flush_wal = {};
+  // Called under CLogControlLock when Extend has started a page.
+  std::function<void()> log_new_page = {};
+};
+
+// The commit log, two bits for each XID, behind the SLRU cache of July 2011.
+// Thread-safe; each Backend is for one thread at a time, and must not outlive
+// the log.
+template <Platform P>
+class Clog {
+  struct State;
+
+ public:
+  // A reader, which remembers the last ended XID that it looked up.
+  class Backend {
+   public:
+    // Takes no lock if IsCached(xid), or if the XID is not a normal one.
+    ClogEntry Lookup(Xid xid);
+    bool IsCached(Xid xid) const {
+      return xid == cached_xid_ && xid != kInvalidXid;
+    }
+
+   private:
+    friend Clog;
+    explicit Backend(State* state) : state_(state) {}
+
+    State* state_;
+    Xid cached_xid_ = kInvalidXid;
+    ClogEntry cached_;
+  };
+
+  static absl::StatusOr<std::unique_ptr<Clog>> Create(
+      const ClogOptions<P>& options = {});
+  ~Clog();
+
+  Backend Connect() { return Backend(state_.get()); }
+
+  // Call with each XID in order, before it is used: if it is the first of its
+  // page, the page is zeroed. See ProcArrayOptions::before_assign.
+  void Extend(Xid xid);
+
+  // An asynchronous commit gives the end of its commit record as `commit_lsn`.
+  void SetStatus(Xid xid, XidStatus status, Lsn commit_lsn = 0);
+
+  // Writes and syncs every dirty page.
+  void Checkpoint();
+
+ private:
+  explicit Clog(const ClogOptions<P>& options);
+
+  const std::unique_ptr<State> state_;
+};
+
+}  // namespace lwsim
+
+#endif  // LWSIM_CLOG_H_

@@ -1,0 +1,118 @@
+// The counting that surrounds every lock operation, whatever the design.
+
+#ifndef LWSIM_INTERNAL_METERING_H_
+#define LWSIM_INTERNAL_METERING_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "lwsim/internal/lock_meter.h"
+#include "lwsim/internal/thread_context.h"
+
+namespace lwsim::internal {
+
+inline uintptr_t HeldKey(const void* lock, LockMode mode) {
+  return reinterpret_cast<uintptr_t>(lock) << 1 | mode;
+}
+
+std::string DescribeNotHeld(const ThreadContext& self, const LockMeter& meter,
+                            const void* lock, LockMode mode);
+std::string DescribeTooManyHeld(const LockMeter& meter);
+
+template <class P>
+[[gnu::noinline]] void FinishWait(ThreadContext& self, const LockMeter& meter,
+                                  LockMode mode) {
+  self.waiting = false;
+  const auto ns = static_cast<uint64_t>((P::Now() - self.waiting_since).count());
+  meter.CountersOf(self.index).wait_ns.Add(ns);
+  if (meter.histograms != nullptr) {
+    meter.HistogramsOf(self.index).waits[mode].Record(ns);
+  }
+}
+
+template <class P>
+[[gnu::noinline]] void FinishHold(ThreadContext& self, const LockMeter& meter,
+                                  LockMode mode) {
+  meter.UseRow(self.index);  // A conditional acquisition has not done so.
+  meter.HistogramsOf(self.index)
+      .holds[mode]
+      .Record(static_cast<uint64_t>(
+          (P::Now() - self.held_since[self.held_count]).count()));
+}
+
+// Moves a lock that is released out of order to the top of the held list.
+template <class P>
+[[gnu::noinline]] void RaiseHeld(ThreadContext& self, const LockMeter& meter,
+                                 const void* lock, LockMode mode) {
+  for (size_t i = 0; i < self.held_count; ++i) {
+    if (self.held[i] != HeldKey(lock, mode)) continue;
+    std::swap(self.held[i], self.held[self.held_count - 1]);
+    self.held_since[self.held_count - 1] = std::exchange(
+        self.held_since[i], self.held_since[self.held_count - 1]);
+    return;
+  }
+  P::Fail(DescribeNotHeld(self, meter, lock, mode));
+}
+
+template <class P>
+[[noreturn, gnu::noinline]] void FailTooManyHeld(const LockMeter& meter) {
+  P::Fail(DescribeTooManyHeld(meter));
+}
+
+// Records a lock as held. Alone, this is all that a successful conditional
+// acquisition does: PostgreSQL counts those nowhere.
+template <class P>
+[[gnu::always_inline]] inline void NoteHeld(ThreadContext& self,
+                                            const LockMeter& meter,
+                                            const void* lock, LockMode mode) {
+  const size_t count = self.held_count;
+  if (count == ThreadContext::kMaxHeldLocks) [[unlikely]] {
+    FailTooManyHeld<P>(meter);
+  }
+  self.held[count] = HeldKey(lock, mode);
+  self.held_count = count + 1;
+  if (meter.histograms != nullptr) [[unlikely]] {
+    self.held_since[count] = P::Now();
+  }
+}
+
+// Counts one acquisition, however often `acquire` retries or sleeps.
+template <class P, class Acquire>
+[[gnu::always_inline]] inline void MeteredAcquire(const LockMeter& meter,
+                                                  const void* lock,
+                                                  LockMode mode,
+                                                  Acquire acquire) {
+  ThreadContext& self = P::Context();
+  if (meter.counters != nullptr) [[likely]] {
+    meter.CountersOf(self.index).acquisitions[mode].Add(1);
+  }
+  self.acquiring = &meter;
+  acquire();
+  self.acquiring = nullptr;
+  if (self.waiting) [[unlikely]] {
+    FinishWait<P>(self, meter, mode);
+  }
+  NoteHeld<P>(self, meter, lock, mode);
+}
+
+// Call before the release: stops the run if the thread does not hold the lock.
+template <class P>
+[[gnu::always_inline]] inline void NoteRelease(const LockMeter& meter,
+                                               const void* lock,
+                                               LockMode mode) {
+  ThreadContext& self = P::Context();
+  const size_t count = self.held_count;
+  if (count == 0 || self.held[count - 1] != HeldKey(lock, mode)) [[unlikely]] {
+    RaiseHeld<P>(self, meter, lock, mode);
+  }
+  self.held_count = count - 1;
+  if (meter.histograms != nullptr) [[unlikely]] {
+    FinishHold<P>(self, meter, mode);
+  }
+}
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_INTERNAL_METERING_H_

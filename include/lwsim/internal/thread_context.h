@@ -1,0 +1,51 @@
+#ifndef LWSIM_INTERNAL_THREAD_CONTEXT_H_
+#define LWSIM_INTERNAL_THREAD_CONTEXT_H_
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "lwsim/internal/lock_meter.h"
+#include "lwsim/internal/random.h"
+#include "lwsim/internal/thread_locals.h"
+
+namespace lwsim::internal {
+
+// What every platform keeps for each of its threads. Only that thread uses it.
+struct alignas(128) ThreadContext {
+  static constexpr size_t kMaxHeldLocks = 200;
+
+  int index = 0;
+
+  // The lock that this thread is inside an acquisition of, and whether it has
+  // had to wait for it yet.
+  const LockMeter* acquiring = nullptr;
+  bool waiting = false;
+  std::chrono::nanoseconds waiting_since{};
+
+  // The counted locks that it holds: address and mode, and since when.
+  size_t held_count = 0;
+  std::array<uintptr_t, kMaxHeldLocks> held;
+  std::array<std::chrono::nanoseconds, kMaxHeldLocks> held_since;
+
+  Random random;
+  ThreadLocals locals;
+};
+
+// Platforms call this as a thread pauses, yields, sleeps or blocks. Inside an
+// acquisition it starts the wait's clock, and adds one to `event` if given.
+template <class P>
+void NoteWait(Counter LockCounters::*event = nullptr) {
+  ThreadContext& self = P::Context();
+  if (self.acquiring == nullptr || self.acquiring->counters == nullptr) return;
+  if (!self.waiting) {
+    self.waiting = true;
+    self.waiting_since = P::Now();
+  }
+  if (event != nullptr) (self.acquiring->CountersOf(self.index).*event).Add(1);
+}
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_INTERNAL_THREAD_CONTEXT_H_

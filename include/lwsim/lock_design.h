@@ -1,0 +1,54 @@
+#ifndef LWSIM_LOCK_DESIGN_H_
+#define LWSIM_LOCK_DESIGN_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "lwsim/internal/lock_ops.h"
+#include "lwsim/platform.h"
+
+namespace lwsim {
+namespace internal {
+struct DesignAccess;
+}  // namespace internal
+
+// A lock design as a value, so that the structures can take a user's lock
+// without being compiled again.
+//
+//   options.lock = lwsim::LockDesign::Of<TicketLock>("TicketLock");
+//
+// A design is a class template over a Platform, default-constructible, with
+// lock and unlock. lock_shared, unlock_shared and the try_ forms are optional;
+// without a shared mode, shared acquisitions are exclusive.
+class LockDesign {
+ public:
+  // The server's own lock.
+  LockDesign() = default;
+
+  template <template <class...> class Design>
+  static LockDesign Of(std::string name) {
+    return LockDesign(std::move(name),
+                      {internal::LockOps::Of<Native, Design<Native>>()});
+  }
+
+  const std::string& name() const { return name_; }
+
+ private:
+  friend internal::DesignAccess;
+
+  LockDesign(std::string name, std::vector<internal::LockOps> ops)
+      : name_(std::move(name)), ops_(std::move(ops)) {}
+
+  std::string name_;
+  std::vector<internal::LockOps> ops_;  // One per platform.
+};
+
+// Makes a design available by its name to RunOptions::locks and to `--lock`.
+// Fails if the name is empty or, in any letter case, taken. Thread-safe.
+absl::Status RegisterLockDesign(const LockDesign& design);
+
+}  // namespace lwsim
+
+#endif  // LWSIM_LOCK_DESIGN_H_

@@ -1,0 +1,80 @@
+// How PostgreSQL waits for a spinlock (s_lock.c, July 2011).
+//
+// Spinning pays if the holder is running on another CPU, and is pure waste if
+// the holder has been preempted, perhaps by the spinner. A waiter cannot tell
+// which, so it spins for a while and then sleeps, and each thread learns how
+// long a while should be:
+//
+//  1. After spins_per_delay failed tries, sleep. The first sleep is 1 ms, each
+//     next one is 1 to 2 times as long, and past a second it is 1 ms again.
+//  2. Success without a sleep adds 100 to spins_per_delay, up to 1,000.
+//     Success after a sleep takes 1 off, down to 10.
+//  3. After 1,000 sleeps, about two minutes, the lock is declared stuck.
+
+#ifndef LWSIM_LOCKS_SPIN_DELAY_H_
+#define LWSIM_LOCKS_SPIN_DELAY_H_
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+#include "lwsim/platform.h"
+
+namespace lwsim {
+
+// One contended acquisition:
+//
+//   lwsim::SpinDelay<P> delay;
+//   while (!TryIt()) delay.Wait();
+//   delay.Finish();
+template <Platform P>
+class SpinDelay {
+ public:
+  // Call after each failed try.
+  void Wait() {
+    P::Pause();
+    if (++spins_ < budget_.spins_per_delay) return;
+    spins_ = 0;
+    if (++sleeps_ > kMaxSleeps) {
+      P::Fail("stuck spinlock: still held after 1000 sleeps");
+    }
+    P::Sleep(std::chrono::milliseconds(sleep_ms_));
+    // A random fraction of the last sleep, rounded to whole milliseconds.
+    const uint64_t fraction = P::Random() >> 32;
+    sleep_ms_ += static_cast<uint32_t>(
+        (sleep_ms_ * fraction + (uint64_t{1} << 31)) >> 32);
+    if (sleep_ms_ > kMaxSleepMs) sleep_ms_ = kMinSleepMs;
+  }
+
+  // Call once the lock is held.
+  void Finish() {
+    budget_.spins_per_delay =
+        std::clamp(budget_.spins_per_delay + (sleeps_ == 0 ? 100 : -1),
+                   kMinSpins, kMaxSpins);
+  }
+
+  // What the calling thread has learned so far.
+  static int SpinsPerDelay() {
+    return P::template Local<Budget>().spins_per_delay;
+  }
+
+ private:
+  static constexpr int kMinSpins = 10;
+  static constexpr int kMaxSpins = 1000;
+  static constexpr int kMaxSleeps = 1000;
+  static constexpr uint32_t kMinSleepMs = 1;
+  static constexpr uint32_t kMaxSleepMs = 1000;
+
+  struct Budget {
+    int spins_per_delay = 100;
+  };
+
+  Budget& budget_ = P::template Local<Budget>();
+  int spins_ = 0;
+  int sleeps_ = 0;
+  uint32_t sleep_ms_ = kMinSleepMs;
+};
+
+}  // namespace lwsim
+
+#endif  // LWSIM_LOCKS_SPIN_DELAY_H_

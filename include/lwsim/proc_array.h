@@ -1,0 +1,116 @@
+#ifndef LWSIM_PROC_ARRAY_H_
+#define LWSIM_PROC_ARRAY_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lwsim/lock_design.h"
+#include "lwsim/lock_stats.h"
+#include "lwsim/platform.h"
+#include "lwsim/xid.h"
+
+namespace lwsim {
+
+// Which other transactions were running at one moment.
+struct Snapshot {
+  // True also of every XID that had not been assigned yet.
+  bool IsRunning(Xid xid) const {
+    if (XidPrecedes(xid, xmin)) return false;
+    if (!XidPrecedes(xid, xmax)) return true;
+    return std::find(running.begin(), running.end(), xid) != running.end();
+  }
+
+  Xid xmin = kInvalidXid;    // All older XIDs had ended.
+  Xid xmax = kInvalidXid;    // This and all later XIDs had not.
+  std::vector<Xid> running;  // Those in between, without the taker's own.
+  // All older XIDs had ended for every snapshot that anyone held.
+  Xid global_xmin = kInvalidXid;
+  // How many transactions with an XID had ended.
+  uint64_t completions = 0;
+};
+
+struct ProcArrayOptions {
+  int max_backends = 100;  // Up to 8,192.
+  Xid first_xid = kFirstNormalXid;
+  LockDesign lock = {};      // ProcArrayLock.
+  LockDesign xid_lock = {};  // XidGenLock.
+  LockStats* stats = nullptr;
+  // Called under XidGenLock with each XID before it is given out. The server
+  // extends CLOG here.
+  std::function<void(Xid)> before_assign = {};
+};
+
+// XID assignment and the array of running transactions, as in July 2011.
+//
+// The rule: if a snapshot sees T as ended, it sees as ended all that T's own
+// snapshots did. Thread-safe; each Backend is for one thread at a time, and
+// must not outlive the array.
+template <Platform P>
+class ProcArray {
+  struct State;
+
+ public:
+  // One connection. Destroying it ends its transaction and disconnects.
+  class Backend {
+   public:
+    Backend(Backend&& other) noexcept;
+    Backend& operator=(Backend&& other) noexcept;
+    ~Backend();
+
+    // The transaction's XID, assigned now if it has none. Fails, as the server
+    // does, a million XIDs short of wrapping past the oldest unfrozen one.
+    absl::StatusOr<Xid> AssignXid();
+    Xid xid() const { return xid_; }
+
+    // The result is overwritten by this backend's next snapshot. The first one
+    // holds back global_xmin until ReleaseSnapshots or EndTransaction.
+    const Snapshot& TakeSnapshot();
+    void ReleaseSnapshots();
+
+    // Takes no lock for its own XID, or one older than its last snapshot.
+    bool IsInProgress(Xid xid);
+
+    // For commit and abort alike. Takes no lock if there is no XID.
+    void EndTransaction();
+
+   private:
+    friend ProcArray;
+    Backend(State* state, int proc);
+
+    State* state_;
+    int proc_;
+    Xid xid_ = kInvalidXid;
+    bool has_xmin_ = false;
+    Snapshot snapshot_;
+  };
+
+  static absl::StatusOr<std::unique_ptr<ProcArray>> Create(
+      const ProcArrayOptions& options = {});
+  ~ProcArray();
+
+  // Fails if max_backends are connected.
+  absl::StatusOr<Backend> Connect();
+
+  // No transaction or snapshot, now or later, sees an older XID as running.
+  Xid OldestXmin();
+
+  // The XID that will be assigned next.
+  Xid NextXid();
+
+  // Declares that nothing older than `xid` is in use any more, as vacuum does.
+  // Until then first_xid is the oldest.
+  void SetOldestUnfrozenXid(Xid xid);
+
+ private:
+  explicit ProcArray(const ProcArrayOptions& options);
+
+  const std::unique_ptr<State> state_;
+};
+
+}  // namespace lwsim
+
+#endif  // LWSIM_PROC_ARRAY_H_

@@ -1,0 +1,59 @@
+#ifndef LWSIM_RESULT_H_
+#define LWSIM_RESULT_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lwsim/lock_stats.h"
+#include "lwsim/run_options.h"
+
+namespace lwsim {
+
+// One line of LWLOCK_STATS.
+struct LockLine {
+  int64_t id = 0;
+  uint64_t shacq = 0;
+  uint64_t exacq = 0;
+  uint64_t blk = 0;
+};
+
+// What a run did. docs/results.md describes each field.
+struct Result {
+  // By name or label in any letter case. All zero if there is no such lock.
+  LockCounts Lock(std::string_view name) const;
+
+  std::string source;  // "native"
+  // Run(config) repeats the run: every setting is spelled out.
+  RunOptions config;
+  int cores = 0;
+  bool interrupted = false;
+
+  // A run always gives these three; a server's log might not.
+  std::optional<double> seconds;
+  std::optional<uint64_t> transactions;
+  std::optional<double> tps;
+
+  // Client backends only: summed, and as each would print its own.
+  std::vector<LockCounts> locks;
+  std::vector<std::vector<LockLine>> lines_by_client;
+
+  // Events behind the counts, such as "row_waits" and "wal_bytes".
+  std::map<std::string, uint64_t> activity;
+  // The self-checks, which all passed, and how many items each examined.
+  std::map<std::string, uint64_t> checks;
+  // What a reader must know to interpret the figures.
+  std::vector<std::string> notes;
+};
+
+// The three forms of `lwsim run --format`. Each ends in a newline.
+std::string ToText(const Result& result);
+std::string ToJson(const Result& result);
+std::string ToLwlockStats(const Result& result);
+
+}  // namespace lwsim
+
+#endif  // LWSIM_RESULT_H_

@@ -1,0 +1,37 @@
+#ifndef LWSIM_RUN_OPTIONS_H_
+#define LWSIM_RUN_OPTIONS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lwsim {
+
+// The options of `lwsim run`, as a plain value. docs/running.md has the limits.
+struct RunOptions {
+  int clients = 1;   // -c
+  int scale = 100;   // -s
+  // Give at most one of these. With neither, each client runs 10 transactions.
+  std::optional<double> seconds = {};        // -T
+  std::optional<int64_t> transactions = {};  // -t, for each client
+  // -b: "tpcb-like", "simple-update" or "select-only", each with an optional
+  // "@weight".
+  std::vector<std::string> scripts = {"tpcb-like"};
+  std::string protocol = "simple";  // -M
+  std::optional<double> rate = {};  // -R
+  bool unlogged_tables = false;
+  uint64_t random_seed = 1;
+
+  std::string on = "native";
+  std::string server = "pg2011";
+  // --set: {"wal_writer_delay", "20ms"}.
+  std::map<std::string, std::string> settings = {};
+  // --lock: a lock or "all", and the name of a registered design.
+  std::map<std::string, std::string> locks = {};
+};
+
+}  // namespace lwsim
+
+#endif  // LWSIM_RUN_OPTIONS_H_

@@ -1,0 +1,125 @@
+#ifndef LWSIM_WAL_BUFFER_H_
+#define LWSIM_WAL_BUFFER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "lwsim/device.h"
+#include "lwsim/lock_design.h"
+#include "lwsim/lock_stats.h"
+#include "lwsim/platform.h"
+#include "lwsim/xid.h"
+
+namespace lwsim {
+
+// A data page that a record changes.
+struct WalPageChange {
+  // The end of the page's previous record. If a checkpoint has begun since,
+  // `image` is logged, after a 24-byte descriptor; otherwise `change` is.
+  Lsn page_lsn = 0;
+  std::span<const std::byte> image = {};
+  std::span<const std::byte> change = {};
+};
+
+// In the log it follows a 32-byte header. At most 3 pages, and 1 MB in all.
+struct WalRecord {
+  uint8_t kind = 0;  // The caller's own.
+  Xid xid = kInvalidXid;
+  std::span<const std::byte> data = {};
+  std::span<const WalPageChange> pages = {};
+};
+
+// A record as it is read back from the bytes that were written.
+struct WrittenWalRecord {
+  Lsn end = 0;  // What Insert returned.
+  uint8_t kind = 0;
+  Xid xid = kInvalidXid;
+  int images = 0;
+  std::span<const std::byte> payload;  // The data, then each page's part.
+};
+
+// flushed <= written <= inserted.
+struct WalPositions {
+  Lsn redo = 0;
+  Lsn flushed = 0;
+  Lsn written = 0;
+  Lsn inserted = 0;
+};
+
+template <Platform P>
+struct WalBufferOptions {
+  int pages = 2048;  // Of 8 kB, in the ring; 4 to 262,144.
+  bool full_page_writes = true;
+  LockDesign insert_lock = {};  // WALInsertLock.
+  LockDesign write_lock = {};   // WALWriteLock.
+  LockStats* stats = nullptr;
+  Device<P>* device = nullptr;  // Null: I/O takes no time.
+  // Called under WALWriteLock with each record, in order, once it is written.
+  std::function<void(const WrittenWalRecord&)> on_written = {};
+};
+
+// The write-ahead log's ring of pages, as in July 2011: one lock to insert and
+// one to write. What is written is parsed and checked, and then dropped.
+// Thread-safe; each Backend is for one thread at a time, and must not outlive
+// the buffer.
+template <Platform P>
+class WalBuffer {
+  struct State;
+
+ public:
+  // One process, with its private and possibly stale copies of the positions.
+  class Backend {
+   public:
+    // Returns the end of the record. Fails only for one beyond the limits.
+    absl::StatusOr<Lsn> Insert(const WalRecord& record);
+
+    // A synchronous commit: returns once the log is durable up to `lsn`, which
+    // must have been inserted.
+    void Flush(Lsn lsn);
+    // An asynchronous commit: leaves that to FlushInBackground.
+    void FlushLater(Lsn lsn);
+    bool IsFlushed(Lsn lsn);
+
+    // One round of the WAL writer: flushes the completed pages or, if there
+    // are none, up to the last asynchronous commit.
+    void FlushInBackground();
+
+    // The start of a checkpoint: from here on, each page's first change logs
+    // an image. Returns the new redo pointer.
+    Lsn MoveRedoPointer();
+
+   private:
+    friend WalBuffer;
+    explicit Backend(State* state) : state_(state) {}
+
+    State* state_;
+    WalPositions known_;
+  };
+
+  static absl::StatusOr<std::unique_ptr<WalBuffer>> Create(
+      const WalBufferOptions<P>& options = {});
+  ~WalBuffer();
+
+  Backend Connect() { return Backend(state_.get()); }
+
+  // Takes no LWLock.
+  WalPositions Positions();
+
+  // Flushes, and returns the number of records that have read back, or the
+  // first fault: a bad CRC, a record out of order, or one that is missing.
+  // Requires that no one is inserting.
+  absl::StatusOr<uint64_t> Verify();
+
+ private:
+  explicit WalBuffer(const WalBufferOptions<P>& options);
+
+  const std::unique_ptr<State> state_;
+};
+
+}  // namespace lwsim
+
+#endif  // LWSIM_WAL_BUFFER_H_

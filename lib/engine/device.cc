@@ -1,0 +1,64 @@
+#include "lwsim/device.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/page.h"
+#include "platform/instantiate.h"
+#include "platform/memory.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+
+namespace lwsim {
+
+template <Platform P>
+struct Device<P>::State : internal::InPlatformMemory<P> {
+  Atomic<P, int64_t> busy_until_ns{0};
+};
+
+template <Platform P>
+absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::Create(
+    const DeviceOptions& options) {
+  constexpr int64_t kMinute = 60 * std::nano::den;
+  LWSIM_RETURN_IF_ERROR(
+      internal::CheckRange("latency in ns", options.latency.count(), 0, kMinute));
+  LWSIM_RETURN_IF_ERROR(internal::CheckRange(
+      "page_copy_cost in ns", options.page_copy_cost.count(), 0, kMinute));
+  LWSIM_RETURN_IF_ERROR(
+      internal::CheckRange("bytes_per_second", options.bytes_per_second, 1,
+                           std::numeric_limits<int64_t>::max()));
+  return std::unique_ptr<Device>(new Device(options));
+}
+
+template <Platform P>
+Device<P>::Device(const DeviceOptions& options)
+    : options_(options), state_(std::make_unique<State>()) {}
+
+template <Platform P>
+Device<P>::~Device() = default;
+
+template <Platform P>
+void Device<P>::Copy(uint64_t bytes) {
+  const uint64_t pages = (bytes + internal::kPageSize - 1) / internal::kPageSize;
+  P::Work(options_.page_copy_cost * static_cast<int64_t>(pages));
+}
+
+template <Platform P>
+void Device<P>::Sync(uint64_t bytes) {
+  const int64_t service_ns =
+      options_.latency.count() +
+      static_cast<int64_t>(1e9 * static_cast<double>(bytes) /
+                           static_cast<double>(options_.bytes_per_second));
+  const int64_t now = P::Now().count();
+  int64_t busy_until = state_->busy_until_ns.load(std::memory_order_relaxed);
+  int64_t done = 0;
+  do {
+    done = std::max(busy_until, now) + service_ns;
+  } while (!state_->busy_until_ns.compare_exchange_weak(
+      busy_until, done, std::memory_order_relaxed));
+  P::Sleep(std::chrono::nanoseconds(done - now));
+}
+
+template class Device<internal::ThisPlatform>;
+
+}  // namespace lwsim

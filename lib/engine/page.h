@@ -1,0 +1,38 @@
+#ifndef LWSIM_LIB_ENGINE_PAGE_H_
+#define LWSIM_LIB_ENGINE_PAGE_H_
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lwsim::internal {
+
+// Of tables, indexes, CLOG and WAL alike.
+inline constexpr size_t kPageSize = 8192;
+
+// A data page's own header, and each of its line pointers.
+inline constexpr size_t kPageHeaderBytes = 24;
+inline constexpr size_t kLinePointerBytes = 4;
+
+using Block = uint32_t;
+inline constexpr Block kNoBlock = ~Block{0};
+
+using RelationId = uint16_t;
+
+enum class Fork : uint16_t { kMain, kFreeSpaceMap, kVisibilityMap };
+
+struct PageId {
+  bool operator==(const PageId&) const = default;
+  uint64_t Bits() const {
+    return uint64_t{relation} << 48 | static_cast<uint64_t>(fork) << 32 | block;
+  }
+
+  RelationId relation = 0;  // 0: no page.
+  Fork fork = Fork::kMain;
+  Block block = 0;
+};
+
+constexpr size_t AlignTo8(size_t size) { return (size + 7) / 8 * 8; }
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_ENGINE_PAGE_H_

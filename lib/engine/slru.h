@@ -1,0 +1,126 @@
+// PostgreSQL's "simple LRU" page cache, as in July 2011.
+//
+// One control lock guards all the slots, so it cannot be held across I/O. But
+// once it is dropped, another backend may want the page that is in transit, or
+// the slot. So:
+//
+//  1. The initiator marks the slot as reading or writing and takes the slot's
+//     I/O lock, both under the control lock. It drops the control lock for the
+//     transfer, retakes it, marks the slot valid, and only then drops the I/O
+//     lock.
+//  2. Anyone who needs that slot drops the control lock, passes through the
+//     I/O lock, retakes the control lock and looks at everything afresh.
+
+#ifndef LWSIM_LIB_ENGINE_SLRU_H_
+#define LWSIM_LIB_ENGINE_SLRU_H_
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "engine/page.h"
+#include "locks/lock_array.h"
+#include "lwsim/device.h"
+#include "lwsim/xid.h"
+#include "platform/memory.h"
+
+namespace lwsim::internal {
+
+// Pages hold a fixed number of XIDs each, and wrap around with them.
+template <Platform P>
+class Slru {
+ public:
+  static constexpr size_t kLsnGroupsPerPage = 1024;
+
+  struct Page {
+    std::array<Plain<P, uint8_t>, kPageSize> bytes;
+    // WAL must be flushed to the greatest of these before the page is written.
+    // They are not stored with it.
+    std::array<Plain<P, Lsn>, kLsnGroupsPerPage> group_lsns;
+  };
+
+  struct Options {
+    const LockKind& control_kind;
+    const LockKind& io_kind;
+    LockDesign control_lock;
+    LockDesign io_lock;
+    LockStats* stats;
+    Device<P>* device;  // May be null.
+    size_t slots;
+    uint32_t xids_per_page;
+    // False for a log that nobody reads back: writes are not synced, and their
+    // bytes are dropped.
+    bool durable;
+    std::function<void(Lsn)> flush_wal = {};
+  };
+
+  explicit Slru(const Options& options);
+
+  // If `xid` is the first of its page, makes that a dirty page of zeros and
+  // the latest, and calls `logged` under the control lock.
+  void Extend(Xid xid, const std::function<void()>& logged = {});
+
+  // Calls read(page) with the page of `xid`, under the control lock: shared if
+  // the page is resident, otherwise exclusive.
+  template <class Reader>
+  void Read(Xid xid, Reader read) {
+    const uint32_t number = xid / xids_per_page_;
+    {
+      const Hold hold(control_lock_[0], kShared);
+      if (const Page* page = FindReadable(number)) return read(*page);
+    }
+    const Hold hold(control_lock_[0], kExclusive);
+    read(pages_[Load(number, /*during_write=*/true)]);
+  }
+
+  // Calls write(page) under the exclusive control lock. A change that carries
+  // an LSN waits for a write in progress, whose WAL flush did not cover it.
+  template <class Writer>
+  void Write(Xid xid, bool carries_lsn, Writer write) {
+    const Hold hold(control_lock_[0], kExclusive);
+    const size_t slot = Load(xid / xids_per_page_, !carries_lsn);
+    write(pages_[slot]);
+    dirty_[slot].set(true);
+  }
+
+  // Writes every dirty page, and then syncs once.
+  void Flush();
+
+ private:
+  enum class SlotState : uint8_t { kEmpty, kReading, kValid, kWriting };
+
+  // These require the control lock; all but the first three, exclusive. Those
+  // that may do I/O drop it meanwhile.
+  std::optional<size_t> Find(uint32_t number) const;
+  const Page* FindReadable(uint32_t number);
+  void MarkUsed(size_t slot);
+  size_t Load(uint32_t number, bool during_write);
+  size_t FindOrEvict(uint32_t number);
+  size_t LeastRecentlyUsed();
+  void ReadIn(size_t slot, uint32_t number);
+  bool WriteOut(size_t slot, bool sync);
+  void WaitForIo(size_t slot);
+
+  const uint32_t xids_per_page_;
+  const std::function<void(Lsn)> flush_wal_;
+  Device<P>* const device_;
+  const LockArray<P> control_lock_;
+  const LockArray<P> io_locks_;
+  std::optional<ZeroedArray<P, std::array<uint8_t, kPageSize>>> stored_;
+
+  // By slot, in parallel arrays as in the server.
+  const ZeroedArray<P, Page> pages_;
+  const ObjectArray<P, Plain<P, SlotState>> states_;
+  const ObjectArray<P, Plain<P, uint32_t>> numbers_;
+  const ObjectArray<P, Plain<P, bool>> dirty_;
+  // Readers update these under the shared lock. A lost update only makes for a
+  // worse victim.
+  const ObjectArray<P, Racy<P, uint32_t>> last_used_;
+  alignas(kCacheLine) Racy<P, uint32_t> clock_;
+  Plain<P, uint32_t> latest_number_;
+};
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_ENGINE_SLRU_H_

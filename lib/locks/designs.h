@@ -1,0 +1,47 @@
+// The registry of lock designs, and the inside of a LockDesign.
+
+#ifndef LWSIM_LIB_LOCKS_DESIGNS_H_
+#define LWSIM_LIB_LOCKS_DESIGNS_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lwsim/internal/lock_ops.h"
+#include "lwsim/lock_design.h"
+
+namespace lwsim::internal {
+
+struct DesignAccess {
+  // Empty for the server's own lock.
+  static std::span<const LockOps> OpsOf(const LockDesign& design) {
+    return design.ops_;
+  }
+
+  // A design for one platform, which need not be among the library's.
+  template <Platform P, template <class...> class Design>
+  static LockDesign For(std::string name) {
+    return LockDesign(std::move(name), {LockOps::Of<P, Design<P>>()});
+  }
+};
+
+struct RegisteredDesign {
+  LockDesign design;
+  std::string description;
+};
+
+// The library's designs, then the user's.
+std::vector<RegisteredDesign> RegisteredDesigns();
+
+// By name, in any letter case.
+absl::StatusOr<LockDesign> FindDesign(std::string_view name);
+
+// The try_ form that the design lacks, or "" if it has both.
+std::string_view MissingTryForm(const LockDesign& design);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_LOCKS_DESIGNS_H_

@@ -1,0 +1,127 @@
+#ifndef LWSIM_LIB_LOCKS_LOCK_ARRAY_H_
+#define LWSIM_LIB_LOCKS_LOCK_ARRAY_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "locks/designs.h"
+#include "lwsim/internal/metering.h"
+#include "lwsim/lock_design.h"
+#include "lwsim/lock_stats.h"
+#include "lwsim/locks/spin_lwlock.h"
+#include "platform/memory.h"
+#include "stats/catalog.h"
+#include "stats/counter_table.h"
+
+namespace lwsim::internal {
+
+// The locks of one kind, counted, in a design that is chosen at run time. This
+// is how every LWLock enters the engine.
+template <Platform P>
+class LockArray {
+ public:
+  struct Shape {
+    size_t size = 1;
+    // Count them together, not one by one.
+    bool as_class = false;
+    // Construct none until BuildUpTo.
+    bool lazy = false;
+  };
+
+  // One lock of the array, with the standard's member names.
+  class Ref {
+   public:
+    Ref(const LockArray& array, size_t index)
+        : ops_(&array.ops_),
+          meter_(&array.meters_[array.meters_.size() == 1 ? 0 : index]),
+          lock_(&array.memory_[index * array.stride_]) {}
+
+    void Lock(LockMode mode) const {
+      MeteredAcquire<P>(*meter_, lock_, mode, [&] { ops_->lock[mode](lock_); });
+    }
+    void Unlock(LockMode mode) const {
+      NoteRelease<P>(*meter_, lock_, mode);
+      ops_->unlock[mode](lock_);
+    }
+    // Always fails if the design has no such form.
+    bool TryLock(LockMode mode) const {
+      if (ops_->try_lock[mode] == nullptr || !ops_->try_lock[mode](lock_)) {
+        return false;
+      }
+      NoteHeld<P>(P::Context(), *meter_, lock_, mode);
+      return true;
+    }
+
+   private:
+    const LockOps* ops_;
+    const LockMeter* meter_;
+    void* lock_;
+  };
+
+  // `stats` may be null.
+  LockArray(const LockKind& kind, const LockDesign& design, LockStats* stats,
+            Shape shape = {})
+      : ops_(OpsFor(design)),
+        stride_((ops_.size + kPadding - 1) / kPadding * kPadding),
+        memory_(shape.size * stride_, kind.label) {
+    if (stats != nullptr) {
+      meters_ = TableOf(*stats).Register(
+          kind.name, shape.as_class ? 1 : static_cast<int>(shape.size));
+    } else {
+      meters_.push_back({.name = kind.label});
+    }
+    if (!shape.lazy) BuildUpTo(shape.size);
+  }
+
+  ~LockArray() {
+    for (size_t i = 0; i < built_; ++i) ops_.destroy(&memory_[i * stride_]);
+  }
+
+  // Calls must not overlap one another.
+  void BuildUpTo(size_t size) {
+    for (; built_ < size; ++built_) ops_.construct(&memory_[built_ * stride_]);
+  }
+
+  Ref operator[](size_t index) const { return Ref(*this, index); }
+
+ private:
+  // As in 2011, so that two neighbours share a cache line.
+  static constexpr size_t kPadding = 32;
+
+  static LockOps OpsFor(const LockDesign& design) {
+    const auto all = DesignAccess::OpsOf(design);
+    if (all.empty()) return LockOps::Of<P, SpinLWLock<P>>();
+    for (const LockOps& ops : all) {
+      if (ops.platform == &platform_tag<P>) return ops;
+    }
+    P::Fail("lock design " + design.name() + " is not built for this platform");
+  }
+
+  const LockOps ops_;
+  const size_t stride_;
+  const ZeroedArray<P, std::byte> memory_;
+  std::vector<LockMeter> meters_;
+  size_t built_ = 0;
+};
+
+template <Platform P>
+using LockRef = typename LockArray<P>::Ref;
+
+// Holds a lock for a scope.
+template <class Ref>
+class Hold {
+ public:
+  Hold(Ref lock, LockMode mode) : lock_(lock), mode_(mode) { lock.Lock(mode); }
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() { lock_.Unlock(mode_); }
+
+ private:
+  const Ref lock_;
+  const LockMode mode_;
+};
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_LOCKS_LOCK_ARRAY_H_

@@ -1,0 +1,35 @@
+#ifndef LWSIM_LIB_PLATFORM_RESERVATION_H_
+#define LWSIM_LIB_PLATFORM_RESERVATION_H_
+
+#include <cstddef>
+#include <memory>
+
+namespace lwsim::internal {
+
+// Zeroed address space that takes memory only where it is written. Throws
+// std::bad_alloc, as new does.
+void* ReservePages(size_t size);
+void ReleasePages(void* address, size_t size);
+
+// Bytes of memory that this process could still have: the least of what the
+// machine and its control group leave.
+size_t AvailableMemory();
+
+struct PageReleaser {
+  void operator()(void* address) const { ReleasePages(address, size); }
+  size_t size = 0;
+};
+
+// An array of a type whose initial state is all zero bytes.
+template <class T>
+using Reservation = std::unique_ptr<T[], PageReleaser>;
+
+template <class T>
+Reservation<T> Reserve(size_t count) {
+  const size_t size = count * sizeof(T);
+  return Reservation<T>(static_cast<T*>(ReservePages(size)), {size});
+}
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_PLATFORM_RESERVATION_H_

@@ -1,0 +1,37 @@
+// Small pieces of text that messages and tables share.
+
+#ifndef LWSIM_LIB_PLATFORM_TEXT_H_
+#define LWSIM_LIB_PLATFORM_TEXT_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace lwsim::internal {
+
+bool SameName(std::string_view a, std::string_view b);  // In any letter case.
+
+// A user's text in quotes, with control characters escaped.
+std::string Quoted(std::string_view text);
+
+// 1234567 as "1,234,567".
+std::string WithCommas(uint64_t number);
+
+// The candidate that is the fewest edits from `name`.
+std::string Nearest(std::string_view name,
+                    const std::vector<std::string>& candidates);
+
+// unknown <kind> "<name>"; did you mean "<nearest>"? <where to look>
+absl::Status UnknownName(std::string_view kind, std::string_view name,
+                         const std::vector<std::string>& candidates);
+
+// OK if `value` is in the range; otherwise names it and the range.
+absl::Status CheckRange(std::string_view name, int64_t value, int64_t least,
+                        int64_t most);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_PLATFORM_TEXT_H_

@@ -1,0 +1,176 @@
+#include "stats/counter_table.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "platform/failure.h"
+#include "platform/text.h"
+
+namespace lwsim::internal {
+namespace {
+
+constexpr size_t kPageSize = 4096;
+static_assert(LockMeter::kCountersPerThread * sizeof(LockCounters) %
+                  kPageSize ==
+              0);
+static_assert(LockMeter::kHistogramsPerThread * sizeof(LockHistograms) % 128 ==
+              0);
+
+// A user's own locks are numbered after the server's, as an extension's are.
+int64_t FirstUserLockId(int64_t shared_buffers) {
+  return LockId(kFastPathLock, 0, shared_buffers, kMaxThreads);
+}
+
+TimeSummary Summarize(const Histogram& histogram) {
+  if (histogram.count() == 0) return {};
+  return {.count = histogram.count(),
+          .mean_ns = histogram.sum() / histogram.count(),
+          .p50_ns = histogram.Percentile(0.5),
+          .p90_ns = histogram.Percentile(0.9),
+          .p99_ns = histogram.Percentile(0.99),
+          .p999_ns = histogram.Percentile(0.999),
+          .max_ns = histogram.max()};
+}
+
+}  // namespace
+
+void LockMeter::UseRow(int thread) const {
+  int rows = rows_in_use->load(std::memory_order_relaxed);
+  while (rows <= thread && !rows_in_use->compare_exchange_weak(
+                               rows, thread + 1, std::memory_order_relaxed)) {
+  }
+}
+
+CounterTable::CounterTable(bool timing)
+    : counters_(
+          Reserve<LockCounters>(kMaxThreads * LockMeter::kCountersPerThread)),
+      histograms_(timing ? Reserve<LockHistograms>(
+                               kMaxThreads * LockMeter::kHistogramsPerThread)
+                         : nullptr) {}
+
+std::vector<LockMeter> CounterTable::Register(std::string_view name,
+                                              int parts) {
+  const LockKind* kind = FindLockKind(name);
+  if (kind != nullptr) name = kind->name;
+
+  const std::lock_guard guard(mutex_);
+  size_t index = 0;
+  while (index < locks_.size() && !SameName(locks_[index].name, name)) ++index;
+  if (index == locks_.size()) {
+    const size_t end = columns_in_use_ + static_cast<size_t>(parts);
+    if (index == LockMeter::kHistogramsPerThread ||
+        end > LockMeter::kCountersPerThread) {
+      AbortWith(nullptr,
+                absl::StrCat("no room to count ", Quoted(name),
+                             ": one LockStats takes ",
+                             LockMeter::kHistogramsPerThread, " lock names"));
+    }
+    locks_.push_back({std::string(name), kind, columns_in_use_, parts});
+    columns_in_use_ = end;
+  }
+
+  const Lock& lock = locks_[index];
+  std::vector<LockMeter> meters;
+  meters.reserve(static_cast<size_t>(parts));
+  for (int part = 0; part < parts; ++part) {
+    meters.push_back(
+        {.counters = &counters_[lock.first_column +
+                                static_cast<size_t>(part % lock.parts)],
+         .histograms = histograms_ ? &histograms_[index] : nullptr,
+         .rows_in_use = &rows_in_use_,
+         .name = kind != nullptr ? kind->label : lock.name});
+  }
+  return meters;
+}
+
+std::vector<int> CounterTable::Threads() const {
+  std::vector<int> threads(
+      static_cast<size_t>(rows_in_use_.load(std::memory_order_relaxed)));
+  std::iota(threads.begin(), threads.end(), 0);
+  return threads;
+}
+
+const LockCounters& CounterTable::CountersAt(int thread, const Lock& lock,
+                                             int part) const {
+  return counters_[static_cast<size_t>(thread) * LockMeter::kCountersPerThread +
+                   lock.first_column + static_cast<size_t>(part)];
+}
+
+LockTimes CounterTable::TimesOf(size_t lock_index,
+                                std::span<const int> threads) const {
+  LockHistograms sum;
+  for (const int thread : threads) {
+    const LockHistograms& one =
+        histograms_[static_cast<size_t>(thread) *
+                        LockMeter::kHistogramsPerThread +
+                    lock_index];
+    for (const LockMode mode : {kShared, kExclusive}) {
+      sum.waits[mode].Merge(one.waits[mode]);
+      sum.holds[mode].Merge(one.holds[mode]);
+    }
+  }
+  return {.shared_wait = Summarize(sum.waits[kShared]),
+          .exclusive_wait = Summarize(sum.waits[kExclusive]),
+          .shared_hold = Summarize(sum.holds[kShared]),
+          .exclusive_hold = Summarize(sum.holds[kExclusive])};
+}
+
+std::vector<LockCounts> CounterTable::Totals(
+    std::span<const int> threads) const {
+  const std::lock_guard guard(mutex_);
+  std::vector<LockCounts> totals;
+  for (const Lock& lock : locks_) {
+    LockCounts total;
+    total.lock = lock.name;
+    total.label = lock.kind != nullptr ? lock.kind->label : lock.name;
+    for (const int thread : threads) {
+      for (int part = 0; part < lock.parts; ++part) {
+        const LockCounters& counters = CountersAt(thread, lock, part);
+        total.shacq += counters.acquisitions[kShared].Get();
+        total.exacq += counters.acquisitions[kExclusive].Get();
+        total.blk += counters.blocks.Get();
+        total.spindelay += counters.spin_delays.Get();
+        total.dequeue_self += counters.self_dequeues.Get();
+        total.wait_ns += counters.wait_ns.Get();
+      }
+    }
+    if (histograms_) total.times = TimesOf(totals.size(), threads);
+    totals.push_back(std::move(total));
+  }
+  return totals;
+}
+
+std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
+                                          int64_t shared_buffers,
+                                          int backend) const {
+  const std::lock_guard guard(mutex_);
+  std::vector<LockLine> lines;
+  int64_t next_user_id = FirstUserLockId(shared_buffers);
+  for (const Lock& lock : locks_) {
+    for (int part = 0; part < lock.parts; ++part) {
+      LockLine line;
+      line.id = lock.kind != nullptr
+                    ? LockId(*lock.kind, part, shared_buffers, backend)
+                    : next_user_id++;
+      for (const int thread : threads) {
+        const LockCounters& counters = CountersAt(thread, lock, part);
+        line.shacq += counters.acquisitions[kShared].Get();
+        line.exacq += counters.acquisitions[kExclusive].Get();
+        line.blk += counters.blocks.Get();
+      }
+      if (line.shacq + line.exacq + line.blk > 0) lines.push_back(line);
+    }
+  }
+  std::stable_sort(
+      lines.begin(), lines.end(),
+      [](const LockLine& a, const LockLine& b) { return a.id < b.id; });
+  return lines;
+}
+
+std::string FormatLockLine(const LockLine& line) {
+  return absl::StrCat("lwlock ", line.id, ": shacq ", line.shacq, " exacq ",
+                      line.exacq, " blk ", line.blk, "\n");
+}
+
+}  // namespace lwsim::internal

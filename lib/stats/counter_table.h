@@ -1,0 +1,69 @@
+#ifndef LWSIM_LIB_STATS_COUNTER_TABLE_H_
+#define LWSIM_LIB_STATS_COUNTER_TABLE_H_
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lwsim/internal/lock_meter.h"
+#include "lwsim/lock_stats.h"
+#include "lwsim/result.h"
+#include "platform/reservation.h"
+#include "stats/catalog.h"
+
+namespace lwsim::internal {
+
+// The storage behind a LockStats: a row of counters for each thread index, and
+// a column for each lock or partition. It lies outside the platform's memory,
+// so counting is invisible to the algorithms that are counted. Thread-safe.
+class CounterTable {
+ public:
+  explicit CounterTable(bool timing);
+
+  // One meter for each of `parts`. A name that is already known gets its old
+  // columns again, and keeps its old number of them.
+  std::vector<LockMeter> Register(std::string_view name, int parts);
+
+  // The thread indexes that may have counted anything.
+  std::vector<int> Threads() const;
+
+  // Per lock, summed over its parts and over `threads`.
+  std::vector<LockCounts> Totals(std::span<const int> threads) const;
+
+  // Per 2011 lock id, ascending, summed over `threads`, without the unused.
+  // The ids of per-backend locks depend on the last two arguments.
+  std::vector<LockLine> Lines(std::span<const int> threads,
+                              int64_t shared_buffers, int backend) const;
+
+ private:
+  struct Lock {
+    std::string name;
+    const LockKind* kind;  // Null for a user's own lock.
+    size_t first_column;
+    int parts;
+  };
+
+  const LockCounters& CountersAt(int thread, const Lock& lock, int part) const;
+  LockTimes TimesOf(size_t lock_index, std::span<const int> threads) const;
+
+  const Reservation<LockCounters> counters_;
+  const Reservation<LockHistograms> histograms_;
+  // Read at every acquisition, so kept clear of anything that is written.
+  alignas(128) std::atomic<int> rows_in_use_{0};
+
+  alignas(128) mutable std::mutex mutex_;
+  std::deque<Lock> locks_;  // Meters point at the names, which must not move.
+  size_t columns_in_use_ = 0;
+};
+
+// The 2011 server's line, without its "PID n " and with a newline.
+std::string FormatLockLine(const LockLine& line);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_STATS_COUNTER_TABLE_H_

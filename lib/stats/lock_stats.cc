@@ -1,0 +1,72 @@
+#include "lwsim/lock_stats.h"
+
+#include <algorithm>
+
+#include "lwsim/counted.h"
+#include "platform/text.h"
+#include "stats/catalog.h"
+#include "stats/counter_table.h"
+
+namespace lwsim {
+
+LockStats::LockStats() : LockStats(Options()) {}
+
+LockStats::LockStats(const Options& options)
+    : table_(std::make_unique<internal::CounterTable>(options.timing)) {}
+
+LockStats::~LockStats() = default;
+
+std::vector<LockCounts> LockStats::Totals() const {
+  return table_->Totals(table_->Threads());
+}
+
+LockCounts LockStats::Total(std::string_view lock) const {
+  if (const internal::LockKind* kind = internal::FindLockKind(lock)) {
+    lock = kind->name;
+  }
+  for (LockCounts& counts : Totals()) {
+    if (internal::SameName(counts.lock, lock)) return std::move(counts);
+  }
+  return {};
+}
+
+std::string LockStats::ToString() const {
+  // Ids past the buffers' are those of a server with 8GB of them.
+  constexpr int64_t kSharedBuffers = int64_t{1} << 20;
+  std::string text;
+  for (const internal::LockLine& line :
+       table_->Lines(table_->Threads(), kSharedBuffers, /*backend=*/0)) {
+    text += internal::FormatLockLine(line);
+  }
+  return text;
+}
+
+namespace internal {
+
+CounterTable& TableOf(const LockStats& stats) { return *stats.table_; }
+
+LockMeter MeterFor(LockStats& stats, std::string_view name) {
+  return TableOf(stats).Register(name, 1).front();
+}
+
+std::string DescribeNotHeld(const ThreadContext& self, const LockMeter& meter,
+                            const void* lock, LockMode mode) {
+  const auto* end = self.held.begin() + self.held_count;
+  const LockMode other_mode = mode == kShared ? kExclusive : kShared;
+  std::string text = "released lock " + std::string(meter.name);
+  if (std::find(self.held.begin(), end, HeldKey(lock, other_mode)) == end) {
+    return text + ", which is not held by this thread";
+  }
+  return text + (mode == kShared
+                     ? " as shared, but it is held as exclusive"
+                     : " as exclusive, but it is held as shared");
+}
+
+std::string DescribeTooManyHeld(const LockMeter& meter) {
+  return "lock " + std::string(meter.name) + " is one more than the " +
+         std::to_string(ThreadContext::kMaxHeldLocks) +
+         " that a thread may hold";
+}
+
+}  // namespace internal
+}  // namespace lwsim
