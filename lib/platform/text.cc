@@ -36,6 +36,12 @@ bool SameName(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), SameLetter);
 }
 
+std::string_view Trimmed(std::string_view text) {
+  const absl::string_view trimmed =
+      absl::StripAsciiWhitespace({text.data(), text.size()});
+  return {trimmed.data(), trimmed.size()};
+}
+
 std::string Quoted(std::string_view text) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape(std::string(text)), "\"");
 }
@@ -69,6 +75,14 @@ absl::Status UnknownName(std::string_view kind, std::string_view name,
       candidates.size() <= kMostToList
           ? absl::StrCat("Accepted: ", absl::StrJoin(candidates, ", "))
           : "`lwsim list` shows them all"));
+}
+
+absl::StatusOr<size_t> FindName(std::string_view kind, std::string_view name,
+                                const std::vector<std::string>& candidates) {
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (SameName(name, candidates[i])) return i;
+  }
+  return UnknownName(kind, name, candidates);
 }
 
 absl::Status CheckRange(std::string_view name, int64_t value, int64_t least,

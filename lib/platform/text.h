@@ -8,11 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace lwsim::internal {
 
 bool SameName(std::string_view a, std::string_view b);  // In any letter case.
+
+// Without the white space at either end.
+std::string_view Trimmed(std::string_view text);
 
 // A user's text in quotes, with control characters escaped.
 std::string Quoted(std::string_view text);
@@ -27,6 +30,10 @@ std::string Nearest(std::string_view name,
 // unknown <kind> "<name>"; did you mean "<nearest>"? <where to look>
 absl::Status UnknownName(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& candidates);
+
+// The index of `name`, in any letter case, or else UnknownName.
+absl::StatusOr<size_t> FindName(std::string_view kind, std::string_view name,
+                                const std::vector<std::string>& candidates);
 
 // OK if `value` is in the range; otherwise names it and the range.
 absl::Status CheckRange(std::string_view name, int64_t value, int64_t least,

@@ -168,6 +168,14 @@ std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
   return lines;
 }
 
+LockCounts CountsNamed(std::span<const LockCounts> locks, std::string_view name) {
+  if (const LockKind* kind = FindLockKind(name)) name = kind->name;
+  for (const LockCounts& counts : locks) {
+    if (SameName(counts.lock, name)) return counts;
+  }
+  return {};
+}
+
 std::string FormatLockLine(const LockLine& line) {
   return absl::StrCat("lwlock ", line.id, ": shacq ", line.shacq, " exacq ",
                       line.exacq, " blk ", line.blk, "\n");

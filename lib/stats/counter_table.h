@@ -61,6 +61,9 @@ class CounterTable {
   size_t columns_in_use_ = 0;
 };
 
+// By name or label in any letter case. All zero if there is no such lock.
+LockCounts CountsNamed(std::span<const LockCounts> locks, std::string_view name);
+
 // The 2011 server's line, without its "PID n " and with a newline.
 std::string FormatLockLine(const LockLine& line);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "lwsim/counted.h"
-#include "platform/text.h"
-#include "stats/catalog.h"
 #include "stats/counter_table.h"
 
 namespace lwsim {
@@ -21,20 +19,14 @@ std::vector<LockCounts> LockStats::Totals() const {
 }
 
 LockCounts LockStats::Total(std::string_view lock) const {
-  if (const internal::LockKind* kind = internal::FindLockKind(lock)) {
-    lock = kind->name;
-  }
-  for (LockCounts& counts : Totals()) {
-    if (internal::SameName(counts.lock, lock)) return std::move(counts);
-  }
-  return {};
+  return internal::CountsNamed(Totals(), lock);
 }
 
 std::string LockStats::ToString() const {
   // Ids past the buffers' are those of a server with 8GB of them.
   constexpr int64_t kSharedBuffers = int64_t{1} << 20;
   std::string text;
-  for (const internal::LockLine& line :
+  for (const LockLine& line :
        table_->Lines(table_->Threads(), kSharedBuffers, /*backend=*/0)) {
     text += internal::FormatLockLine(line);
   }

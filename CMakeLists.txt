@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(lwsim VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "PostgreSQL's hot locks, measured and simulated in-process")
+
+option(LWSIM_BUILD_PROGRAMS "Build lwsim and bench_lwlock" ${PROJECT_IS_TOP_LEVEL})
+option(LWSIM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LWSIM_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(LWSIM_WARNINGS_AS_ERRORS "Fail on a strict warning" OFF)
+option(LWSIM_UNITY "Compile the engine as one unit for each platform" ON)
+set(LWSIM_SANITIZERS "" CACHE STRING "For -fsanitize=, such as thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(lib)
+if(LWSIM_BUILD_PROGRAMS)
+  add_subdirectory(bench)
+endif()
+if(LWSIM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+if(LWSIM_INSTALL)
+  include(cmake/Install.cmake)
+endif()

@@ -1,0 +1,3 @@
+#include "lwsim/cli.h"
+
+int main(int argc, char** argv) { return lwsim::Main(argc, argv); }

@@ -1,0 +1,19 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lwsim)
+
+install(DIRECTORY include/lwsim TYPE INCLUDE)
+install(TARGETS lwsim EXPORT lwsim-targets)
+if(TARGET lwsim_cli)
+  install(TARGETS lwsim_cli EXPORT lwsim-targets)
+endif()
+if(LWSIM_BUILD_PROGRAMS)
+  install(TARGETS lwsim_main bench_lwlock)
+endif()
+install(EXPORT lwsim-targets NAMESPACE lwsim:: DESTINATION ${package_dir})
+
+write_basic_package_version_file(lwsim-config-version.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/lwsim-config.cmake
+              ${PROJECT_BINARY_DIR}/lwsim-config-version.cmake
+        DESTINATION ${package_dir})

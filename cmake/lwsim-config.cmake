@@ -1,0 +1,7 @@
+include(CMakeFindDependencyMacro)
+
+find_dependency(Threads)
+find_dependency(absl)
+find_dependency(ZLIB)
+
+include(${CMAKE_CURRENT_LIST_DIR}/lwsim-targets.cmake)

@@ -1,0 +1,82 @@
+add_library(lwsim STATIC
+  engine/wal_format.cc
+  engine/wal_reader.cc
+  locks/designs.cc
+  native/host.cc
+  native/memory.cc
+  native/threads.cc
+  native/waiting.cc
+  platform/failure.cc
+  platform/reservation.cc
+  platform/text.cc
+  report/json.cc
+  report/text.cc
+  report/text_table.cc
+  run/command_line.cc
+  run/options.cc
+  run/run.cc
+  run/settings.cc
+  run/units.cc
+  run/validation/real_server.cc
+  run/validation/validation.cc
+  stats/catalog.cc
+  stats/counter_table.cc
+  stats/histogram.cc
+  stats/lock_stats.cc
+  stats/result.cc)
+add_library(lwsim::lwsim ALIAS lwsim)
+lwsim_source_target(lwsim)
+target_include_directories(lwsim PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(lwsim
+  PUBLIC absl::status absl::statusor Threads::Threads
+  PRIVATE absl::inlined_vector absl::str_format absl::strings ZLIB::ZLIB
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+set(platform_templates
+  engine/backend.cc
+  engine/buffer_pool.cc
+  engine/clog.cc
+  engine/device.cc
+  engine/heap.cc
+  engine/heap_prune.cc
+  engine/heap_update.cc
+  engine/index.cc
+  engine/lock_manager.cc
+  engine/proc_array.cc
+  engine/server.cc
+  engine/slru.cc
+  engine/table.cc
+  engine/visibility.cc
+  engine/wal_buffer.cc
+  engine/wal_writer.cc
+  workload/driver.cc
+  workload/self_check.cc
+  workload/session.cc)
+lwsim_compile_for_platform(Native lwsim/platform.h ${platform_templates})
+
+if(TARGET CLI11::CLI11)
+  add_library(lwsim_cli STATIC
+    cli/latency_log.cc
+    cli/list_command.cc
+    cli/main.cc
+    cli/run_arguments.cc
+    cli/run_command.cc
+    cli/terminal.cc
+    cli/validate_command.cc)
+  add_library(lwsim::cli ALIAS lwsim_cli)
+  lwsim_source_target(lwsim_cli)
+  set_target_properties(lwsim_cli PROPERTIES EXPORT_NAME cli)
+  target_compile_definitions(lwsim_cli PRIVATE LWSIM_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(lwsim_cli
+    PUBLIC lwsim
+    PRIVATE absl::str_format absl::strings $<BUILD_INTERFACE:CLI11::CLI11>)
+  # The parser is large and runs once.
+  set_source_files_properties(cli/main.cc PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
+# Inside another project, only what that project links is built.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT LWSIM_INSTALL)
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+endif()

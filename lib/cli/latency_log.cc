@@ -1,0 +1,56 @@
+#include "cli/latency_log.h"
+
+#include <cerrno>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "platform/text.h"
+
+namespace lwsim::internal {
+namespace {
+
+std::string Partial(const std::string& path) { return path + ".partial"; }
+
+std::string CannotWrite(const std::string& path, int error) {
+  return absl::StrCat("cannot write ", Quoted(path), ": ",
+                      std::generic_category().message(error));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<LatencyLog>> LatencyLog::Create(
+    std::string path, std::chrono::nanoseconds origin, bool with_lag) {
+  std::FILE* file = std::fopen(Partial(path).c_str(), "we");
+  if (file == nullptr) return absl::InvalidArgumentError(CannotWrite(path, errno));
+  return std::unique_ptr<LatencyLog>(
+      new LatencyLog(std::move(path), file, origin, with_lag));
+}
+
+LatencyLog::~LatencyLog() {
+  std::fclose(file_);
+  std::remove(Partial(path_).c_str());
+}
+
+void LatencyLog::Add(const CompletedTransaction& transaction) {
+  constexpr std::chrono::microseconds kMicrosecond(1);
+  const int64_t finished = (origin_ + transaction.finished) / kMicrosecond;
+  std::string line = absl::StrCat(
+      transaction.client, " ", transaction.number + 1, " ",
+      transaction.latency / kMicrosecond, " ", transaction.script, " ",
+      finished / std::micro::den, " ", finished % std::micro::den);
+  if (with_lag_) absl::StrAppend(&line, " ", transaction.lag / kMicrosecond);
+  line += '\n';
+  const std::lock_guard guard(mutex_);
+  if (std::fputs(line.c_str(), file_) < 0) error_ = errno;
+}
+
+absl::Status LatencyLog::Finish() {
+  if (error_ == 0 && (std::fflush(file_) != 0 ||
+                      std::rename(Partial(path_).c_str(), path_.c_str()) != 0)) {
+    error_ = errno;
+  }
+  if (error_ == 0) return absl::OkStatus();
+  return absl::UnavailableError(CannotWrite(path_, error_));
+}
+
+}  // namespace lwsim::internal

@@ -1,0 +1,43 @@
+#ifndef LWSIM_LIB_CLI_LATENCY_LOG_H_
+#define LWSIM_LIB_CLI_LATENCY_LOG_H_
+
+#include <chrono>
+#include <cstdio>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "lwsim/run_hooks.h"
+
+namespace lwsim::internal {
+
+// pgbench's per-transaction log. It takes its name only once it is complete.
+class LatencyLog {
+ public:
+  // `origin` is the time, since the epoch, at which the run is said to begin.
+  static absl::StatusOr<std::unique_ptr<LatencyLog>> Create(
+      std::string path, std::chrono::nanoseconds origin, bool with_lag);
+  ~LatencyLog();
+
+  // Thread-safe.
+  void Add(const CompletedTransaction& transaction);
+
+  absl::Status Finish();
+
+ private:
+  LatencyLog(std::string path, std::FILE* file, std::chrono::nanoseconds origin,
+             bool with_lag)
+      : path_(std::move(path)), file_(file), origin_(origin), with_lag_(with_lag) {}
+
+  const std::string path_;
+  std::FILE* const file_;
+  const std::chrono::nanoseconds origin_;
+  const bool with_lag_;
+  std::mutex mutex_;
+  int error_ = 0;
+};
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_CLI_LATENCY_LOG_H_

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "locks/designs.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+#include "report/text_table.h"
+#include "run/options.h"
+#include "run/settings.h"
+#include "run/validation/validation.h"
+#include "stats/catalog.h"
+
+namespace lwsim::internal {
+namespace {
+
+std::string Entry(std::string_view name, std::string_view description) {
+  constexpr size_t kColumn = 26;
+  std::string lead = "  " + std::string(name) + "  ";
+  lead.resize(std::max(lead.size(), kColumn), ' ');
+  return Wrapped(lead, description);
+}
+
+std::string Servers() {
+  std::string text = "Servers (--server NAME)\n";
+  for (const ServerVersion& one : kServerVersions) {
+    text += Entry(one.name, one.description);
+  }
+  return text;
+}
+
+std::string SettingList() {
+  std::string text = "Settings (--set NAME=VALUE)\n";
+  for (const SettingInfo& one : DescribeSettings()) {
+    text += Entry(one.name,
+                  absl::StrCat(std::string(one.meaning), " [", one.accepted,
+                               "; default ", std::string(one.default_value), "]"));
+  }
+  return text;
+}
+
+std::string Locks() {
+  std::string text = "Locks (--lock LOCK=DESIGN; either name, or all)\n";
+  for (const LockKind& kind : LockKinds()) {
+    text += Entry(kind.name, absl::StrCat(std::string(kind.label), ": ",
+                                          std::string(kind.guards)));
+  }
+  return text;
+}
+
+std::string Designs() {
+  std::string text = "Designs\n";
+  for (const RegisteredDesign& one : RegisteredDesigns()) {
+    text += Entry(one.design.name(), one.description);
+  }
+  return text;
+}
+
+std::string Cases() {
+  const std::vector<ValidationCase> cases = *SelectCases({});
+  std::string text = "Validation suites and their cases (lwsim validate NAME)\n";
+  for (auto one = cases.begin(); one != cases.end();) {
+    const std::string& suite = one->suite;
+    std::string names;
+    for (; one != cases.end() && one->suite == suite; ++one) {
+      absl::StrAppend(&names, one->name, " ");
+    }
+    text += Entry(suite, names);
+  }
+  return text;
+}
+
+}  // namespace
+
+absl::Status ListCommand(const std::vector<std::string>& topics) {
+  const std::vector<std::string> names = {"servers", "settings", "locks",
+                                          "designs", "cases"};
+  constexpr std::array kLists = {Servers, SettingList, Locks, Designs, Cases};
+  std::string text;
+  for (const std::string& topic : topics.empty() ? names : topics) {
+    const absl::StatusOr<size_t> index = FindName("topic", topic, names);
+    if (!index.ok()) return index.status();
+    absl::StrAppend(&text, text.empty() ? "" : "\n", kLists[*index]());
+  }
+  return Print(text);
+}
+
+}  // namespace lwsim::internal

@@ -1,0 +1,70 @@
+#include "cli/run_arguments.h"
+
+#include <chrono>
+#include <map>
+#include <random>
+
+#include "platform/status_macros.h"
+
+namespace lwsim::internal {
+namespace {
+
+// As with `postgres -c`, the last of a name counts.
+absl::Status ReadPairs(const char* form, const std::vector<std::string>& texts,
+                       std::map<std::string, std::string>& pairs) {
+  for (const std::string_view text : texts) {
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("expected ", form, ", not ", Quoted(text)));
+    }
+    const std::string_view name = Trimmed(text.substr(0, equals));
+    std::erase_if(pairs,
+                  [&](const auto& pair) { return SameName(pair.first, name); });
+    pairs.emplace(name, Trimmed(text.substr(equals + 1)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadSeed(const std::optional<std::string>& text, uint64_t& seed) {
+  if (text == "rand") {
+    seed = std::random_device()();
+  } else if (text == "time") {
+    seed = static_cast<uint64_t>(
+        std::chrono::system_clock::now().time_since_epoch() /
+        std::chrono::microseconds(1));
+  } else {
+    return ReadNumber<uint64_t>("--random-seed", text, seed);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
+  RunOptions options;
+  for (const absl::Status& status : {
+           ReadNumber<int>("clients (-c)", arguments.clients, options.clients),
+           ReadNumber<int>("scale (-s)", arguments.scale, options.scale),
+           ReadNumber<double>("seconds (-T)", arguments.seconds, options.seconds),
+           ReadNumber<int64_t>("transactions (-t)", arguments.transactions,
+                               options.transactions),
+           ReadNumber<double>("rate (-R)", arguments.rate, options.rate),
+           ReadSeed(arguments.random_seed, options.random_seed),
+           ReadPairs("--set NAME=VALUE", arguments.settings, options.settings),
+           ReadPairs("--lock LOCK=DESIGN", arguments.locks, options.locks),
+       }) {
+    LWSIM_RETURN_IF_ERROR(status);
+  }
+  std::vector<std::string> scripts = arguments.scripts;
+  if (arguments.simple_update) scripts.emplace_back("simple-update");
+  if (arguments.select_only) scripts.emplace_back("select-only");
+  if (!scripts.empty()) options.scripts = std::move(scripts);
+  options.protocol = arguments.protocol.value_or(options.protocol);
+  options.on = arguments.on.value_or(options.on);
+  options.server = arguments.server.value_or(options.server);
+  options.unlogged_tables = arguments.unlogged_tables;
+  return options;
+}
+
+}  // namespace lwsim::internal

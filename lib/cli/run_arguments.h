@@ -1,0 +1,42 @@
+#ifndef LWSIM_LIB_CLI_RUN_ARGUMENTS_H_
+#define LWSIM_LIB_CLI_RUN_ARGUMENTS_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "cli/commands.h"
+#include "lwsim/run_options.h"
+#include "platform/text.h"
+
+namespace lwsim::internal {
+
+// Stores a T in `out` if there is any text.
+template <class T, class Out>
+absl::Status ReadNumber(const char* name, const std::optional<std::string>& text,
+                        Out& out) {
+  if (!text) return absl::OkStatus();
+  T value{};
+  if constexpr (std::is_integral_v<T>) {
+    if (!absl::SimpleAtoi(*text, &value)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          name, " must be a whole number within its limits, not ", Quoted(*text)));
+    }
+  } else if (!absl::SimpleAtod(*text, &value)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(name, " must be a number, not ", Quoted(*text)));
+  }
+  out = value;
+  return absl::OkStatus();
+}
+
+// Checks only the syntax; Run checks the values.
+absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_CLI_RUN_ARGUMENTS_H_

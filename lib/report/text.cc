@@ -1,0 +1,153 @@
+// A result as text for people, and as the server's own lines.
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "lwsim/result.h"
+#include "platform/text.h"
+#include "report/text_table.h"
+#include "stats/counter_table.h"
+
+namespace lwsim {
+namespace internal {
+namespace {
+
+using Count = uint64_t LockCounts::*;
+
+std::string Ratio(uint64_t part, uint64_t whole, int decimals) {
+  if (whole == 0) return "-";
+  return absl::StrFormat("%.*f", decimals,
+                         static_cast<double>(part) / static_cast<double>(whole));
+}
+
+std::string Share(uint64_t part, uint64_t whole) {
+  return whole == 0 ? "-" : Ratio(100 * part, whole, 1) + "%";
+}
+
+// The locks that were used, by `count` descending, and last their total.
+std::vector<LockCounts> Ranked(const Result& result, Count count) {
+  std::vector<LockCounts> locks;
+  LockCounts total;
+  total.label = "total";
+  for (const LockCounts& lock : result.locks) {
+    if (lock.shacq + lock.exacq == 0) continue;
+    locks.push_back(lock);
+    for (const Count sum : {&LockCounts::shacq, &LockCounts::exacq,
+                            &LockCounts::blk, &LockCounts::wait_ns}) {
+      total.*sum += lock.*sum;
+    }
+  }
+  std::stable_sort(locks.begin(), locks.end(),
+                   [count](const LockCounts& a, const LockCounts& b) {
+                     return std::pair(a.*count, a.shacq + a.exacq) >
+                            std::pair(b.*count, b.shacq + b.exacq);
+                   });
+  locks.push_back(total);
+  return locks;
+}
+
+std::string Heading(const Result& result) {
+  const RunOptions& config = result.config;
+  std::string what = absl::StrCat(
+      config.server, " on ", config.on, " (", result.cores,
+      " cores): ", absl::StrJoin(config.scripts, " + "), ", ",
+      config.unlogged_tables ? "unlogged" : "permanent", ", scale ",
+      config.scale, ", ", config.clients,
+      config.clients == 1 ? " client" : " clients");
+  for (const auto& [lock, design] : config.locks) {
+    absl::StrAppend(&what, ", ", lock, "=", design);
+  }
+  std::string text = Wrapped("", what);
+  if (result.tps && result.transactions && result.seconds) {
+    absl::StrAppendFormat(&text, "tps = %.1f (%s transactions in %.3f s%s)\n",
+                          *result.tps, WithCommas(*result.transactions),
+                          *result.seconds,
+                          result.interrupted ? "; interrupted" : "");
+  }
+  return text;
+}
+
+std::string BlockingTable(const Result& result) {
+  const uint64_t transactions = result.transactions.value_or(0);
+  const std::vector<LockCounts> locks = Ranked(result, &LockCounts::blk);
+  TextRows rows = {{"By blocking", "blk", "share", "blk/txn", "exacq/txn",
+                    "wait us/txn"}};
+  for (const LockCounts& lock : locks) {
+    rows.push_back({lock.label, WithCommas(lock.blk),
+                    Share(lock.blk, locks.back().blk),
+                    Ratio(lock.blk, transactions, 3),
+                    Ratio(lock.exacq, transactions, 2),
+                    Ratio(lock.wait_ns, transactions * 1000, 1)});
+  }
+  return FormatTable(rows);
+}
+
+std::string SharedTable(const Result& result) {
+  const std::vector<LockCounts> locks = Ranked(result, &LockCounts::shacq);
+  TextRows rows = {{"By shared acquisitions", "shacq", "share", "shacq/txn"}};
+  for (const LockCounts& lock : locks) {
+    if (lock.shacq == 0) continue;
+    rows.push_back({lock.label, WithCommas(lock.shacq),
+                    Share(lock.shacq, locks.back().shacq),
+                    Ratio(lock.shacq, result.transactions.value_or(0), 2)});
+  }
+  return FormatTable(rows);
+}
+
+std::string TimesTable(const Result& result) {
+  TextRows rows = {{"Times in us", "", "count", "p50", "p99", "p99.9", "max"}};
+  for (const LockCounts& lock : Ranked(result, &LockCounts::blk)) {
+    if (!lock.times) continue;
+    for (const auto& [name, times] :
+         {std::pair("S wait", lock.times->shared_wait),
+          std::pair("X wait", lock.times->exclusive_wait),
+          std::pair("S hold", lock.times->shared_hold),
+          std::pair("X hold", lock.times->exclusive_hold)}) {
+      if (times.count == 0) continue;
+      rows.push_back({lock.label, name, WithCommas(times.count),
+                      Ratio(times.p50_ns, 1000, 2), Ratio(times.p99_ns, 1000, 1),
+                      Ratio(times.p999_ns, 1000, 1),
+                      Ratio(times.max_ns, 1000, 0)});
+    }
+  }
+  return rows.size() > 1 ? "\n" + FormatTable(rows, 2) : "";
+}
+
+std::string Footer(const Result& result) {
+  std::vector<std::string> checks;
+  checks.reserve(result.checks.size());
+  for (const auto& [name, items] : result.checks) {
+    checks.push_back(absl::StrCat(WithCommas(items), " ", name));
+  }
+  std::string text;
+  if (!checks.empty()) text = Wrapped("Checked: ", absl::StrJoin(checks, ", "));
+  for (const std::string& note : result.notes) text += Wrapped("Note: ", note);
+  return text;
+}
+
+}  // namespace
+}  // namespace internal
+
+std::string ToText(const Result& result) {
+  return absl::StrCat(internal::Heading(result), "\n",
+                      internal::BlockingTable(result), "\n",
+                      internal::SharedTable(result),
+                      internal::TimesTable(result), "\n",
+                      internal::Footer(result));
+}
+
+std::string ToLwlockStats(const Result& result) {
+  std::string text;
+  int pid = 0;
+  for (const std::vector<LockLine>& lines : result.lines_by_client) {
+    ++pid;
+    for (const LockLine& line : lines) {
+      absl::StrAppend(&text, "PID ", pid, " ", internal::FormatLockLine(line));
+    }
+  }
+  return text;
+}
+
+}  // namespace lwsim

@@ -1,0 +1,23 @@
+#ifndef LWSIM_LIB_REPORT_TEXT_TABLE_H_
+#define LWSIM_LIB_REPORT_TEXT_TABLE_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lwsim::internal {
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+// Columns as wide as their contents: the first `text_columns` aligned left, and
+// the rest right.
+std::string FormatTable(const TextRows& rows, size_t text_columns = 1);
+
+// Breaks a paragraph to fit a mail. Its first line begins with `lead`, and the
+// others with as many spaces.
+std::string Wrapped(std::string_view lead, std::string_view paragraph);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_REPORT_TEXT_TABLE_H_

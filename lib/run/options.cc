@@ -1,0 +1,190 @@
+#include "run/options.h"
+
+#include <cmath>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "engine/buffer_pool.h"
+#include "locks/designs.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+#include "run/settings.h"
+#include "run/units.h"
+
+namespace lwsim::internal {
+namespace {
+
+constexpr int kMaxClients = 4096;
+constexpr int kMaxScale = 10'000;
+
+// Also false of NaN.
+absl::Status CheckReal(std::string_view name, double value, double least,
+                       double most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      std::string(name), " must be from ", least, " to ", most, ", not ", value));
+}
+
+absl::Status ResolveLength(ResolvedRun& run) {
+  RunOptions& config = run.config;
+  if (config.seconds && config.transactions) {
+    return absl::InvalidArgumentError(
+        "give either seconds (-T) or transactions (-t), not both");
+  }
+  if (config.seconds) {
+    LWSIM_RETURN_IF_ERROR(CheckReal("seconds (-T)", *config.seconds, 0.001, 1e7));
+    run.workload.duration =
+        std::chrono::nanoseconds(std::llround(*config.seconds * 1e9));
+  } else {
+    const int64_t count = config.transactions.value_or(10);
+    LWSIM_RETURN_IF_ERROR(
+        CheckRange("transactions (-t)", count, 1, 1'000'000'000'000));
+    config.transactions = count;
+    run.workload.transactions_per_client = static_cast<uint64_t>(count);
+  }
+  run.workload.rate = config.rate;
+  if (!config.rate) return absl::OkStatus();
+  return CheckReal("rate (-R)", *config.rate, 0.001, 1e9);
+}
+
+// As in pgbench, any unambiguous prefix names a script.
+absl::StatusOr<size_t> FindScript(const std::string& name,
+                                  const std::vector<std::string>& names) {
+  std::vector<size_t> matches;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (absl::StartsWithIgnoreCase(names[i], name)) matches.push_back(i);
+  }
+  if (matches.size() == 1) return matches.front();
+  return UnknownName("script", name, names);
+}
+
+absl::Status ResolveScripts(ResolvedRun& run) {
+  const std::vector<std::string> names = {"tpcb-like", "simple-update",
+                                          "select-only"};  // As Script.
+  LWSIM_RETURN_IF_ERROR(CheckRange(
+      "the number of scripts (-b)", std::ssize(run.config.scripts), 1, 128));
+  for (std::string& text : run.config.scripts) {
+    const size_t at = text.find('@');
+    const absl::StatusOr<size_t> index = FindScript(text.substr(0, at), names);
+    if (!index.ok()) return index.status();
+    int64_t weight = 1;
+    if (at != std::string::npos &&
+        !absl::SimpleAtoi(text.substr(at + 1), &weight)) {
+      return absl::InvalidArgumentError("the weight in " + Quoted(text) +
+                                        " is not a whole number");
+    }
+    LWSIM_RETURN_IF_ERROR(CheckRange("a script's weight", weight, 1, 1'000'000));
+    run.workload.scripts.push_back(
+        {static_cast<Script>(*index), static_cast<uint32_t>(weight)});
+    text = weight == 1 ? names[*index] : absl::StrCat(names[*index], "@", weight);
+  }
+  return absl::OkStatus();
+}
+
+// Replaces `name` with its own spelling.
+absl::StatusOr<size_t> Choose(std::string_view kind, std::string& name,
+                              const std::vector<std::string>& names) {
+  absl::StatusOr<size_t> index = FindName(kind, name, names);
+  if (index.ok()) name = names[*index];
+  return index;
+}
+
+absl::Status ResolveNames(ResolvedRun& run) {
+  std::vector<std::string> servers;
+  for (const ServerVersion& one : kServerVersions) servers.emplace_back(one.name);
+  LWSIM_RETURN_IF_ERROR(Choose("server", run.config.server, servers).status());
+  LWSIM_RETURN_IF_ERROR(Choose("platform", run.config.on, {"native"}).status());
+  const absl::StatusOr<size_t> protocol = Choose(
+      "protocol", run.config.protocol, {"simple", "extended", "prepared"});
+  if (protocol.ok()) run.workload.protocol = static_cast<Protocol>(*protocol);
+  return protocol.status();
+}
+
+absl::Status ResolveSettings(ResolvedRun& run) {
+  absl::StatusOr<Settings> settings = ParseSettings(run.config.settings);
+  if (!settings.ok()) return settings.status();
+  const auto needed = static_cast<int64_t>(
+      kPageSize *
+      (kMaxPinsPerBackend * static_cast<size_t>(run.config.clients) + 8));
+  if (settings->shared_buffers < needed) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "shared_buffers must be at least ", FormatQuantity(needed, kByteUnits),
+        " for ", run.config.clients, " clients, or they could pin them all"));
+  }
+  run.config.settings = SpellOut(*settings);
+  run.workload.settings = *std::move(settings);
+  return absl::OkStatus();
+}
+
+// Why the design cannot be this lock, or "" if it can. Pruning and eviction
+// must not wait for a page.
+std::string Unfitness(const LockKind& kind, const LockDesign& design) {
+  const std::string_view missing = MissingTryForm(design);
+  if (kind.name != kBufferContentLock.name || missing.empty()) return "";
+  return absl::StrCat(std::string(kind.name), " needs ", std::string(missing),
+                      ", which ", design.name(), " lacks");
+}
+
+absl::Status UnknownLock(std::string_view name) {
+  std::vector<std::string> names = {"all"};
+  for (const LockKind& kind : LockKinds()) {
+    names.emplace_back(kind.name);
+    names.emplace_back(kind.label);
+  }
+  return UnknownName("lock", name, names);
+}
+
+absl::Status ResolveLocks(ResolvedRun& run) {
+  auto& designs = run.workload.settings.designs;
+  std::optional<LockDesign> for_all;
+  std::map<std::string, std::string> spelled;
+  for (const auto& [lock, name] : run.config.locks) {
+    const LockKind* kind = FindLockKind(lock);
+    if (kind == nullptr && !SameName(lock, "all")) return UnknownLock(lock);
+    const absl::StatusOr<LockDesign> design = FindDesign(name);
+    if (!design.ok()) return design.status();
+    const std::string key(kind != nullptr ? kind->name : "all");
+    if (spelled.emplace(key, design->name()).first->second != design->name()) {
+      return absl::InvalidArgumentError("two designs are given for " + key);
+    }
+    if (kind == nullptr) {
+      for_all = *design;
+    } else if (std::string why = Unfitness(*kind, *design); !why.empty()) {
+      return absl::InvalidArgumentError(why);
+    } else {
+      designs[kind->name] = *design;
+    }
+  }
+  for (const LockKind& kind : LockKinds()) {
+    if (!for_all || designs.contains(kind.name)) continue;
+    if (const std::string why = Unfitness(kind, *for_all); !why.empty()) {
+      run.notes.push_back(why + ", so it keeps the server's own lock.");
+    } else {
+      designs[kind.name] = *for_all;
+    }
+  }
+  run.config.locks = std::move(spelled);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options) {
+  LWSIM_RETURN_IF_ERROR(
+      CheckRange("clients (-c)", options.clients, 1, kMaxClients));
+  LWSIM_RETURN_IF_ERROR(CheckRange("scale (-s)", options.scale, 1, kMaxScale));
+  ResolvedRun run;
+  run.config = options;
+  run.workload.clients = options.clients;
+  run.workload.scale = options.scale;
+  run.workload.logged = !options.unlogged_tables;
+  run.workload.seed = options.random_seed;
+  for (const auto step : {ResolveLength, ResolveScripts, ResolveNames,
+                          ResolveSettings, ResolveLocks}) {
+    LWSIM_RETURN_IF_ERROR(step(run));
+  }
+  return run;
+}
+
+}  // namespace lwsim::internal

@@ -1,0 +1,33 @@
+#ifndef LWSIM_LIB_RUN_OPTIONS_H_
+#define LWSIM_LIB_RUN_OPTIONS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lwsim/run_options.h"
+#include "workload/workload.h"
+
+namespace lwsim::internal {
+
+struct ServerVersion {
+  std::string_view name;
+  std::string_view description;
+};
+
+inline constexpr ServerVersion kServerVersions[] = {
+    {"pg2011", "9.2devel of July 2011, the server of Haas 2011"}};
+
+struct ResolvedRun {
+  Workload workload;
+  RunOptions config;  // With names in their own spelling, and every default.
+  std::vector<std::string> notes;
+};
+
+// Checks a user's options. Every failure is kInvalidArgument.
+absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_RUN_OPTIONS_H_

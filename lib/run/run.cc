@@ -1,0 +1,75 @@
+#include "lwsim/run.h"
+
+#include <algorithm>
+#include <new>
+
+#include "absl/strings/str_cat.h"
+#include "native/host.h"
+#include "platform/reservation.h"
+#include "platform/status_macros.h"
+#include "run/options.h"
+#include "workload/driver.h"
+#include "workload/tables.h"
+
+namespace lwsim {
+namespace internal {
+namespace {
+
+// Running out later would bring the kernel's killer, and no message.
+absl::Status CheckMemory(const Workload& workload) {
+  constexpr size_t kBytesPerBuffer = 150;  // Header, entry and two locks.
+  const Schema schema(workload.scale, workload.logged);
+  const size_t needed =
+      schema.Pages() * kBytesPerBuffer +
+      schema.accounts.LoadedBlocks() *
+          HeapPage<Native>::Bytes(schema.accounts.layout) +
+      static_cast<size_t>(workload.settings.wal_buffers);
+  const size_t available = AvailableMemory();
+  if (needed <= available) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("scale ", workload.scale, " needs ", needed >> 20,
+                   " MB of memory, and ", available >> 20, " MB is available"));
+}
+
+absl::StatusOr<Result> RunNatively(const Workload& workload,
+                                   const RunHooks& hooks) {
+  absl::StatusOr<Result> result = RunWorkload<Native>(workload, hooks);
+  if (!result.ok()) return result;
+  result->source = "native";
+  result->cores = HostCores();
+  if (workload.clients > result->cores) {
+    result->notes.push_back(absl::StrCat(
+        workload.clients, " client threads outnumber the ", result->cores,
+        " cores, so blk reflects the preemption of lock holders more than "
+        "contention between running threads."));
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<Result> Run(const RunOptions& options, const RunHooks& hooks) {
+  const absl::StatusOr<internal::ResolvedRun> run = internal::Resolve(options);
+  if (!run.ok()) return run.status();
+  LWSIM_RETURN_IF_ERROR(internal::CheckMemory(run->workload));
+  absl::StatusOr<Result> result;
+  try {
+    result = internal::RunNatively(run->workload, hooks);
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError(
+        "out of memory or address space; try a smaller scale or "
+        "shared_buffers");
+  }
+  if (result.ok()) {
+    result->config = run->config;
+    result->notes.insert(result->notes.end(), run->notes.begin(),
+                         run->notes.end());
+  } else if (absl::IsInternal(result.status())) {
+    return absl::InternalError(
+        absl::StrCat("self-check failed: ", result.status().message()));
+  }
+  return result;
+}
+
+}  // namespace lwsim

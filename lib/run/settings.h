@@ -1,0 +1,35 @@
+// The names, defaults and ranges of `--set`.
+
+#ifndef LWSIM_LIB_RUN_SETTINGS_H_
+#define LWSIM_LIB_RUN_SETTINGS_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "workload/workload.h"
+
+namespace lwsim::internal {
+
+using SettingTexts = std::map<std::string, std::string>;
+
+struct SettingInfo {
+  std::string_view name;
+  std::string_view default_value;
+  std::string accepted;
+  std::string_view meaning;
+};
+
+std::vector<SettingInfo> DescribeSettings();
+
+// The defaults, overridden by `given`. Names may be in any letter case.
+absl::StatusOr<Settings> ParseSettings(const SettingTexts& given);
+
+// Every setting, such that ParseSettings gives `settings` again.
+SettingTexts SpellOut(const Settings& settings);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_RUN_SETTINGS_H_

@@ -1,0 +1,161 @@
+// Reruns the recorded runs on real threads. The one input that is taken from a
+// recording is its rate, which the statement cost is tuned to give.
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "lwsim/run.h"
+#include "native/host.h"
+#include "run/command_line.h"
+#include "run/validation/recorded_runs.h"
+#include "run/validation/validation.h"
+
+namespace lwsim::internal {
+namespace {
+
+// Sets of runs, as bits.
+enum Group : unsigned {
+  kAny = 1,
+  kLong = 2,
+  kSimpleUpdate = 4,
+  kSelectOnly = 8,
+  kUnlogged = 16,
+  kOneClient = 32,
+};
+
+unsigned GroupsOf(const RecordedRun& run) {
+  const auto when = [](bool condition, Group group) {
+    return condition ? unsigned{group} : 0U;
+  };
+  return kAny | when(run.name.ends_with("-long"), kLong) |
+         when(run.script == "simple-update", kSimpleUpdate) |
+         when(run.script == "select-only", kSelectOnly) |
+         when(run.unlogged, kUnlogged) | when(run.clients == 1, kOneClient);
+}
+
+struct Target {
+  std::string_view lock;
+  char mode;
+  double tolerance;
+  unsigned applies_to;
+  unsigned repeatable_in;  // Where no timing can change the count.
+};
+
+constexpr unsigned kSteady = kLong | kSimpleUpdate | kSelectOnly;
+
+// In the order of RecordedRun::counts.
+constexpr Target kTargets[] = {
+    {"XidGen", 'X', 0.05, kAny, kAny},
+    {"ProcArray", 'X', 0.05, kAny, kAny},
+    {"SInvalRead", 'S', 0.05, kAny, kAny},
+    {"WALInsert", 'X', 0.03, kLong | kSimpleUpdate | kUnlogged, kUnlogged},
+    {"ProcArray", 'S', 0.05, kSteady | kOneClient, kOneClient | kSelectOnly},
+    {"XactSLRU", 'X', 0.05, kLong, 0},
+    {"XactSLRU", 'S', 0.30, kLong | kSimpleUpdate | kOneClient, 0},
+    {"LockManager", 'X', 0.15, kSteady, kSelectOnly},
+    {"LockFastPath", 'X', 0.15, kSteady, kAny},
+    {"BufferMapping", 'S', 0.15, kSteady, kSelectOnly},
+    {"BufferContent", 'S', 0.15, kSteady, kSelectOnly},
+    {"BufferContent", 'X', 0.20, kLong, 0},
+};
+constexpr double kSlack = 0.02;
+
+RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
+                      double statement_us) {
+  RunOptions options = {.clients = run.clients,
+                        .scale = run.scale,
+                        .transactions = (transactions + run.clients / 2) / run.clients,
+                        .scripts = {std::string(run.script)},
+                        .unlogged_tables = run.unlogged};
+  options.settings["shared_buffers"] = "2GB";
+  options.settings["statement_cost"] =
+      absl::StrCat(std::llround(statement_us), "us");
+  if (!run.setting.first.empty()) options.settings.emplace(run.setting);
+  return options;
+}
+
+absl::StatusOr<Result> RunWhole(const RunOptions& options,
+                                const RunHooks& hooks) {
+  absl::StatusOr<Result> result = Run(options, hooks);
+  if (result.ok() && result->interrupted) {
+    return absl::CancelledError("interrupted");
+  }
+  return result;
+}
+
+// Each pilot gives the time of a transaction; the part that is too much or too
+// little is spread over its statements and the cores that work at once.
+absl::StatusOr<double> TuneStatementCost(const RecordedRun& run,
+                                         const RunHooks& hooks) {
+  constexpr int kPilots = 3;
+  const double statements = run.script == "tpcb-like"       ? 5
+                            : run.script == "simple-update" ? 3
+                                                            : 1;
+  const double us_per_second =
+      1e6 * std::min(run.clients, HostCores()) / statements;
+  double cost = us_per_second / run.tps / 2;
+  for (int pilot = 0; pilot < kPilots; ++pilot) {
+    const int64_t length = run.transactions / (pilot + 1 < kPilots ? 40 : 10);
+    const auto result = RunWhole(OptionsFor(run, length, cost), hooks);
+    if (!result.ok()) return result.status();
+    cost += us_per_second * (1 / run.tps - 1 / result->tps.value_or(run.tps));
+    cost = std::max(cost, 0.0);
+  }
+  return cost;
+}
+
+std::vector<Comparison> Compare(const RecordedRun& run, const Result& result) {
+  std::vector<Comparison> comparisons = {
+      {"tps", run.tps, result.tps.value_or(0), "tuned"}};
+  const uint64_t* recorded = run.counts.data();
+  for (const Target& target : kTargets) {
+    const LockCounts counts = result.Lock(target.lock);
+    const bool applies = (target.applies_to & GroupsOf(run)) != 0;
+    comparisons.push_back(
+        {.measure = std::string(target.lock) + ' ' + target.mode,
+         .recorded = static_cast<double>(*recorded++) /
+                     static_cast<double>(run.transactions),
+         .ours = static_cast<double>(target.mode == 'S' ? counts.shacq
+                                                        : counts.exacq) /
+                 static_cast<double>(result.transactions.value_or(1)),
+         .basis = "measured",
+         .tolerance = applies ? target.tolerance : 0,
+         .slack = applies ? kSlack : 0,
+         .is_repeatable = applies && (target.repeatable_in & GroupsOf(run)) != 0});
+  }
+  return comparisons;
+}
+
+absl::StatusOr<CaseOutcome> Validate(const RecordedRun& run,
+                                     const ValidationOptions& options) {
+  constexpr int64_t kQuickTransactions = 10'000;
+  const absl::StatusOr<double> cost =
+      options.quick ? 0.0 : TuneStatementCost(run, options.hooks);
+  if (!cost.ok()) return cost.status();
+  RunOptions ours = OptionsFor(
+      run, options.quick ? kQuickTransactions : run.transactions, *cost);
+  if (options.quick) ours.settings["round_trip"] = "0";
+  const absl::StatusOr<Result> result = RunWhole(ours, options.hooks);
+  if (!result.ok()) return result.status();
+  CaseOutcome outcome = {CommandLineFor(ours), Compare(run, *result)};
+  std::erase_if(outcome.comparisons, [&](const Comparison& one) {
+    return options.quick && !one.is_repeatable;
+  });
+  return outcome;
+}
+
+}  // namespace
+
+std::vector<ValidationCase> RealServerCases() {
+  std::vector<ValidationCase> cases;
+  for (const RecordedRun& run : kRecordedRuns) {
+    cases.push_back({"pg2011", std::string(run.name),
+                     [&run](const ValidationOptions& options) {
+                       return Validate(run, options);
+                     }});
+  }
+  return cases;
+}
+
+}  // namespace lwsim::internal

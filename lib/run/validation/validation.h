@@ -1,0 +1,60 @@
+// `lwsim validate`: cases that set our figures beside recorded ones.
+
+#ifndef LWSIM_LIB_RUN_VALIDATION_VALIDATION_H_
+#define LWSIM_LIB_RUN_VALIDATION_VALIDATION_H_
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lwsim/run_hooks.h"
+
+namespace lwsim::internal {
+
+struct Comparison {
+  // Relative to `recorded`; none if that is 0.
+  std::optional<double> Error() const;
+  bool HasTarget() const { return tolerance > 0 || slack > 0; }
+  bool Misses() const;
+
+  std::string measure;
+  double recorded = 0;
+  double ours = 0;
+  // How our figure came about: "measured", "tuned", "fitted" or "predicted".
+  std::string basis;
+  // It passes within either: a fraction of `recorded`, or a difference.
+  double tolerance = 0;
+  double slack = 0;
+  // The same on every machine and in every run, so that a miss is a fault.
+  bool is_repeatable = false;
+};
+
+struct CaseOutcome {
+  std::string command;  // That repeats our side.
+  std::vector<Comparison> comparisons;
+};
+
+struct ValidationOptions {
+  // Shorter runs, and only the comparisons that those can decide.
+  bool quick = false;
+  RunHooks hooks;  // A run that they interrupt makes its case kCancelled.
+};
+
+struct ValidationCase {
+  std::string suite;
+  std::string name;
+  std::function<absl::StatusOr<CaseOutcome>(const ValidationOptions&)> run;
+};
+
+// Those that have one of `names`, or whose suite has; all if there are none.
+absl::StatusOr<std::vector<ValidationCase>> SelectCases(
+    const std::vector<std::string>& names);
+
+// The suites.
+std::vector<ValidationCase> RealServerCases();
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_RUN_VALIDATION_VALIDATION_H_
