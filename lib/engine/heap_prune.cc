@@ -32,7 +32,7 @@ class Pruner {
       if (settled_[number]) continue;
       const Line line = page_.line(number).get();
       if (line.state == Line::kVersion && line.heap_only) {
-        // Only an aborted update leaves one that no chain reaches.
+        // The end of a chain, or what an aborted update left outside any.
         if (IsRemovable(visibility_.LivenessOf(number), number) &&
             !line.hot_updated) {
           Decide(number, {.state = Line::kUnused});
@@ -64,6 +64,8 @@ class Pruner {
     size_t dead_length = 0;
     LineNumber number = root;
     if (const Line line = page_.line(root).get(); line.state == Line::kRedirect) {
+      // If its only version has just been removed, it points to nothing.
+      if (settled_[line.target]) dead_length = 1;
       chain[length++] = root;
       number = line.target;
     }
