@@ -76,7 +76,7 @@ class HeapPage {
     Racy<P, Xid> oldest_deleter;
     Racy<P, uint16_t> lines;
     Racy<P, uint16_t> versions;
-    Plain<P, uint16_t> unused_lines;
+    Racy<P, uint16_t> unused_lines;
     Plain<P, uint16_t> first_free_slot;  // Plus one; 0 if they are all in a row.
     Racy<P, bool> full;                  // An update has found no room.
     Racy<P, bool> all_visible;
@@ -106,15 +106,16 @@ class HeapPage {
            header().versions.get() * layout_->row_bytes;
   }
   size_t FreeBytes() const {
+    // Space is of no use without a line to point to it.
+    if (header().lines.get() >= layout_->max_lines &&
+        header().unused_lines.get() == 0) {
+      return 0;
+    }
     const size_t needed = UsedBytes() + kLinePointerBytes;
     return needed < kPageSize ? kPageSize - needed : 0;
   }
 
-  bool HasRoom() const {
-    return FreeBytes() >= layout_->row_bytes &&
-           (header().lines.get() < layout_->max_lines ||
-            header().unused_lines.get() > 0);
-  }
+  bool HasRoom() const { return FreeBytes() >= layout_->row_bytes; }
 
   // Requires HasRoom. Takes the first unused line, or else a new one.
   LineNumber Add(Line flags, Xid xmin, Key key, Balance balance) const {
