@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 

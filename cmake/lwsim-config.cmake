@@ -2,6 +2,7 @@ include(CMakeFindDependencyMacro)
 
 find_dependency(Threads)
 find_dependency(absl)
+find_dependency(Boost CONFIG COMPONENTS context)
 find_dependency(ZLIB)
 
 include(${CMAKE_CURRENT_LIST_DIR}/lwsim-targets.cmake)

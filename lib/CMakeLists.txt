@@ -9,6 +9,7 @@ add_library(lwsim STATIC
   platform/failure.cc
   platform/reservation.cc
   platform/text.cc
+  platform/text_file.cc
   report/json.cc
   report/text.cc
   report/text_table.cc
@@ -19,6 +20,9 @@ add_library(lwsim STATIC
   run/units.cc
   run/validation/real_server.cc
   run/validation/validation.cc
+  sim/latency_matrix.cc
+  sim/machine.cc
+  sim/machine_file.cc
   stats/catalog.cc
   stats/counter_table.cc
   stats/histogram.cc
@@ -31,8 +35,28 @@ target_include_directories(lwsim PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lwsim
   PUBLIC absl::status absl::statusor Threads::Threads
-  PRIVATE absl::inlined_vector absl::str_format absl::strings ZLIB::ZLIB
+  PRIVATE absl::flat_hash_map absl::inlined_vector absl::node_hash_map
+          absl::str_format absl::strings Boost::context ZLIB::ZLIB
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+lwsim_embed(built_in_machines.inc
+  sim/machines/opteron-32.json
+  sim/machines/epyc-2.json)
+target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# One unit, so that the scheduler's hot path is inlined across them.
+set(simulator
+  sim/arena.cc
+  sim/caches.cc
+  sim/cores.cc
+  sim/platform.cc
+  sim/scheduling.cc
+  sim/simulation.cc
+  sim/watchdog.cc)
+target_sources(lwsim PRIVATE ${simulator})
+set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
+set_target_properties(lwsim PROPERTIES
+  UNITY_BUILD ${LWSIM_UNITY} UNITY_BUILD_MODE GROUP)
 
 set(platform_templates
   engine/backend.cc
@@ -55,6 +79,7 @@ set(platform_templates
   workload/self_check.cc
   workload/session.cc)
 lwsim_compile_for_platform(Native lwsim/platform.h ${platform_templates})
+lwsim_compile_for_platform(Sim lwsim/sim.h ${platform_templates})
 
 if(TARGET CLI11::CLI11)
   add_library(lwsim_cli STATIC

@@ -27,7 +27,9 @@ template <Platform P, template <class...> class Design>
 class Counted {
  public:
   Counted(LockStats& stats, std::string_view name)
-      : meter_(internal::MeterFor(stats, name)) {}
+      : meter_(internal::MeterFor(stats, name)) {
+    P::Label(this, sizeof(*this), meter_.name);
+  }
 
   void lock() {
     internal::MeteredAcquire<P>(meter_, this, internal::kExclusive,

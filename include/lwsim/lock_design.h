@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "lwsim/internal/lock_ops.h"
 #include "lwsim/platform.h"
+#include "lwsim/sim.h"
 
 namespace lwsim {
 namespace internal {
@@ -30,7 +31,8 @@ class LockDesign {
   template <template <class...> class Design>
   static LockDesign Of(std::string name) {
     return LockDesign(std::move(name),
-                      {internal::LockOps::Of<Native, Design<Native>>()});
+                      {internal::LockOps::Of<Native, Design<Native>>(),
+ internal::LockOps::Of<Sim, Design<Sim>>()});
   }
 
   const std::string& name() const { return name_; }

@@ -126,6 +126,7 @@ struct Native {
   [[noreturn]] static void Fail(std::string_view message);
 
   // For the library's own use.
+  static constexpr bool kClockIsFree = false;
   static internal::ThreadContext& Context() {
     internal::ThreadContext* context = internal::native_context;
     if (context == nullptr) [[unlikely]] {

@@ -34,7 +34,7 @@ struct Snapshot {
 };
 
 struct ProcArrayOptions {
-  int max_backends = 100;  // Up to 8,192.
+  int max_backends = 100;  // Up to 16,384.
   Xid first_xid = kFirstNormalXid;
   LockDesign lock = {};      // ProcArrayLock.
   LockDesign xid_lock = {};  // XidGenLock.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lwsim/lock_stats.h"
+#include "lwsim/machine_usage.h"
 #include "lwsim/run_options.h"
 
 namespace lwsim {
@@ -26,7 +27,7 @@ struct Result {
   // By name or label in any letter case. All zero if there is no such lock.
   LockCounts Lock(std::string_view name) const;
 
-  std::string source;  // "native"
+  std::string source;  // "native" or "simulated"
   // Run(config) repeats the run: every setting is spelled out.
   RunOptions config;
   int cores = 0;
@@ -40,6 +41,10 @@ struct Result {
   // Client backends only: summed, and as each would print its own.
   std::vector<LockCounts> locks;
   std::vector<std::vector<LockLine>> lines_by_client;
+
+  // For a simulated run: what the machine did, and its figures after the fit.
+  std::optional<MachineUsage> usage;
+  std::map<std::string, std::vector<double>> machine;
 
   // Events behind the counts, such as "row_waits" and "wal_bytes".
   std::map<std::string, uint64_t> activity;

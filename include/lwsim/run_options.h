@@ -24,12 +24,17 @@ struct RunOptions {
   bool unlogged_tables = false;
   uint64_t random_seed = 1;
 
+  // "native", a built-in machine, a machine file or a latency matrix.
   std::string on = "native";
   std::string server = "pg2011";
   // --set: {"wal_writer_delay", "20ms"}.
   std::map<std::string, std::string> settings = {};
   // --lock: a lock or "all", and the name of a registered design.
   std::map<std::string, std::string> locks = {};
+
+  // For a simulated machine: its size, and which of its fits.
+  std::optional<int> cores = {};
+  int fit = 1;
 };
 
 }  // namespace lwsim

@@ -23,6 +23,8 @@ struct RunArguments {
   std::optional<std::string> progress;
   std::optional<std::string> protocol;
   std::optional<std::string> on;
+  std::optional<std::string> cores;
+  std::optional<std::string> fits;
   std::optional<std::string> server;
   std::optional<std::string> format;
   std::optional<std::string> log_prefix;

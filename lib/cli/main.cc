@@ -50,7 +50,9 @@ CLI::App* AddRun(CLI::App& app, RunArguments& arguments) {
   AddValue(run, "--log-prefix", "PREFIX", arguments.log_prefix, "Of that log's name [pgbench_log]");
   run.add_flag("--unlogged-tables", arguments.unlogged_tables, "Log no changes to the tables");
   AddValue(run, "--random-seed", "SEED", arguments.random_seed, "A number, time or rand [1]");
-  AddValue(run, "--on", "PLATFORM", arguments.on, "What runs it [native]");
+  AddValue(run, "--on", "MACHINE", arguments.on, "native, a machine or a machine's file [native]");
+  AddValue(run, "--cores", "N", arguments.cores, "Resize the machine, up to 1024");
+  AddValue(run, "--fits", "N|all", arguments.fits, "One of the machine's fits, or the range over all [1]");
   AddValue(run, "--server", "NAME", arguments.server, "The PostgreSQL version [pg2011]");
   AddValues(run, "--set", "NAME=VALUE", arguments.settings, "A setting; see `lwsim list settings`");
   AddValues(run, "--lock", "LOCK=DESIGN", arguments.locks, "Another design for one lock, or for all");

@@ -50,6 +50,8 @@ absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
            ReadNumber<int64_t>("transactions (-t)", arguments.transactions,
                                options.transactions),
            ReadNumber<double>("rate (-R)", arguments.rate, options.rate),
+           ReadNumber<int>("--cores", arguments.cores, options.cores),
+           ReadNumber<int>("--fits, unless it is \"all\",", arguments.fits == "all" ? "1" : arguments.fits, options.fit),
            ReadSeed(arguments.random_seed, options.random_seed),
            ReadPairs("--set NAME=VALUE", arguments.settings, options.settings),
            ReadPairs("--lock LOCK=DESIGN", arguments.locks, options.locks),

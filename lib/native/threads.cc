@@ -52,6 +52,7 @@ class ThreadSlots {
     }
     auto* context = new (&slot.context) ThreadContext();
     context->index = index;
+    context->times_row = index;
     context->random = Random(0, ++attachments_);
     pthread_setspecific(exit_hook_, context);
     return *context;

@@ -92,8 +92,20 @@ class Racy {
   Racy() = default;
   explicit Racy(T value) : value_(value) {}
 
-  T get() const { return value_.load(std::memory_order_relaxed); }
-  void set(T value) { value_.store(value, std::memory_order_relaxed); }
+  T get() const {
+    if constexpr (requires { value_.LoadAsPlain(); }) {
+      return value_.LoadAsPlain();
+    } else {
+      return value_.load(std::memory_order_relaxed);
+    }
+  }
+  void set(T value) {
+    if constexpr (requires { value_.StoreAsPlain(value); }) {
+      value_.StoreAsPlain(value);
+    } else {
+      value_.store(value, std::memory_order_relaxed);
+    }
+  }
 
  private:
   Atomic<P, T> value_{};

@@ -18,6 +18,8 @@ Json OrNull(const std::optional<T>& value) {
 
 Json JsonOf(const RunOptions& config) {
   return {{"on", config.on},
+          {"cores", OrNull(config.cores)},
+          {"fit", config.fit},
           {"server", config.server},
           {"clients", config.clients},
           {"scale", config.scale},
@@ -57,12 +59,25 @@ Json JsonOf(const LockCounts& lock) {
   return json;
 }
 
+Json JsonOf(const MachineUsage& usage) {
+  Json transfers = Json::array();
+  for (const LineTransfers& one : usage.transfers) {
+    transfers.push_back({{"name", one.name},
+                         {"transfers", one.transfers},
+                         {"stall_ns", one.stall_ns}});
+  }
+  return {{"elapsed_ns", usage.elapsed_ns},   {"busy_ns", usage.busy_ns},
+          {"spinning_ns", usage.spinning_ns}, {"idle_ns", usage.idle_ns},
+          {"sleeps", usage.sleeps},           {"preemptions", usage.preemptions},
+          {"migrations", usage.migrations},   {"transfers", transfers}};
+}
+
 }  // namespace
 
 std::string ToJson(const Result& result) {
   Json locks = Json::array();
   for (const LockCounts& lock : result.locks) locks.push_back(JsonOf(lock));
-  const Json json = {{"format", kFormat},
+  Json json = {{"format", kFormat},
                      {"source", result.source},
                      {"config", JsonOf(result.config)},
                      {"cores", result.cores},
@@ -74,6 +89,10 @@ std::string ToJson(const Result& result) {
                      {"activity", result.activity},
                      {"checks", result.checks},
                      {"notes", result.notes}};
+  if (result.usage) json["usage"] = JsonOf(*result.usage);
+  for (const auto& [figure, values] : result.machine) {
+    json["machine"][figure] = values.size() == 1 ? Json(values[0]) : Json(values);
+  }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -1,6 +1,7 @@
 // A result as text for people, and as the server's own lines.
 
 #include <algorithm>
+#include <span>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -48,10 +49,16 @@ std::vector<LockCounts> Ranked(const Result& result, Count count) {
   return locks;
 }
 
+// The JSON has the rest.
+template <class T>
+std::span<const T> First(size_t count, const std::vector<T>& all) {
+  return {all.data(), std::min(count, all.size())};
+}
+
 std::string Heading(const Result& result) {
   const RunOptions& config = result.config;
   std::string what = absl::StrCat(
-      config.server, " on ", config.on, " (", result.cores,
+      config.server, result.usage ? ", simulated on " : " on ", config.on, " (", result.cores,
       " cores): ", absl::StrJoin(config.scripts, " + "), ", ",
       config.unlogged_tables ? "unlogged" : "permanent", ", scale ",
       config.scale, ", ", config.clients,
@@ -98,7 +105,8 @@ std::string SharedTable(const Result& result) {
 
 std::string TimesTable(const Result& result) {
   TextRows rows = {{"Times in us", "", "count", "p50", "p99", "p99.9", "max"}};
-  for (const LockCounts& lock : Ranked(result, &LockCounts::blk)) {
+  const std::vector<LockCounts> locks = Ranked(result, &LockCounts::blk);
+  for (const LockCounts& lock : First(4, locks)) {
     if (!lock.times) continue;
     for (const auto& [name, times] :
          {std::pair("S wait", lock.times->shared_wait),
@@ -113,6 +121,23 @@ std::string TimesTable(const Result& result) {
     }
   }
   return rows.size() > 1 ? "\n" + FormatTable(rows, 2) : "";
+}
+
+std::string MachineTable(const Result& result) {
+  if (!result.usage) return "";
+  const MachineUsage& usage = *result.usage;
+  const uint64_t transactions = result.transactions.value_or(0);
+  TextRows rows = {{"Cache-line transfers", "per txn", "stall us/txn"}};
+  for (const LineTransfers& one : First(10, usage.transfers)) {
+    rows.push_back({one.name, Ratio(one.transfers, transactions, 1),
+                    Ratio(one.stall_ns, transactions * 1000, 1)});
+  }
+  const uint64_t total = usage.busy_ns + usage.spinning_ns + usage.idle_ns;
+  return absl::StrCat(
+      "\n", FormatTable(rows), "\nCPUs: ", Share(usage.busy_ns, total), " busy, ",
+      Share(usage.spinning_ns, total), " spinning, ", Share(usage.idle_ns, total),
+      " idle; per txn ", Ratio(usage.sleeps, transactions, 1), " sleeps, ",
+      Ratio(usage.preemptions, transactions, 2), " preemptions\n");
 }
 
 std::string Footer(const Result& result) {
@@ -134,7 +159,7 @@ std::string ToText(const Result& result) {
   return absl::StrCat(internal::Heading(result), "\n",
                       internal::BlockingTable(result), "\n",
                       internal::SharedTable(result),
-                      internal::TimesTable(result), "\n",
+                      internal::TimesTable(result), internal::MachineTable(result), "\n",
                       internal::Footer(result));
 }
 

@@ -29,6 +29,8 @@ std::string CommandLineFor(const RunOptions& options) {
     absl::StrAppend(&line, " ", flag, " ", ShellWord(absl::StrCat(value)));
   };
   if (options.on != defaults.on) add("--on", options.on);
+  if (options.cores) add("--cores", *options.cores);
+  if (options.fit != defaults.fit) add("--fits", options.fit);
   if (options.server != defaults.server) add("--server", options.server);
   add("-c", options.clients);
   if (options.scale != defaults.scale) add("-s", options.scale);

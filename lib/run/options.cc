@@ -11,6 +11,7 @@
 #include "platform/text.h"
 #include "run/settings.h"
 #include "run/units.h"
+#include "sim/machine_file.h"
 
 namespace lwsim::internal {
 namespace {
@@ -94,15 +95,50 @@ absl::Status ResolveNames(ResolvedRun& run) {
   std::vector<std::string> servers;
   for (const ServerVersion& one : kServerVersions) servers.emplace_back(one.name);
   LWSIM_RETURN_IF_ERROR(Choose("server", run.config.server, servers).status());
-  LWSIM_RETURN_IF_ERROR(Choose("platform", run.config.on, {"native"}).status());
   const absl::StatusOr<size_t> protocol = Choose(
       "protocol", run.config.protocol, {"simple", "extended", "prepared"});
   if (protocol.ok()) run.workload.protocol = static_cast<Protocol>(*protocol);
   return protocol.status();
 }
 
+absl::Status ResolveMachine(ResolvedRun& run) {
+  RunOptions& config = run.config;
+  if (SameName(config.on, "native") && !run.machine) {
+    config.on = "native";
+    if (!config.cores && config.fit == 1) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        "--cores and --fits need a simulated machine, such as --on opteron-32");
+  }
+  if (config.seconds) {
+    LWSIM_RETURN_IF_ERROR(
+        CheckReal("simulated seconds (-T)", *config.seconds, 0.001, 50'000));
+  }
+  absl::StatusOr<Machine> machine = run.machine ? *run.machine : LoadMachine(config.on);
+  if (machine.ok()) machine = Configure(*machine, config.fit, config.cores);
+  if (!machine.ok()) return machine.status();
+  if (SameName(config.on, machine->name)) config.on = machine->name;
+  run.machine = *std::move(machine);
+  return absl::OkStatus();
+}
+
+SettingTexts DefaultsOn(const std::optional<Machine>& machine) {
+  if (!machine) return {};
+  const auto time = [](double ns) { return absl::StrCat(std::llround(ns), "ns"); };
+  const auto size = [](double mb) { return absl::StrCat(std::llround(mb * 1024), "kB"); };
+  return {{"track_lock_timing", "on"},
+          {"client_threads", "on"},
+          {"round_trip", "0"},
+          {"statement_cost", time(machine->statement_ns)},
+          {"client_cost", time(machine->client_ns)},
+          {"page_copy_cost", time(machine->page_copy_ns)},
+          {"wal_device_latency", time(machine->wal_sync_ns)},
+          {"wal_device_bandwidth", size(machine->wal_mb_per_second)},
+          {"data_device_latency", time(machine->data_sync_ns)},
+          {"data_device_bandwidth", size(machine->data_mb_per_second)}};
+}
+
 absl::Status ResolveSettings(ResolvedRun& run) {
-  absl::StatusOr<Settings> settings = ParseSettings(run.config.settings);
+  absl::StatusOr<Settings> settings = ParseSettings(run.config.settings, DefaultsOn(run.machine));
   if (!settings.ok()) return settings.status();
   const auto needed = static_cast<int64_t>(
       kPageSize *
@@ -170,17 +206,18 @@ absl::Status ResolveLocks(ResolvedRun& run) {
 
 }  // namespace
 
-absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options) {
+absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options, std::optional<Machine> machine) {
   LWSIM_RETURN_IF_ERROR(
       CheckRange("clients (-c)", options.clients, 1, kMaxClients));
   LWSIM_RETURN_IF_ERROR(CheckRange("scale (-s)", options.scale, 1, kMaxScale));
   ResolvedRun run;
   run.config = options;
+  run.machine = std::move(machine);
   run.workload.clients = options.clients;
   run.workload.scale = options.scale;
   run.workload.logged = !options.unlogged_tables;
   run.workload.seed = options.random_seed;
-  for (const auto step : {ResolveLength, ResolveScripts, ResolveNames,
+  for (const auto step : {ResolveLength, ResolveScripts, ResolveNames, ResolveMachine,
                           ResolveSettings, ResolveLocks}) {
     LWSIM_RETURN_IF_ERROR(step(run));
   }

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "lwsim/run_options.h"
+#include "sim/machine.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {
@@ -22,11 +23,13 @@ inline constexpr ServerVersion kServerVersions[] = {
 struct ResolvedRun {
   Workload workload;
   RunOptions config;  // With names in their own spelling, and every default.
+  std::optional<Machine> machine;  // With its fit and its size; none if native.
   std::vector<std::string> notes;
 };
 
 // Checks a user's options. Every failure is kInvalidArgument.
-absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options);
+// A `machine` stands in for the one that `options.on` names.
+absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options, std::optional<Machine> machine = std::nullopt);
 
 }  // namespace lwsim::internal
 

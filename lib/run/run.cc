@@ -8,6 +8,8 @@
 #include "platform/reservation.h"
 #include "platform/status_macros.h"
 #include "run/options.h"
+#include "run/run_resolved.h"
+#include "sim/simulation.h"
 #include "workload/driver.h"
 #include "workload/tables.h"
 
@@ -46,30 +48,65 @@ absl::StatusOr<Result> RunNatively(const Workload& workload,
   return result;
 }
 
-}  // namespace
-}  // namespace internal
+absl::StatusOr<Result> RunSimulated(const ResolvedRun& run, const Machine& machine,
+                                    const RunHooks& hooks) {
+  const Workload& workload = run.workload;
+  absl::StatusOr<Result> result;
+  absl::StatusOr<MachineUsage> usage = SimulateOn(
+      machine,
+      {.random_seed = workload.seed,
+       .order_plain_accesses = workload.settings.order_plain_accesses},
+      [&] {
+        result = RunWorkload<Sim>(workload, hooks, RestartMachineUsage);
+        return result.status();
+      });
+  if (!usage.ok()) return usage.status();
+  result->source = "simulated";
+  result->cores = machine.Cores();
+  result->usage = *std::move(usage);
+  for (const Figure& figure : Figures()) {
+    const std::span<const double> values = figure.In(machine);
+    result->machine[figure.name].assign(values.begin(), values.end());
+  }
+  result->notes.push_back(
+      machine.fits.size() > 1
+          ? absl::StrCat("These figures are simulated, with fit ", run.config.fit,
+                         " of ", machine.fits.size(),
+                         ". A fit is not unique: --fits all gives the range.")
+          : "These figures are simulated, on a machine that has not been "
+            "fitted to any run of a real server.");
+  return result;
+}
 
-absl::StatusOr<Result> Run(const RunOptions& options, const RunHooks& hooks) {
-  const absl::StatusOr<internal::ResolvedRun> run = internal::Resolve(options);
-  if (!run.ok()) return run.status();
-  LWSIM_RETURN_IF_ERROR(internal::CheckMemory(run->workload));
+}  // namespace
+
+absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks) {
+  LWSIM_RETURN_IF_ERROR(CheckMemory(run.workload));
   absl::StatusOr<Result> result;
   try {
-    result = internal::RunNatively(run->workload, hooks);
+    result = run.machine ? RunSimulated(run, *run.machine, hooks)
+                         : RunNatively(run.workload, hooks);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
         "out of memory or address space; try a smaller scale or "
         "shared_buffers");
   }
   if (result.ok()) {
-    result->config = run->config;
-    result->notes.insert(result->notes.end(), run->notes.begin(),
-                         run->notes.end());
+    result->config = run.config;
+    result->notes.insert(result->notes.end(), run.notes.begin(), run.notes.end());
   } else if (absl::IsInternal(result.status())) {
     return absl::InternalError(
         absl::StrCat("self-check failed: ", result.status().message()));
   }
   return result;
+}
+
+}  // namespace internal
+
+absl::StatusOr<Result> Run(const RunOptions& options, const RunHooks& hooks) {
+  const absl::StatusOr<internal::ResolvedRun> run = internal::Resolve(options);
+  if (!run.ok()) return run.status();
+  return internal::RunResolved(*run, hooks);
 }
 
 }  // namespace lwsim

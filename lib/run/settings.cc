@@ -84,7 +84,11 @@ const std::vector<Setting>& AllSettings() {
       {"branches_plan", &Settings::branches_plan, "auto", {.words = {"auto", "sequential", "index"}}, "how a branch is found; auto costs both, as the planner does"},
       {"statement_repeats", &Settings::statement_repeats, "1", Count("1", "10000"), "how often a transaction runs each of its statements"},
       {"statement_cost", &Settings::statement_cost, "50us", Time("0", "1s"), "the CPU time of a statement outside the shared structures"},
-      {"round_trip", &Settings::round_trip, "20us", Time("0", "1s"), "a backend's sleep before each statement; 0 only yields"},
+      {"round_trip", &Settings::round_trip, "20us", Time("0", "1s"), "a backend's sleep before each statement; 0 gives up the CPU only to a thread that waits"},
+      {"client_threads", &Settings::client_threads, "off", Flag(), "give each backend a pgbench thread, on the same cores"},
+      {"client_cost", &Settings::client_cost, "10us", Time("0", "1s"), "such a thread's CPU time for each statement"},
+      {"aged_transactions", &Settings::aged_transactions, "0", Count("0", "1000000000"), "fast-forward the tables and CLOG by so many before the run"},
+      {"order_plain_accesses", &Settings::order_plain_accesses, "off", Flag(), "simulate plain accesses, not only atomic ones, in order of time"},
       {"page_copy_cost", &Settings::page_copy_cost, "3us", Time("0", "1s"), "the CPU time to copy 8kB to or from the kernel"},
       {"wal_device_latency", &Settings::wal_device_latency, "400us", Time("0", "10s"), "the fixed time of a WAL sync"},
       {"wal_device_bandwidth", &Settings::wal_device_bandwidth, "250MB", Bytes("64kB", "1TB"), "the WAL synced in a second"},
@@ -160,17 +164,19 @@ std::vector<SettingInfo> DescribeSettings() {
   return all;
 }
 
-absl::StatusOr<Settings> ParseSettings(const SettingTexts& given) {
+absl::StatusOr<Settings> ParseSettings(const SettingTexts& given, const SettingTexts& defaults) {
   Settings settings;
   std::vector<std::string> names;
   for (const Setting& setting : AllSettings()) {
     LWSIM_RETURN_IF_ERROR(Apply(setting, setting.default_value, settings));
     names.emplace_back(setting.name);
   }
-  for (const auto& [name, text] : given) {
+  for (const SettingTexts* layer : {&defaults, &given}) {
+  for (const auto& [name, text] : *layer) {
     const absl::StatusOr<size_t> index = FindName("setting", name, names);
     if (!index.ok()) return index.status();
     LWSIM_RETURN_IF_ERROR(Apply(AllSettings()[*index], text, settings));
+  }
   }
   if (settings.wal_buffers == -1) {
     settings.wal_buffers =

@@ -1,6 +1,7 @@
 #include "stats/counter_table.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
@@ -82,6 +83,20 @@ std::vector<LockMeter> CounterTable::Register(std::string_view name,
          .name = kind != nullptr ? kind->label : lock.name});
   }
   return meters;
+}
+
+void CounterTable::Clear(int thread) {
+  const std::lock_guard guard(mutex_);
+  const auto row = static_cast<size_t>(thread);
+  std::uninitialized_value_construct_n(
+      &counters_[row * LockMeter::kCountersPerThread], columns_in_use_);
+  for (size_t i = 0; histograms_ && i < locks_.size(); ++i) {
+    LockHistograms& times = histograms_[row * LockMeter::kHistogramsPerThread + i];
+    // Writing to an unused one would make it take memory.
+    if (times.holds[kShared].count() + times.holds[kExclusive].count() > 0) {
+      std::construct_at(&times);
+    }
+  }
 }
 
 std::vector<int> CounterTable::Threads() const {

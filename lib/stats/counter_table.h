@@ -29,6 +29,9 @@ class CounterTable {
   // columns again, and keeps its old number of them.
   std::vector<LockMeter> Register(std::string_view name, int parts);
 
+  // For the thread itself to call, while it holds no lock.
+  void Clear(int thread);
+
   // The thread indexes that may have counted anything.
   std::vector<int> Threads() const;
 

@@ -19,25 +19,26 @@ void RunWalWriter(Server<P>& server, const Settings& settings,
   while (!stop.WaitFor(settings.wal_writer_delay)) wal.FlushInBackground();
 }
 
-// Returns the number of checkpoints.
 template <Platform P>
-uint64_t RunCheckpointer(Server<P>& server, const Settings& settings,
-                         typename P::Semaphore& stop) {
+bool HasFilledSegments(Server<P>& server, const Settings& settings) {
+  const WalPositions wal = server.wal->Positions();
+  return wal.inserted / kWalSegmentSize - wal.redo / kWalSegmentSize >=
+         static_cast<Lsn>(settings.checkpoint_segments);
+}
+
+template <Platform P>
+void RunCheckpointer(Server<P>& server, const Settings& settings,
+ typename P::Semaphore& stop, Counter& checkpoints) {
   constexpr std::chrono::milliseconds kPoll(200);  // bgwriter_delay.
-  uint64_t checkpoints = 0;
   std::chrono::nanoseconds last_began = P::Now();
   while (!stop.WaitFor(kPoll)) {
-    const WalPositions wal = server.wal->Positions();
-    const auto segments = static_cast<int64_t>(
-        wal.inserted / kWalSegmentSize - wal.redo / kWalSegmentSize);
-    if (segments >= settings.checkpoint_segments ||
+    if (HasFilledSegments(server, settings) ||
         P::Now() - last_began >= settings.checkpoint_timeout) {
       last_began = P::Now();
       server.Checkpoint();
-      ++checkpoints;
+      checkpoints.Add(1);
     }
   }
-  return checkpoints;
 }
 
 }  // namespace lwsim::internal

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cmath>
 #include <memory>
 #include <vector>
 
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "stats/counter_table.h"
+#include "workload/aging.h"
 #include "workload/background.h"
+#include "workload/connection.h"
+#include "workload/schedule.h"
 #include "workload/self_check.h"
 #include "workload/session.h"
 
@@ -24,26 +26,30 @@ using std::chrono::nanoseconds;
 template <Platform P>
 class Driver {
  public:
-  Driver(const Workload& workload, const RunHooks& hooks)
+  Driver(const Workload& workload, const RunHooks& hooks, void (*on_start)())
       : workload_(workload),
+        settings_(workload.settings),
         hooks_(hooks),
+        on_start_(on_start),
         schema_(workload.scale, workload.logged),
-        server_(std::make_unique<Server<P>>(workload.settings, workload.clients,
+        server_(std::make_unique<Server<P>>(settings_, workload.clients,
                                             schema_.Pages())),
         tables_(std::make_unique<Tables<P>>(schema_)),
         clients_(static_cast<size_t>(workload.clients)),
-        unready_(workload.clients + kHelpers),
+        threads_(workload.clients * (settings_.client_threads ? 2 : 1) + kHelpers),
+        unready_(threads_),
+        unwarmed_(workload.clients),
         unfinished_(workload.clients) {}
 
   absl::StatusOr<Result> Run() {
-    LWSIM_RETURN_IF_ERROR(
-        P::RunThreads(workload_.clients + kHelpers, [this](int number) {
-          if (number < workload_.clients) {
-            RunClient(number);
-          } else {
-            RunHelper(static_cast<Helper>(number - workload_.clients));
-          }
-        }));
+    LWSIM_RETURN_IF_ERROR(Age());
+    LWSIM_RETURN_IF_ERROR(P::RunThreads(threads_, [this](int number) {
+      const int helper = number - workload_.clients;
+      if (helper < 0) return RunClient(number);
+      MeetAtGate();
+      if (helper < kHelpers) return RunHelper(static_cast<Helper>(helper));
+      clients_[static_cast<size_t>(helper - kHelpers)].connection.Serve(settings_);
+    }));
     return Collect();
   }
 
@@ -51,6 +57,7 @@ class Driver {
   enum Helper { kWalWriter, kCheckpointer, kMonitor, kHelpers };
 
   struct alignas(128) Client {
+    Connection<P> connection;
     Counter transactions;
     int thread = 0;
     absl::Status status;
@@ -58,42 +65,78 @@ class Driver {
     Activity activity;
   };
 
-  void StartTogether() {
+  // Leaves the last of the aged transactions for the clients to run in full.
+  absl::Status Age() {
+    const int64_t warm_up = std::min(settings_.aged_transactions, kWarmUp);
+    warm_up_left_ = warm_up;
+    if (settings_.aged_transactions == warm_up) return absl::OkStatus();
+    const absl::StatusOr<Ledger> aged = AgeAccounts(
+        *server_, tables_->accounts, workload_,
+        static_cast<uint64_t>(settings_.aged_transactions - warm_up),
+        [this] { return ReportProgress(); });
+    if (aged.ok()) ledger_ = *aged;
+    return aged.status();
+  }
+
+  void MeetAtGate() {
     // Each takes its index first, so that none inherits the counters of a
     // client that has already finished.
     P::ThreadIndex();
     if (unready_.fetch_sub(1) == 1) {
-      start_ = P::Now();
-      for (int i = 0; i < workload_.clients + kHelpers; ++i) gate_.Post();
+      for (int i = 0; i < threads_; ++i) gate_.Post();
     }
     gate_.Wait();
+  }
+
+  void StartMeasuring() {
+    if (unwarmed_.fetch_sub(1) == 1) {
+      if (on_start_ != nullptr) on_start_();
+      wal_at_start_ = server_->wal->Positions().inserted;
+      checkpoints_at_start_ = checkpoints_.Get();
+      start_ = P::Now();
+      started_ = true;
+      for (int i = 0; i < workload_.clients; ++i) start_gate_.Post();
+    }
+    start_gate_.Wait();
   }
 
   void RunClient(int number) {
     Client& client = clients_[static_cast<size_t>(number)];
     client.thread = P::ThreadIndex();
     Session<P> session(workload_, *server_, *tables_, number,
-                       [this] { RoundTrip(); });
-    StartTogether();
+                       [&] { client.connection.RoundTrip(settings_); });
+    Schedule schedule(workload_, number);
+    MeetAtGate();
+    while (client.status.ok() && !stopping_ && warm_up_left_.fetch_sub(1) > 0) {
+      client.status =
+          session.RunTransaction(workload_.scripts[schedule.NextScript()].script);
+    }
+    if (!client.status.ok()) stopping_ = true;
+    StartMeasuring();
+    if (settings_.aged_transactions > 0) {
+      TableOf(server_->stats).Clear(client.thread);
+      session.activity() = {};
+    }
 
-    client.status = RunTransactions(number, session, client.transactions);
+    client.status.Update(RunTransactions(number, session, schedule));
     if (!client.status.ok()) stopping_ = true;
     client.ledger = session.ledger();
     client.activity = session.activity();
+    client.connection.Close();
     if (unfinished_.fetch_sub(1) == 1) {
       end_ = P::Now();
       for (typename P::Semaphore& stop : stop_helper_) stop.Post();
     }
   }
 
-  absl::Status RunTransactions(int number, Session<P>& session, Counter& done) {
-    Random random(~workload_.seed, static_cast<uint64_t>(number));
+  absl::Status RunTransactions(int number, Session<P>& session, Schedule& schedule) {
+    Counter& done = clients_[static_cast<size_t>(number)].transactions;
     nanoseconds due = start_;
     while (done.Get() != workload_.transactions_per_client) {
-      due = workload_.rate ? due + PoissonGap(random) : P::Now();
+      due = workload_.rate ? due + schedule.NextGap(*workload_.rate) : P::Now();
       if (!WaitUntil(due)) break;
       const nanoseconds began = workload_.rate ? P::Now() : due;
-      const size_t script = ChooseScript(random);
+      const size_t script = schedule.NextScript();
       LWSIM_RETURN_IF_ERROR(
           session.RunTransaction(workload_.scripts[script].script));
       if (hooks_.on_transaction) {
@@ -104,11 +147,6 @@ class Driver {
       done.Add(1);
     }
     return absl::OkStatus();
-  }
-
-  nanoseconds PoissonGap(Random& random) const {
-    const double mean = 1e9 * workload_.clients / workload_.rate.value_or(1);
-    return nanoseconds(std::llround(-std::log(random.Fraction()) * mean));
   }
 
   // Returns false if the run ends first.
@@ -123,38 +161,28 @@ class Driver {
     }
   }
 
-  size_t ChooseScript(Random& random) const {
-    uint32_t total = 0;
-    for (const WeightedScript& one : workload_.scripts) total += one.weight;
-    size_t index = 0;
-    for (uint32_t pick = random.Below(total);
-         pick >= workload_.scripts[index].weight; ++index) {
-      pick -= workload_.scripts[index].weight;
-    }
-    return index;
-  }
-
-  void RoundTrip() const {
-    if (workload_.settings.round_trip > nanoseconds::zero()) {
-      P::Sleep(workload_.settings.round_trip);
-    } else {
-      P::Yield();
-    }
-  }
-
   void RunHelper(Helper helper) {
-    StartTogether();
+    P::Context().MarkAsBackground();
     typename P::Semaphore& stop = stop_helper_[helper];
     if (helper == kWalWriter) {
-      RunWalWriter(*server_, workload_.settings, stop);
+      RunWalWriter(*server_, settings_, stop);
     } else if (helper == kCheckpointer) {
-      checkpoints_ = RunCheckpointer(*server_, workload_.settings, stop);
-    } else if (hooks_.on_progress) {
-      while (!interrupted_ && !stop.WaitFor(kTick)) {
-        interrupted_ = !hooks_.on_progress({P::Now() - start_, Transactions()});
+      RunCheckpointer(*server_, settings_, stop, checkpoints_);
+    } else {
+      // It wakes even with no hook, so that watching cannot change a result.
+      while (!stop.WaitFor(kTick) && ReportProgress()) {
       }
+    }
+  }
+
+  bool ReportProgress() {
+    if (hooks_.on_progress && !interrupted_ &&
+        !hooks_.on_progress(
+            {started_ ? P::Now() - start_ : nanoseconds::zero(), Transactions()})) {
+      interrupted_ = true;
       stopping_ = true;
     }
+    return !interrupted_;
   }
 
   uint64_t Transactions() const {
@@ -165,16 +193,15 @@ class Driver {
 
   absl::StatusOr<Result> Collect() {
     Result result;
-    Ledger ledger;
     std::vector<int> threads;
     const CounterTable& counters = TableOf(server_->stats);
     for (const Client& client : clients_) {
       LWSIM_RETURN_IF_ERROR(client.status);
-      ledger += client.ledger;
+      ledger_ += client.ledger;
       client.activity.AddTo(result.activity);
       result.lines_by_client.push_back(counters.Lines(
           {&client.thread, 1},
-          workload_.settings.shared_buffers / static_cast<int64_t>(kPageSize),
+          settings_.shared_buffers / static_cast<int64_t>(kPageSize),
           static_cast<int>(threads.size())));
       threads.push_back(client.thread);
     }
@@ -186,10 +213,10 @@ class Driver {
     result.tps = seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
     result.activity["branches_pages"] =
         tables_->branches.heap().relation().blocks();
-    result.activity["checkpoints"] = checkpoints_;
-    result.activity["wal_bytes"] = server_->wal->Positions().inserted - kWalStart;
+    result.activity["checkpoints"] = checkpoints_.Get() - checkpoints_at_start_;
+    result.activity["wal_bytes"] = server_->wal->Positions().inserted - wal_at_start_;
 
-    auto checks = CheckFinalState(*server_, *tables_, ledger);
+    auto checks = CheckFinalState(*server_, *tables_, ledger_);
     if (!checks.ok()) return checks.status();
     result.checks = *std::move(checks);
     return result;
@@ -197,21 +224,33 @@ class Driver {
 
   static constexpr nanoseconds kTick = std::chrono::milliseconds(100);
 
+  static constexpr int64_t kWarmUp = 10'000;  // Transactions.
+
   const Workload& workload_;
+  const Settings& settings_;
   const RunHooks& hooks_;
+  void (*const on_start_)();
   const Schema schema_;
   const std::unique_ptr<Server<P>> server_;
   const std::unique_ptr<Tables<P>> tables_;
   std::vector<Client> clients_;
+  const int threads_;
 
   std::atomic<int> unready_;
+  std::atomic<int> unwarmed_;
   std::atomic<int> unfinished_;
+  std::atomic<int64_t> warm_up_left_{0};
+  std::atomic<bool> started_{false};  // Publishes start_ to the monitor.
   std::atomic<bool> stopping_{false};
   typename P::Semaphore gate_;
+  typename P::Semaphore start_gate_;  // Publishes start_ to the clients.
   std::array<typename P::Semaphore, kHelpers> stop_helper_;
-  nanoseconds start_{};  // Published by gate_.
+  nanoseconds start_{};
   nanoseconds end_{};
-  uint64_t checkpoints_ = 0;
+  Lsn wal_at_start_ = 0;
+  Counter checkpoints_;
+  uint64_t checkpoints_at_start_ = 0;
+  Ledger ledger_;
   bool interrupted_ = false;
 };
 
@@ -219,11 +258,11 @@ class Driver {
 
 template <Platform P>
 absl::StatusOr<Result> RunWorkload(const Workload& workload,
-                                   const RunHooks& hooks) {
-  return Driver<P>(workload, hooks).Run();
+                                   const RunHooks& hooks, void (*on_start)()) {
+  return Driver<P>(workload, hooks, on_start).Run();
 }
 
 template absl::StatusOr<Result> RunWorkload<ThisPlatform>(const Workload&,
-                                                          const RunHooks&);
+                                                          const RunHooks&, void (*)());
 
 }  // namespace lwsim::internal

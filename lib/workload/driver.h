@@ -11,9 +11,10 @@ namespace lwsim::internal {
 
 // Loads the tables, runs the clients and the background processes, and checks
 // the outcome. Fills in what was measured: not `source`, `config` or `cores`.
+// `on_start` is called as the measured part begins.
 template <Platform P>
 absl::StatusOr<Result> RunWorkload(const Workload& workload,
-                                   const RunHooks& hooks);
+                                   const RunHooks& hooks, void (*on_start)() = nullptr);
 
 }  // namespace lwsim::internal
 

@@ -26,7 +26,7 @@ class Session {
   absl::Status RunTransaction(Script script);
 
   const Ledger& ledger() const { return ledger_; }
-  const Activity& activity() { return backend_.activity(); }
+  Activity& activity() { return backend_.activity(); }
 
  private:
   // A table, and what the connection remembers about it.

@@ -23,6 +23,10 @@ struct Settings : ServerSettings {
   int64_t statement_repeats = 0;
   std::chrono::nanoseconds statement_cost{};
   std::chrono::nanoseconds round_trip{};
+  bool client_threads = false;
+  std::chrono::nanoseconds client_cost{};
+  int64_t aged_transactions = 0;
+  bool order_plain_accesses = false;
 };
 
 enum class Script : uint8_t { kTpcbLike, kSimpleUpdate, kSelectOnly };

@@ -11,7 +11,7 @@
 namespace lwsim::internal {
 
 // Threads alive at once, on any platform.
-inline constexpr int kMaxThreads = 8192;
+inline constexpr int kMaxThreads = 16384;
 
 enum LockMode : unsigned { kShared = 0, kExclusive = 1 };
 

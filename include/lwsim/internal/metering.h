@@ -28,7 +28,7 @@ template <class P>
   const auto ns = static_cast<uint64_t>((P::Now() - self.waiting_since).count());
   meter.CountersOf(self.index).wait_ns.Add(ns);
   if (meter.histograms != nullptr) {
-    meter.HistogramsOf(self.index).waits[mode].Record(ns);
+    meter.HistogramsOf(self.times_row).waits[mode].Record(ns);
   }
 }
 
@@ -36,7 +36,7 @@ template <class P>
 [[gnu::noinline]] void FinishHold(ThreadContext& self, const LockMeter& meter,
                                   LockMode mode) {
   meter.UseRow(self.index);  // A conditional acquisition has not done so.
-  meter.HistogramsOf(self.index)
+  meter.HistogramsOf(self.times_row)
       .holds[mode]
       .Record(static_cast<uint64_t>(
           (P::Now() - self.held_since[self.held_count]).count()));
@@ -89,6 +89,7 @@ template <class P, class Acquire>
     meter.CountersOf(self.index).acquisitions[mode].Add(1);
   }
   self.acquiring = &meter;
+  if constexpr (P::kClockIsFree) self.waiting_since = P::Now();
   acquire();
   self.acquiring = nullptr;
   if (self.waiting) [[unlikely]] {

@@ -16,7 +16,15 @@ namespace lwsim::internal {
 struct alignas(128) ThreadContext {
   static constexpr size_t kMaxHeldLocks = 200;
 
+  void MarkAsBackground() {
+    is_background = true;
+    times_row = index;
+  }
+
   int index = 0;
+  int times_row = 0;  // Its histograms: its index, or that of a thread like it.
+  // A periodic task, whose timer does not save the others from deadlock.
+  bool is_background = false;
 
   // The lock that this thread is inside an acquisition of, and whether it has
   // had to wait for it yet.
@@ -39,10 +47,8 @@ template <class P>
 void NoteWait(Counter LockCounters::*event = nullptr) {
   ThreadContext& self = P::Context();
   if (self.acquiring == nullptr || self.acquiring->counters == nullptr) return;
-  if (!self.waiting) {
-    self.waiting = true;
-    self.waiting_since = P::Now();
-  }
+  if (!P::kClockIsFree && !self.waiting) self.waiting_since = P::Now();
+  self.waiting = true;
   if (event != nullptr) (self.acquiring->CountersOf(self.index).*event).Add(1);
 }
 

@@ -51,8 +51,8 @@ class SpinLWLock {
  private:
   static constexpr int kWriter = -1;
 
-  // Lives on the waiter's stack, and may vanish once `queued` is cleared.
-  struct Waiter {
+  // Each thread has one, as in PGPROC. It is reused once `queued` is cleared.
+  struct alignas(32) Waiter {
     Plain<P, typename P::Semaphore*> semaphore;
     Plain<P, bool> exclusive;
     Plain<P, Waiter*> next;
@@ -86,7 +86,7 @@ class SpinLWLock {
   // Requires mutex_, and releases it.
   [[gnu::noinline]] void WaitAndRetry(bool exclusive) {
     typename P::Semaphore& semaphore = P::ThreadSemaphore();
-    Waiter self;
+    Waiter& self = P::template Local<Waiter>();
     self.semaphore.set(&semaphore);
     self.exclusive.set(exclusive);
     int stray_posts = 0;

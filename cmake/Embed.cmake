@@ -1,0 +1,10 @@
+# Writes `output` with each of the other files as a C++ string and a comma.
+function(lwsim_embed output)
+  set(literals "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} text)
+    string(APPEND literals "R\"embedded(${text})embedded\",\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@literals@" @ONLY)
+endfunction()

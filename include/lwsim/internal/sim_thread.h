@@ -1,0 +1,105 @@
+// The part of the simulator that is inlined into its callers: an access that
+// hits in the cache, by a thread that is still the earliest.
+
+#ifndef LWSIM_INTERNAL_SIM_THREAD_H_
+#define LWSIM_INTERNAL_SIM_THREAD_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "lwsim/internal/thread_context.h"
+
+namespace lwsim::internal {
+
+// Virtual time, in eighths of a nanosecond.
+using Ticks = int64_t;
+inline constexpr Ticks kTicksPerNs = 8;
+
+inline constexpr size_t kLineBits = 6;
+inline constexpr size_t kTrackedLines = size_t{1} << 18;
+
+// What the machine's caches have of one line. A bit for each core follows it.
+struct SimLine {
+  uint64_t* sharers() { return reinterpret_cast<uint64_t*>(this + 1); }
+
+  uint64_t number;   // 0: none.
+  Ticks busy_until;  // The end of the queue for it.
+  int16_t owner;     // The core with the only copy, or -1.
+  int16_t writer;    // The core that wrote it last, or is last in line to.
+  int16_t reader;    // The core that read it last.
+  uint16_t label;
+};
+
+enum class SimAccess : uint8_t { kRead, kWrite };
+
+struct SimThread {
+  uint64_t LineNumberOf(const void* address) const {
+    return (reinterpret_cast<uintptr_t>(address) - arena) >> kLineBits;
+  }
+  SimLine& SlotOf(uint64_t number) const {
+    return *reinterpret_cast<SimLine*>(lines +
+                                       number % kTrackedLines * line_stride);
+  }
+  bool Hits(const void* address, SimAccess access) const {
+    const uint64_t number = LineNumberOf(address);
+    SimLine& line = SlotOf(number);
+    return line.number == number &&
+           (access == SimAccess::kWrite
+                ? line.owner == fast_core
+                : (line.sharers()[sharer_word] & fast_sharer_bit) != 0);
+  }
+
+  Ticks now = 0;
+  Ticks horizon = 0;  // The time of the machine's next event.
+  uintptr_t arena = 0;
+  std::byte* lines = nullptr;
+  // These match no line if every access must take the slow path.
+  uint64_t fast_sharer_bit = 0;
+  int16_t fast_core = 0;
+  uint16_t sharer_word = 0;
+  uint32_t line_stride = 0;
+  int32_t access_cost = 0;
+  int32_t atomic_cost = 0;
+  // Grows whenever the thread does something that might end another's wait.
+  uint64_t effects = 0;
+
+  ThreadContext context;
+};
+
+// Null outside a simulation, and in its set-up, which takes no time.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local SimThread*
+    sim_thread;
+
+ThreadContext& UntimedSimContext();
+void SimPlainMiss(const void* address, size_t size,
+                  SimAccess access);
+void SimAtomicMiss(const void* address, SimAccess access);
+
+// Plain data is under a lock, so the thread need not wait for its turn.
+[[gnu::always_inline]] inline void SimPlainAccess(const void* address,
+                                                  size_t size,
+                                                  SimAccess access) {
+  SimThread* self = sim_thread;
+  if (self == nullptr) return;
+  if (size <= sizeof(uint64_t) && self->Hits(address, access)) [[likely]] {
+    self->now += self->access_cost;
+  } else {
+    SimPlainMiss(address, size, access);
+  }
+}
+
+// Returns at the moment when the operation takes effect.
+[[gnu::always_inline]] inline void SimAtomicAccess(const void* address,
+                                                   SimAccess access,
+                                                   bool is_locked) {
+  SimThread* self = sim_thread;
+  if (self == nullptr) return;
+  if (self->now >= self->horizon || !self->Hits(address, access)) {
+    SimAtomicMiss(address, access);
+  }
+  self->now += is_locked ? self->atomic_cost : self->access_cost;
+}
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_INTERNAL_SIM_THREAD_H_

@@ -1,0 +1,117 @@
+// The platform of a simulated machine. <lwsim/platform.h> describes each
+// member, and <lwsim/simulate.h> starts one.
+
+#ifndef LWSIM_SIM_H_
+#define LWSIM_SIM_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "lwsim/internal/sim_atomic.h"
+#include "lwsim/internal/sim_thread.h"
+#include "lwsim/platform.h"
+
+namespace lwsim {
+namespace internal {
+
+namespace sim {
+struct Thread;
+}  // namespace sim
+
+// Sleeping threads, first come first served.
+struct SimWaitList {
+  sim::Thread* first = nullptr;
+  sim::Thread* last = nullptr;
+};
+
+}  // namespace internal
+
+// Threads are fibers in virtual time. Only what goes through this seam takes
+// any time, so a thread must not block or spin on anything else.
+struct Sim {
+  template <class T>
+  using Atomic = internal::SimAtomic<T>;
+
+  class Semaphore {
+   public:
+    Semaphore() = default;
+    Semaphore(const Semaphore&) = delete;
+    Semaphore& operator=(const Semaphore&) = delete;
+
+    void Post();
+    void Wait();
+    void WaitUncounted();
+    bool WaitFor(std::chrono::nanoseconds timeout);
+
+   private:
+    bool Take(internal::Ticks timeout);
+
+    uint64_t posts_ = 0;
+    internal::SimWaitList waiters_;
+  };
+
+  static void Fence(std::memory_order order) {
+    internal::SimThread* self = internal::sim_thread;
+    if (self != nullptr && order == std::memory_order_seq_cst) {
+      self->now += self->atomic_cost;
+    }
+  }
+
+  [[gnu::always_inline]] static void NoteRead(const void* address, size_t size,
+                       internal::Site /*site*/ = internal::Site::Here()) {
+    internal::SimPlainAccess(address, size, internal::SimAccess::kRead);
+  }
+  [[gnu::always_inline]] static void NoteWrite(const void* address, size_t size,
+                        internal::Site /*site*/ = internal::Site::Here()) {
+    internal::SimPlainAccess(address, size, internal::SimAccess::kWrite);
+  }
+
+  static void Pause();
+  static void Yield();
+  static void Sleep(std::chrono::nanoseconds duration);
+  static void Work(std::chrono::nanoseconds duration);
+  static std::chrono::nanoseconds Now() {
+    internal::SimThread* self = internal::sim_thread;
+    if (self == nullptr) return UntimedNow();
+    ++self->effects;  // A spin that watches the clock will end by itself.
+    return std::chrono::nanoseconds(self->now / internal::kTicksPerNs);
+  }
+
+  static uint64_t Random() { return Context().random.Next(); }
+  static int ThreadIndex() { return Context().index; }
+  static Semaphore& ThreadSemaphore();
+  template <class T>
+  static T& Local() {
+    return Context().locals.Get<T>();
+  }
+
+  static void* Allocate(size_t size);
+  static void Free(void* address, size_t size);
+  static void Label(const void* address, size_t size, std::string_view name);
+
+  static absl::Status RunThreads(int count,
+                                 const std::function<void(int)>& body);
+  [[noreturn]] static void Fail(std::string_view message);
+
+  // For the library's own use.
+  static constexpr bool kClockIsFree = true;
+  static internal::ThreadContext& Context() {
+    internal::SimThread* self = internal::sim_thread;
+    return self != nullptr ? self->context : internal::UntimedSimContext();
+  }
+
+ private:
+  static std::chrono::nanoseconds UntimedNow();
+};
+
+static_assert(Platform<Sim>);
+static_assert(sizeof(Atomic<Sim, uint8_t>) == 1);
+
+}  // namespace lwsim
+
+#endif  // LWSIM_SIM_H_

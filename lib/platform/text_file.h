@@ -1,0 +1,24 @@
+#ifndef LWSIM_LIB_PLATFORM_TEXT_FILE_H_
+#define LWSIM_LIB_PLATFORM_TEXT_FILE_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace lwsim::internal {
+
+// Up to 64 MB, as UTF-8 with "\n" line ends, however it was saved: UTF-16, a
+// byte-order mark, CRLF and non-breaking spaces are undone. Every failure is
+// kInvalidArgument.
+absl::StatusOr<std::string> ReadTextFile(const std::string& path);
+
+// Replaces the file in one step, or leaves it as it was.
+absl::Status WriteTextFile(const std::string& path, std::string_view text);
+
+// Whether WriteTextFile could succeed, to ask before a long job.
+absl::Status CheckWritable(const std::string& path);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_PLATFORM_TEXT_FILE_H_

@@ -1,0 +1,95 @@
+// Cache coherence: which cores have each line, and what it costs to move it.
+//
+// Requests for a line are served one at a time. If the line changed hands when
+// a request was made, every waiter would take it from the holder of a spinlock
+// at once, and even the shortest hold would collapse. So an atomic access has
+// two steps: Request joins the queue, and Grant, when its turn has come, moves
+// the line. Until then the old owner still hits.
+
+#ifndef LWSIM_LIB_SIM_CACHES_H_
+#define LWSIM_LIB_SIM_CACHES_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lwsim/machine_usage.h"
+#include "platform/reservation.h"
+#include "sim/arena.h"
+#include "sim/labels.h"
+#include "sim/machine.h"
+#include "sim/thread.h"
+
+namespace lwsim::internal::sim {
+
+class Caches {
+ public:
+  Caches(const Machine& machine, const Arena& arena);
+
+  // Gives the thread what its inline hit test needs.
+  void Attach(Thread& thread) const;
+
+  // Returns true for a hit. Otherwise advances the thread to its turn.
+  bool Request(Thread& thread, const void* address, SimAccess access);
+  void Grant(const Thread& thread, const void* address, SimAccess access);
+
+  // Both steps at once, and no queue: plain accesses are not in order of time.
+  void AccessPlain(Thread& thread, const void* address, size_t size,
+                   SimAccess access);
+
+  void Label(const void* address, size_t size, std::string_view name);
+  Labels& labels() { return labels_; }
+
+  std::vector<LineTransfers> Transfers() const;
+  void ResetTransfers();
+
+ private:
+  using Costs = std::array<Ticks, kDistances>;
+
+  struct Place {
+    int16_t die;
+    int16_t socket;
+  };
+  struct Tally {
+    uint64_t transfers = 0;
+    Ticks stall = 0;
+  };
+
+  // A line that was not being tracked displaces the one in its slot, and is
+  // then in memory only.
+  SimLine& LineAt(const Thread& thread, const void* address);
+  void Displace(SimLine& line, uint64_t number, const void* address);
+  uint64_t NumberOutsideArena(const void* address);
+  size_t Distance(int16_t from, int16_t to) const;
+  Ticks Latency(const SimLine& line, int16_t core, SimAccess access) const;
+  void Tell(const SimLine& line, Ticks stall);
+  void Move(SimLine& line, int16_t core, SimAccess access) const;
+  void Stream(Thread& thread, const void* address, size_t size, SimAccess access);
+
+  const uintptr_t arena_base_;
+  const uint64_t arena_lines_;
+  const size_t sharer_words_;
+  const size_t line_stride_;
+  const Reservation<std::byte> lines_;
+  std::vector<Place> places_;  // By core.
+
+  Costs read_{};
+  Costs write_{};
+  Costs invalidate_{};
+  const Ticks access_;
+  const Ticks atomic_;
+  const Ticks memory_;
+  const Ticks stream_;
+  const Ticks read_occupancy_;
+
+  // Host addresses differ from run to run, so these lines are numbered in order
+  // of first touch.
+  absl::flat_hash_map<uintptr_t, uint64_t> outside_numbers_;
+  Labels labels_;
+  std::vector<Tally> tallies_ = {Tally()};  // By label.
+};
+
+}  // namespace lwsim::internal::sim
+
+#endif  // LWSIM_LIB_SIM_CACHES_H_

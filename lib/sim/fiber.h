@@ -1,0 +1,86 @@
+#ifndef LWSIM_LIB_SIM_FIBER_H_
+#define LWSIM_LIB_SIM_FIBER_H_
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cstddef>
+#include <span>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define LWSIM_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define LWSIM_ADDRESS_SANITIZER
+#endif
+#endif
+
+#ifdef LWSIM_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace lwsim::internal {
+
+// A stack and a saved place on it. It uses Boost.Context's bare switch, since
+// boost::context::fiber throws through the stack of one that is destroyed
+// alive, and a deadlocked thread is full of guards that must not run.
+class Fiber {
+ public:
+  // Stands for the real thread's own stack.
+  Fiber() = default;
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+  ~Fiber() { Unpoison(); }
+
+  // The next switch to this fiber calls entry, which must not return.
+  void Start(std::span<std::byte> stack, void (*entry)()) {
+    Unpoison();
+    bottom_ = stack.data();
+    size_ = stack.size();
+    entry_ = entry;
+    context_ = boost::context::detail::make_fcontext(
+        stack.data() + stack.size(), stack.size(), [](Transfer transfer) {
+          auto* from = static_cast<Fiber*>(transfer.data);
+          Arrive(transfer, nullptr);
+          from->target_->entry_();
+        });
+  }
+
+  // Requires that this is the running fiber.
+  void SwitchTo(Fiber& target) {
+    target_ = &target;
+    void* fake_stack = nullptr;
+#ifdef LWSIM_ADDRESS_SANITIZER
+    __sanitizer_start_switch_fiber(&fake_stack, target.bottom_, target.size_);
+#endif
+    const Transfer transfer =
+        boost::context::detail::jump_fcontext(target.context_, this);
+    Arrive(transfer, fake_stack);
+  }
+
+ private:
+  using Transfer = boost::context::detail::transfer_t;
+
+  static void Arrive(Transfer transfer, [[maybe_unused]] void* fake_stack) {
+    auto* from = static_cast<Fiber*>(transfer.data);
+    from->context_ = transfer.fctx;
+#ifdef LWSIM_ADDRESS_SANITIZER
+    __sanitizer_finish_switch_fiber(fake_stack, &from->bottom_, &from->size_);
+#endif
+  }
+
+  // Frames that never returned have left their red zones behind.
+  void Unpoison() {
+#ifdef LWSIM_ADDRESS_SANITIZER
+    if (entry_ != nullptr) __asan_unpoison_memory_region(bottom_, size_);
+#endif
+  }
+
+  boost::context::detail::fcontext_t context_ = nullptr;
+  Fiber* target_ = nullptr;
+  void (*entry_)() = nullptr;
+  const void* bottom_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_SIM_FIBER_H_

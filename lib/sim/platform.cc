@@ -1,0 +1,153 @@
+// The members of Sim, in terms of the current Simulation.
+
+#include <algorithm>
+
+#include "lwsim/sim.h"
+#include "platform/failure.h"
+#include "sim/simulation.h"
+
+namespace lwsim {
+namespace internal {
+namespace {
+
+using sim::Simulation;
+
+Simulation& Running() {
+  Simulation* simulation = Simulation::Current();
+  if (simulation == nullptr) [[unlikely]] {
+    AbortWith(nullptr, "lwsim::Sim is used outside lwsim::Simulate");
+  }
+  return *simulation;
+}
+
+Ticks TicksOf(std::chrono::nanoseconds duration) {
+  // Longer than any simulation, and far from overflow.
+  constexpr std::chrono::nanoseconds kLongest = std::chrono::hours(24);
+  return std::clamp(duration, {}, kLongest).count() * kTicksPerNs;
+}
+
+}  // namespace
+
+ThreadContext& UntimedSimContext() { return Running().self().context; }
+
+void SimPlainMiss(const void* address, size_t size, SimAccess access) {
+  Simulation::Current()->AccessPlain(address, size, access);
+}
+
+void SimAtomicMiss(const void* address, SimAccess access) {
+  Simulation::Current()->AccessAtomic(address, access);
+}
+
+void SimBeginWait() { NoteWait<Sim>(&LockCounters::blocks); }
+
+void SimWait(const void* address) { Running().WaitOnAtomic(address); }
+
+void SimNotify(const void* address, bool all) {
+  Running().NotifyAtomic(address, all);
+}
+
+}  // namespace internal
+
+using internal::LockCounters;
+using internal::NoteWait;
+using internal::Running;
+using internal::TicksOf;
+using internal::sim::Simulation;
+using std::chrono::nanoseconds;
+
+void Sim::Semaphore::Post() {
+  Simulation& simulation = Running();
+  Fence(std::memory_order_seq_cst);
+  simulation.WaitForTurn();
+  ++simulation.self().effects;
+  if (waiters_.first != nullptr) {
+    simulation.WakeFirst(waiters_);
+  } else {
+    ++posts_;
+  }
+}
+
+bool Sim::Semaphore::Take(internal::Ticks timeout) {
+  Simulation& simulation = Running();
+  Fence(std::memory_order_seq_cst);
+  simulation.WaitForTurn();
+  if (posts_ > 0) {
+    --posts_;
+    return true;
+  }
+  simulation.self().awaited = this;
+  return timeout != 0 &&
+         simulation.Sleep(&waiters_, timeout, "waiting on a semaphore");
+}
+
+void Sim::Semaphore::Wait() {
+  NoteWait<Sim>(&LockCounters::blocks);
+  Take(Simulation::kForever);
+}
+
+void Sim::Semaphore::WaitUncounted() {
+  NoteWait<Sim>();
+  Take(Simulation::kForever);
+}
+
+bool Sim::Semaphore::WaitFor(nanoseconds timeout) {
+  if (timeout > nanoseconds::zero()) NoteWait<Sim>(&LockCounters::blocks);
+  return Take(TicksOf(timeout));
+}
+
+void Sim::Pause() {
+  NoteWait<Sim>();
+  Running().Pause();
+}
+
+void Sim::Yield() {
+  NoteWait<Sim>();
+  Running().Yield();
+}
+
+void Sim::Sleep(nanoseconds duration) {
+  NoteWait<Sim>(&LockCounters::spin_delays);
+  if (duration <= nanoseconds::zero()) return;
+  Running().WaitForTurn();
+  Running().Sleep(nullptr, TicksOf(duration), "sleeping");
+}
+
+void Sim::Work(nanoseconds duration) {
+  internal::SimThread* self = internal::sim_thread;
+  if (self == nullptr) return;
+  self->now += TicksOf(duration);
+  ++self->effects;
+  Running().self().last_stall = 0;
+  Running().WaitForTurn();
+}
+
+nanoseconds Sim::UntimedNow() {
+  return nanoseconds(Running().self().now / internal::kTicksPerNs);
+}
+
+Sim::Semaphore& Sim::ThreadSemaphore() { return Running().self().semaphore; }
+
+void* Sim::Allocate(size_t size) { return Running().arena().Allocate(size); }
+
+void Sim::Free(void* address, size_t size) {
+  Running().caches().labels().Forget(address, size);
+  Running().arena().Free(address, size);
+}
+
+void Sim::Label(const void* address, size_t size, std::string_view name) {
+  if (Simulation* simulation = Simulation::Current()) {
+    simulation->caches().Label(address, size, name);
+  }
+}
+
+absl::Status Sim::RunThreads(int count, const std::function<void(int)>& body) {
+  return Running().RunThreads(count, body);
+}
+
+void Sim::Fail(std::string_view message) {
+  Simulation& simulation = Running();
+  simulation.self().wait_kind = "failing";
+  simulation.Abort(message);
+}
+
+}  // namespace lwsim

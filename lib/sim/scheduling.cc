@@ -1,0 +1,177 @@
+// Simulation: whose turn it is.
+
+#include <utility>
+
+#include "sim/simulation.h"
+#include "sim/watchdog.h"
+
+namespace lwsim::internal::sim {
+
+void Simulation::SwitchTo(Thread& next) {
+  Thread& previous = *std::exchange(self_, &next);
+  sim_thread = IsInSetUp() ? nullptr : &next;
+  previous.fiber.SwitchTo(next.fiber);
+}
+
+// A request joins its line's queue here, which spares its thread a switch.
+inline Thread& Simulation::NextToExecute() {
+  for (;;) {
+    const EventQueue::Event event = events_.Pop();
+    Thread* thread = event.id < EventQueue::kFirstTimer
+                         ? threads_[static_cast<size_t>(event.id)]
+                         : nullptr;
+    if (thread == nullptr || thread->state != Thread::State::kRunning) [[unlikely]] {
+      OnOtherEvent(event);
+      continue;
+    }
+    const void* request = std::exchange(thread->request, nullptr);
+    if (request == nullptr ||
+        caches_.Request(*thread, request, thread->request_access) ||
+        thread->now < events_.NextTime()) {
+      return *thread;
+    }
+    events_.Push(thread->now, thread->index);
+  }
+}
+
+[[gnu::noinline]] void Simulation::OnOtherEvent(EventQueue::Event event) {
+  if (event.id == EventQueue::kLimit) Abort("the time limit was reached");
+  if (event.id >= EventQueue::kFirstTimer) {
+    return cores_.OnTimer(event.id - EventQueue::kFirstTimer, event.time);
+  }
+  Thread& sleeper = *threads_[static_cast<size_t>(event.id)];
+  if (sleeper.list != nullptr) Remove(*sleeper.list, sleeper);
+  sleeper.timed_out = true;
+  Wake(sleeper, event.time);
+}
+
+void Simulation::SwitchToNext() {
+  Thread& next = NextToExecute();
+  next.horizon = events_.NextTime();
+  if (&next != self_) SwitchTo(next);
+}
+
+void Simulation::Reschedule() {
+  events_.Push(self_->now, self_->index);
+  SwitchToNext();
+}
+
+void Simulation::AccessAtomic(const void* address, SimAccess access) {
+  Thread& self = *self_;
+  self.awaited = address;
+  if (self.now >= self.horizon) {
+    self.request = address;
+    self.request_access = access;
+    Reschedule();
+  } else if (caches_.Request(self, address, access)) {
+    return;
+  } else if (self.now >= self.horizon) {
+    Reschedule();
+  }
+  caches_.Grant(self, address, access);
+}
+
+void Simulation::AccessPlain(const void* address, size_t size, SimAccess access) {
+  if (options_.order_plain_accesses) [[unlikely]] {
+    WaitForTurn();
+  }
+  caches_.AccessPlain(*self_, address, size, access);
+}
+
+void Simulation::CountWait(const char* kind) {
+  constexpr uint64_t kWaitsPerAudit = 2'000'000;
+  self_->wait_kind = kind;
+  ++self_->waits;
+  if (++waits_since_audit_ < kWaitsPerAudit) return;
+  waits_since_audit_ = 0;
+  if (AuditFindsLivelock(threads_, std::exchange(last_audit_, self_->now))) {
+    Abort("livelock: threads run, but none gets anywhere");
+  }
+}
+
+void Simulation::Pause() {
+  CountWait("spinning");
+  if (IsInSetUp()) return;
+  self_->now += pause_;
+  cores_.AddSpinning(pause_ + std::exchange(self_->last_stall, 0));
+  // The next atomic access would wait its turn, but there might be none.
+  if (self_->waits % 16 == 0) WaitForTurn();
+}
+
+void Simulation::Yield() {
+  CountWait("yielding");
+  if (IsInSetUp()) return;
+  WaitForTurn();
+  if (cores_.Yield(*self_)) return SwitchToNext();
+  self_->now += system_call_;
+  cores_.AddSpinning(system_call_);
+}
+
+bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
+  CountWait(kind);
+  Thread& self = *self_;
+  if (IsInSetUp()) {
+    if (timeout != kForever) return false;
+    Abort("deadlock: the set-up waits while no thread is running");
+  }
+  self.list = list;
+  self.timed_out = false;
+  if (list != nullptr) InsertAfter(*list, list->last, self);
+  self.state = timeout == kForever ? Thread::State::kBlocked : Thread::State::kAsleep;
+  if (timeout != kForever) {
+    self.wake_at = self.now + timeout;
+    events_.Push(self.wake_at, self.index);
+  }
+  if (timeout == kForever || self.RestsInBackground()) --active_;
+  LeaveCore();
+  return !self.timed_out;
+}
+
+void Simulation::LeaveCore() {
+  cores_.Leave(*self_);
+  if (active_ == 0) Abort("deadlock: every thread waits for another");
+  SwitchToNext();
+}
+
+void Simulation::Wake(Thread& thread, Ticks now) {
+  if (thread.state == Thread::State::kBlocked || thread.RestsInBackground()) {
+    ++active_;
+  }
+  thread.list = nullptr;
+  thread.wait_kind = "running";
+  cores_.Wake(thread, now);
+}
+
+void Simulation::WakeFirst(SimWaitList& list) {
+  Thread& thread = Remove(list, *list.first);
+  if (thread.state == Thread::State::kAsleep) {
+    events_.Cancel(thread.wake_at, thread.index);
+  }
+  Wake(thread, self_->now);
+  self_->now += wake_call_;
+  self_->horizon = events_.NextTime();
+}
+
+// The caller's load has only just taken effect, and it has not let go since. It
+// joins the list at once, so that no notification can come in between.
+void Simulation::WaitOnAtomic(const void* address) {
+  self_->awaited = address;
+  Sleep(&atomic_waiters_[address], kForever, "waiting on an atomic");
+}
+
+void Simulation::NotifyAtomic(const void* address, bool all) {
+  ++self_->effects;
+  WaitForTurn();
+  const auto found = atomic_waiters_.find(address);
+  if (found == atomic_waiters_.end()) return;
+  SimWaitList& waiters = found->second;
+  if (!all && waiters.first != waiters.last) return WakeFirst(waiters);
+  // Those who come while these are being woken wait for the next notification.
+  SimWaitList woken = atomic_waiters_.extract(found).mapped();
+  while (woken.first != nullptr) {
+    WaitForTurn();
+    WakeFirst(woken);
+  }
+}
+
+}  // namespace lwsim::internal::sim

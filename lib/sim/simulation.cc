@@ -1,0 +1,205 @@
+// Simulation: how it and its threads begin and end.
+
+#include "sim/simulation.h"
+
+#include <exception>
+#include <memory>
+#include <new>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+#include "sim/machine_file.h"
+#include "sim/watchdog.h"
+
+namespace lwsim {
+namespace internal {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local SimThread* sim_thread =
+    nullptr;
+
+namespace sim {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local Simulation*
+    Simulation::current_ = nullptr;
+
+Simulation::Simulation(const Machine& machine, const SimulationOptions& options)
+    : options_(options),
+      pause_(ToTicks(machine.pause_ns)),
+      wake_call_(ToTicks(machine.wake_call_ns)),
+      system_call_(ToTicks(machine.system_call_ns)),
+      events_(options.time_limit.count() * kTicksPerNs),
+      caches_(machine, arena_),
+      cores_(machine, events_, options.order_plain_accesses) {}
+
+Simulation::~Simulation() {
+  // While this is still current: a thread's locals may hold simulated memory.
+  for (Thread* thread : threads_) std::destroy_at(&thread->context.locals);
+  for (Thread* thread : threads_) std::destroy_at(&thread->fiber);
+  current_ = nullptr;
+}
+
+absl::StatusOr<MachineUsage> Simulation::Run(
+    const std::function<absl::Status()>& main) {
+  current_ = this;
+  main_ = &main;
+  self_ = &NewThread(size_t{8} << 20);
+  self_->state = Thread::State::kRunning;
+  host_.SwitchTo(self_->fiber);
+  LWSIM_RETURN_IF_ERROR(status_);
+  MachineUsage usage;
+  cores_.Report(self_->now, usage);
+  usage.transfers = caches_.Transfers();
+  return usage;
+}
+
+Thread& Simulation::NewThread(size_t stack_size) {
+  Thread* thread = nullptr;
+  if (finished_.empty()) {
+    thread = new (arena_.Allocate(sizeof(Thread))) Thread();
+    thread->index = static_cast<int>(threads_.size());
+    // Stacks that all ended alike would fight for a few sets of the host's cache.
+    thread->stack = arena_.AllocateStack(stack_size)
+                        .first(stack_size - threads_.size() % 61 * 576);
+    threads_.push_back(thread);
+    caches_.Attach(*thread);
+    caches_.Label(thread, sizeof(Thread), "wait queue nodes");
+  } else {
+    thread = finished_.back();
+    finished_.pop_back();
+    std::destroy_at(&thread->context);
+    std::construct_at(&thread->context);
+    std::construct_at(&thread->semaphore);
+  }
+  thread->context.index = thread->index;
+  thread->context.times_row = thread->index;
+  thread->context.random = Random(options_.random_seed, ~threads_started_++);
+  thread->fiber.Start(thread->stack, ThreadMain);
+  return *thread;
+}
+
+void Simulation::ThreadMain() {
+  Simulation& simulation = *current_;
+  Thread& self = *simulation.self_;
+  // Fibers share the state of exceptions, so none may switch inside a handler.
+  std::string thrown;
+  try {
+    if (simulation.IsInSetUp()) {
+      simulation.status_ = (*simulation.main_)();
+    } else {
+      self.team->body(self.number);
+    }
+  } catch (const std::bad_alloc&) {
+    simulation.status_ =
+        absl::ResourceExhaustedError("out of memory or address space");
+  } catch (const std::exception& error) {
+    thrown = absl::StrCat("an exception: ", error.what());
+  } catch (...) {
+    thrown = "an exception";
+  }
+  if (!thrown.empty()) simulation.Abort(thrown);
+  if (simulation.IsInSetUp() || !simulation.status_.ok()) simulation.Stop();
+  simulation.Finish();
+}
+
+absl::Status Simulation::RunThreads(int count,
+                                    const std::function<void(int)>& body) {
+  if (count <= 0) return absl::OkStatus();
+  WaitForTurn();
+  if (count > kMaxThreads - std::ssize(threads_) + std::ssize(finished_)) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "a simulation may have ", kMaxThreads - 1, " threads at once"));
+  }
+  Team team = {body, count, *self_, {}};
+  int first_index = 0;
+  for (int number = 0; number < count; ++number) {
+    Thread& thread = NewThread(size_t{256} << 10);
+    thread.team = &team;
+    thread.number = number;
+    // They never overlap, so one set of histograms serves them all.
+    if (number == 0) first_index = thread.index;
+    thread.context.times_row = first_index;
+    cores_.Start(thread, self_->now);
+  }
+  active_ += count;
+  if (IsInSetUp()) {
+    self_->state = Thread::State::kBlocked;
+    SwitchToNext();
+  } else {
+    Sleep(&team.joiner, kForever, "waiting for its own threads");
+  }
+  return absl::OkStatus();
+}
+
+void Simulation::Finish() {
+  WaitForTurn();
+  Thread& self = *self_;
+  Team& team = *self.team;
+  self.state = Thread::State::kFinished;
+  finished_.push_back(&self);
+  --active_;
+  if (--team.unfinished > 0) return LeaveCore();
+  if (team.joiner.first != nullptr) {
+    WakeFirst(team.joiner);
+    return LeaveCore();
+  }
+  cores_.Leave(self);
+  team.parent.now = self.now;
+  team.parent.state = Thread::State::kRunning;
+  SwitchTo(team.parent);
+}
+
+void Simulation::RestartUsage() {
+  WaitForTurn();
+  cores_.ResetUsage(self_->now);
+  caches_.ResetTransfers();
+}
+
+void Simulation::Abort(std::string_view why) {
+  status_ = absl::AbortedError(absl::StrFormat(
+      "%s, after %.6f simulated seconds%s", std::string(why),
+      static_cast<double>(self_->now) / kTicksPerNs / 1e9,
+      WhoWaitsForWhat(threads_, caches_.labels())));
+  Stop();
+}
+
+void Simulation::Stop() {
+  Thread& last = *std::exchange(self_, threads_.front());
+  sim_thread = nullptr;
+  last.fiber.SwitchTo(host_);
+  std::terminate();  // Nothing switches back.
+}
+
+}  // namespace sim
+
+absl::StatusOr<MachineUsage> SimulateOn(const Machine& machine,
+                                        const SimulationOptions& options,
+                                        const std::function<absl::Status()>& main) {
+  if (sim::Simulation::Current() != nullptr) {
+    return absl::FailedPreconditionError("a simulation cannot start another");
+  }
+  LWSIM_RETURN_IF_ERROR(CheckRange("time_limit in ns", options.time_limit.count(),
+                                   1, SimulationOptions().time_limit.count()));
+  try {
+    return sim::Simulation(machine, options).Run(main);
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory or address space");
+  }
+}
+
+void RestartMachineUsage() { sim::Simulation::Current()->RestartUsage(); }
+
+}  // namespace internal
+
+absl::StatusOr<MachineUsage> Simulate(const SimulationOptions& options,
+                                      const std::function<absl::Status()>& main) {
+  absl::StatusOr<internal::Machine> machine = internal::LoadMachine(options.machine);
+  if (machine.ok()) {
+    machine = internal::Configure(*machine, options.fit, options.cores);
+  }
+  if (!machine.ok()) return machine.status();
+  return internal::SimulateOn(*machine, options, main);
+}
+
+}  // namespace lwsim

@@ -1,0 +1,85 @@
+#ifndef LWSIM_LIB_SIM_THREAD_H_
+#define LWSIM_LIB_SIM_THREAD_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "lwsim/sim.h"
+#include "sim/fiber.h"
+
+namespace lwsim::internal::sim {
+
+// The threads of one call of RunThreads.
+struct Team {
+  const std::function<void(int)>& body;
+  int unfinished;
+  Thread& parent;
+  SimWaitList joiner;  // The parent, unless it is the set-up.
+};
+
+struct Thread : SimThread {
+  enum class State : uint8_t {
+    kRunning,  // It has a core, and an event at `now` unless it is executing.
+    kReady,    // It is in a run queue.
+    kAsleep,   // It has an event at `wake_at`.
+    kBlocked,  // Only another thread can wake it.
+    kFinished,
+  };
+
+  // Between the rounds of a periodic task, which can end nobody's wait.
+  bool RestsInBackground() const {
+    return context.is_background && state == State::kAsleep && list != nullptr &&
+           context.acquiring == nullptr;
+  }
+
+  State state = State::kFinished;
+  // An atomic access that has yet to join its line's queue.
+  SimAccess request_access = SimAccess::kRead;
+  int16_t core = 0;  // Its present or last one.
+  int index = 0;
+  const void* request = nullptr;
+  Ticks last_stall = 0;
+  Fiber fiber;
+
+  Ticks debt = 0;  // What it had left to do when it was preempted.
+  bool was_woken = false;  // In a run queue: it was not preempted.
+  Ticks wake_at = 0;
+  SimWaitList* list = nullptr;  // The one that it sleeps on.
+  bool timed_out = false;
+  Thread* next = nullptr;  // There, or in a run queue.
+  const void* awaited = nullptr;  // The last atomic that it slept or missed on.
+  const char* wait_kind = "running";
+
+  // The watchdog's.
+  uint64_t waits = 0;
+  uint64_t audited_waits = 0;
+  uint64_t audited_effects = 0;
+
+  Team* team = nullptr;
+  int number = 0;  // In its team.
+  std::span<std::byte> stack;
+  Sim::Semaphore semaphore;
+};
+
+// At the front if `before` is null.
+inline void InsertAfter(SimWaitList& list, Thread* before, Thread& thread) {
+  Thread*& link = before == nullptr ? list.first : before->next;
+  thread.next = link;
+  link = &thread;
+  if (thread.next == nullptr) list.last = &thread;
+}
+
+// Requires that it is on the list.
+inline Thread& Remove(SimWaitList& list, Thread& thread) {
+  Thread* before = nullptr;
+  for (Thread* at = list.first; at != &thread; at = at->next) before = at;
+  (before == nullptr ? list.first : before->next) = thread.next;
+  if (list.last == &thread) list.last = before;
+  return thread;
+}
+
+}  // namespace lwsim::internal::sim
+
+#endif  // LWSIM_LIB_SIM_THREAD_H_
