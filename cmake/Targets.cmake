@@ -31,6 +31,7 @@ function(lwsim_compile_for_platform platform header)
   target_link_libraries(${objects} PRIVATE absl::statusor)
   target_compile_definitions(${objects} PRIVATE
     LWSIM_PLATFORM=::lwsim::${platform} LWSIM_PLATFORM_HEADER="${header}")
+  target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O3>)
   set_target_properties(${objects} PROPERTIES
     UNITY_BUILD ${LWSIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_sources(lwsim PRIVATE $<TARGET_OBJECTS:${objects}>)

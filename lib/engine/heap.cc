@@ -12,6 +12,7 @@ Heap<P>::Heap(const TableShape& shape)
       relation_(shape.name, shape.id, shape.logged, shape.LoadedBlocks(),
                 2 * shape.LoadedBlocks() + (1 << 19)),
       pages_(relation_.max_blocks() * page_bytes_, shape.name) {
+  pages_.Prefault(relation_.blocks() * page_bytes_);
   Key key = 0;
   for (Block block = 0; block < relation_.blocks(); ++block) {
     const HeapPage<P> page = PageAt(block);

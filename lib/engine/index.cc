@@ -39,8 +39,8 @@ Buffer<P> Index<P>::Descend(Backend<P>& backend, Key key) {
 
 template <Platform P>
 void Index<P>::Collect(Scan& scan) const {
-  const Leaf& leaf = leaves_[scan.key / kKeysPerLeaf];
-  for (uint32_t at = leaf.first_added.get(); at != 0; at = pool_[at].next.get()) {
+  Leaf& leaf = leaves_[scan.key / kKeysPerLeaf];
+  for (uint32_t at = leaf.ChainOf(scan.key).get(); at != 0; at = pool_[at].next.get()) {
     const Added& added = pool_[at];
     if (added.key.get() == scan.key && !added.is_dead.get()) {
       scan.entries.push_back({heap_.shape().layout.Unpack(added.tid.get()), at});
@@ -86,8 +86,8 @@ void Index<P>::EndScan(const Scan& scan) {
 // Returns 0 if there is none. An entry never leaves its leaf, whose lock
 // therefore guards it for good.
 template <Platform P>
-uint32_t Index<P>::TakeFreeEntry(Leaf& leaf) {
-  for (Plain<P, uint32_t>* link = &leaf.first_added; link->get() != 0;) {
+uint32_t Index<P>::TakeFreeEntry(Leaf& leaf, Key key) {
+  for (Plain<P, uint32_t>* link = &leaf.ChainOf(key); link->get() != 0;) {
     const uint32_t at = link->get();
     if (pool_[at].is_dead.get()) {
       link->set(pool_[at].next.get());
@@ -125,7 +125,7 @@ absl::Status Index<P>::Insert(Backend<P>& backend, Key key, Tid tid) {
   KillMarked(scan);
 
   Leaf& leaf = leaves_[key / kKeysPerLeaf];
-  const uint32_t at = TakeFreeEntry(leaf);
+  const uint32_t at = TakeFreeEntry(leaf, key);
   if (at == 0) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the index of ", std::string(table.name), " is full"));
@@ -133,8 +133,8 @@ absl::Status Index<P>::Insert(Backend<P>& backend, Key key, Tid tid) {
   pool_[at].key.set(key);
   pool_[at].tid.set(table.layout.Pack(tid));
   pool_[at].is_dead.set(false);
-  pool_[at].next.set(leaf.first_added.get());
-  leaf.first_added.set(at);
+  pool_[at].next.set(leaf.ChainOf(key).get());
+  leaf.ChainOf(key).set(at);
 
   if (table.logged) {
     constexpr size_t kEntryBytes = 16;

@@ -63,10 +63,13 @@ class Index {
     Racy<P, bool> is_dead;
   };
   struct Leaf {
+    // The added entries are in short chains, where the server would bisect.
+    Plain<P, uint32_t>& ChainOf(Key key) { return chains[key % chains.size()]; }
+
     Plain<P, Lsn> lsn;
-    Plain<P, uint32_t> first_added;
     Plain<P, uint32_t> first_free;
     std::array<Racy<P, uint64_t>, (kKeysPerLeaf + 63) / 64> loaded_dead;
+    std::array<Plain<P, uint32_t>, 32> chains;
   };
 
   // Returns the key's leaf, locked shared.
@@ -74,7 +77,7 @@ class Index {
   // These require the leaf's lock.
   void Collect(Scan& scan) const;
   void KillMarked(const Scan& scan);
-  uint32_t TakeFreeEntry(Leaf& leaf);
+  uint32_t TakeFreeEntry(Leaf& leaf, Key key);
 
   Heap<P>& heap_;
   const RelationId id_;

@@ -80,6 +80,7 @@ class LockArray {
 
   // Calls must not overlap one another.
   void BuildUpTo(size_t size) {
+    if (built_ == 0) memory_.Prefault(size * stride_);
     for (; built_ < size; ++built_) ops_.construct(&memory_[built_ * stride_]);
   }
 

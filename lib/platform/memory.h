@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "lwsim/platform.h"
+#include "platform/reservation.h"
 
 namespace lwsim::internal {
 
@@ -64,7 +65,8 @@ class ZeroedArray {
 
   // Takes the page faults of the first `count` elements now, outside any lock.
   // Requires that they are still unused.
-  void Prefault(size_t count) {
+  void Prefault(size_t count) const {
+    UseHugePages(data_, count * sizeof(T));
     std::memset(static_cast<void*>(data_), 0, count * sizeof(T));
   }
 
@@ -92,14 +94,14 @@ class Racy {
   Racy() = default;
   explicit Racy(T value) : value_(value) {}
 
-  T get() const {
+  [[gnu::always_inline]] T get() const {
     if constexpr (requires { value_.LoadAsPlain(); }) {
       return value_.LoadAsPlain();
     } else {
       return value_.load(std::memory_order_relaxed);
     }
   }
-  void set(T value) {
+  [[gnu::always_inline]] void set(T value) {
     if constexpr (requires { value_.StoreAsPlain(value); }) {
       value_.StoreAsPlain(value);
     } else {

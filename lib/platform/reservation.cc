@@ -21,6 +21,13 @@ void* ReservePages(size_t size) {
 
 void ReleasePages(void* address, size_t size) { munmap(address, size); }
 
+void UseHugePages(void* address, size_t size) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (std::align(kHugePage, kHugePage, address, size) != nullptr) {
+    madvise(address, size - size % kHugePage, MADV_HUGEPAGE);
+  }
+}
+
 size_t AvailableMemory() {
   size_t available = std::numeric_limits<size_t>::max();
   std::ifstream meminfo("/proc/meminfo");

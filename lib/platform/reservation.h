@@ -11,6 +11,10 @@ namespace lwsim::internal {
 void* ReservePages(size_t size);
 void ReleasePages(void* address, size_t size);
 
+// For reserved memory that is about to be written in full, and then read at
+// random: asks for huge pages, which spare it the host's TLB misses.
+void UseHugePages(void* address, size_t size);
+
 // Bytes of memory that this process could still have: the least of what the
 // machine and its control group leave.
 size_t AvailableMemory();

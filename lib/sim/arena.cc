@@ -3,7 +3,10 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <memory>
 #include <new>
+
+#include "lwsim/internal/sim_thread.h"
 
 namespace lwsim::internal::sim {
 namespace {
@@ -30,7 +33,12 @@ Reservation<std::byte> ReserveArena() {
 
 }  // namespace
 
-Arena::Arena() : bytes_(ReserveArena()), large_end_(kSmallRegion) {}
+Arena::Arena() : reservation_(ReserveArena()), large_end_(kSmallRegion) {
+  void* start = reservation_.get();
+  size_t size = reservation_.get_deleter().size;
+  std::align(kTrackedLines << kLineBits, 1, start, size);
+  bytes_ = {static_cast<std::byte*>(start), size};
+}
 
 void* Arena::Allocate(size_t size) {
   if (size > this->size()) throw std::bad_alloc();

@@ -16,8 +16,10 @@ class Arena {
  public:
   Arena();
 
-  uintptr_t base() const { return reinterpret_cast<uintptr_t>(bytes_.get()); }
-  size_t size() const { return bytes_.get_deleter().size; }
+  // A multiple of the bytes that the caches track, so that a line's slot there
+  // follows from its offset.
+  uintptr_t base() const { return reinterpret_cast<uintptr_t>(bytes_.data()); }
+  size_t size() const { return bytes_.size(); }
 
   // As Platform::Allocate. Throws std::bad_alloc.
   void* Allocate(size_t size);
@@ -27,10 +29,10 @@ class Arena {
   std::span<std::byte> AllocateStack(size_t size);
 
  private:
-  Reservation<std::byte> bytes_;
-  // Small blocks lie together, so that no two compete for a cache slot. The
-  // first line is left out: its number stands for none.
-  size_t small_end_ = 128;
+  Reservation<std::byte> reservation_;
+  std::span<std::byte> bytes_;
+  // Small blocks lie together, so that no two compete for a cache slot.
+  size_t small_end_ = 0;
   size_t large_end_;
   std::multimap<size_t, std::byte*> free_;  // By size.
 };

@@ -17,7 +17,7 @@ bool IsInMemory(const SimLine& line) { return line.reader == kNoCore; }
 }  // namespace
 
 Caches::Caches(const Machine& machine, const Arena& arena)
-    : arena_base_(arena.base()),
+    : arena_first_line_(arena.base() >> kLineBits),
       arena_lines_(arena.size() >> kLineBits),
       sharer_words_(static_cast<size_t>(machine.Cores() + 63) / 64),
       line_stride_((sizeof(SimLine) + 8 * sharer_words_ + 31) / 32 * 32),
@@ -26,7 +26,9 @@ Caches::Caches(const Machine& machine, const Arena& arena)
       atomic_(ToTicks(machine.atomic_ns)),
       memory_(ToTicks(machine.memory_ns)),
       stream_(ToTicks(machine.stream_ns)),
-      read_occupancy_(ToTicks(machine.read_occupancy_ns)) {
+      read_occupancy_(ToTicks(machine.read_occupancy_ns)),
+ quickest_transfer_(INT32_MAX) {
+  UseHugePages(lines_.get(), kTrackedLines * line_stride_);
   for (int core = 0; core < machine.Cores(); ++core) {
     const int die = core / static_cast<int>(machine.cores_per_die);
     places_.push_back(
@@ -38,40 +40,36 @@ Caches::Caches(const Machine& machine, const Arena& arena)
     read_[distance] = ToTicks(machine.read_ns[distance]) + detour;
     write_[distance] = ToTicks(machine.write_ns[distance]) + detour;
     invalidate_[distance] = ToTicks(machine.invalidate_ns[distance]) + detour;
+    quickest_transfer_ = std::min({quickest_transfer_, read_[distance], write_[distance], invalidate_[distance]});
   }
 }
 
 void Caches::Attach(Thread& thread) const {
-  thread.arena = arena_base_;
   thread.lines = lines_.get();
-  thread.line_stride = static_cast<uint32_t>(line_stride_);
-  thread.access_cost = static_cast<int32_t>(access_);
-  thread.atomic_cost = static_cast<int32_t>(atomic_);
+  thread.line_stride = line_stride_;
+  thread.access_cost = access_;
+  thread.atomic_cost = atomic_;
+  thread.lookahead = quickest_transfer_;
 }
 
 inline SimLine& Caches::LineAt(const Thread& thread, const void* address) {
-  uint64_t number = thread.LineNumberOf(address);
-  if (number >= arena_lines_) [[unlikely]] {
-    number = NumberOutsideArena(address);
-  }
-  SimLine& line = thread.SlotOf(number);
+  const uint64_t number = LineNumberOf(address);
+  SimLine& line = thread.SlotOf(
+      number - arena_first_line_ < arena_lines_ ? number : SlotOutsideArena(number));
   if (line.number != number) Displace(line, number, address);
   return line;
 }
 
 [[gnu::noinline]] void Caches::Displace(SimLine& line, uint64_t number,
                                         const void* address) {
-  line = {number, 0, kNoCore, kNoCore, kNoCore, labels_.IdAt(address)};
+  line = {number, line.requests, 0, kNoCore, kNoCore, kNoCore, labels_.IdAt(address)};
   for (size_t i = 0; i < sharer_words_; ++i) line.sharers()[i] = 0;
 }
 
-[[gnu::noinline]] uint64_t Caches::NumberOutsideArena(const void* address) {
-  // Past any offset, and in slots away from the arena's small blocks.
-  const uint64_t next =
-      (uint64_t{1} << 62) + kTrackedLines / 2 + outside_numbers_.size();
-  return outside_numbers_
-      .try_emplace(reinterpret_cast<uintptr_t>(address) >> kLineBits, next)
-      .first->second;
+[[gnu::noinline]] uint64_t Caches::SlotOutsideArena(uint64_t number) {
+  // Away from the arena's small blocks.
+  const uint64_t next = kTrackedLines / 2 + outside_slots_.size();
+  return outside_slots_.try_emplace(number, next).first->second;
 }
 
 inline size_t Caches::Distance(int16_t from, int16_t to) const {
@@ -115,26 +113,29 @@ inline void Caches::Move(SimLine& line, int16_t core, SimAccess access) const {
   line.sharers()[core >> 6] |= uint64_t{1} << (core & 63);
 }
 
-bool Caches::Request(Thread& thread, const void* address, SimAccess access) {
+SimLine* Caches::Request(Thread& thread, const void* address, SimAccess access) {
   SimLine& line = LineAt(thread, address);
-  if (Has(line, thread.core, access)) return true;
+  if (Has(line, thread.core, access)) return nullptr;
   const Ticks latency = Latency(line, thread.core, access);
-  const Ticks start = std::max(thread.now, line.busy_until);
+  const Ticks start = std::max<Ticks>(thread.now, line.busy_until);
+  Ticks occupancy = latency;
   if (access == SimAccess::kWrite) {
-    line.busy_until = start + latency;
     line.writer = thread.core;
   } else {
-    line.busy_until = start + std::min(latency, read_occupancy_);
+    occupancy = std::min(latency, read_occupancy_);
   }
+  constexpr uint64_t kTimeMask = (uint64_t{1} << 50) - 1;
+  line.busy_until = static_cast<uint64_t>(start + occupancy) & kTimeMask;
+  ++line.requests;
   thread.last_stall = start + latency - thread.now;
   thread.now = start + latency;
   Tell(line, thread.last_stall);
-  return false;
+  return &line;
 }
 
-void Caches::Grant(const Thread& thread, const void* address, SimAccess access) {
-  SimLine& line = LineAt(thread, address);
-  if (!Has(line, thread.core, access)) Move(line, thread.core, access);
+void Caches::Grant(const Thread& thread, SimLine& line, SimAccess access) const {
+  --line.requests;
+  Move(line, thread.core, access);
 }
 
 void Caches::AccessPlain(Thread& thread, const void* address, size_t size,

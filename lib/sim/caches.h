@@ -30,9 +30,10 @@ class Caches {
   // Gives the thread what its inline hit test needs.
   void Attach(Thread& thread) const;
 
-  // Returns true for a hit. Otherwise advances the thread to its turn.
-  bool Request(Thread& thread, const void* address, SimAccess access);
-  void Grant(const Thread& thread, const void* address, SimAccess access);
+  // Returns null for a hit. Otherwise advances the thread to its turn, when it
+  // must call Grant.
+  SimLine* Request(Thread& thread, const void* address, SimAccess access);
+  void Grant(const Thread& thread, SimLine& line, SimAccess access) const;
 
   // Both steps at once, and no queue: plain accesses are not in order of time.
   void AccessPlain(Thread& thread, const void* address, size_t size,
@@ -57,17 +58,17 @@ class Caches {
   };
 
   // A line that was not being tracked displaces the one in its slot, and is
-  // then in memory only.
+  // then in memory only. Requests for the old one stay with the slot.
   SimLine& LineAt(const Thread& thread, const void* address);
   void Displace(SimLine& line, uint64_t number, const void* address);
-  uint64_t NumberOutsideArena(const void* address);
+  uint64_t SlotOutsideArena(uint64_t number);
   size_t Distance(int16_t from, int16_t to) const;
   Ticks Latency(const SimLine& line, int16_t core, SimAccess access) const;
   void Tell(const SimLine& line, Ticks stall);
   void Move(SimLine& line, int16_t core, SimAccess access) const;
   void Stream(Thread& thread, const void* address, size_t size, SimAccess access);
 
-  const uintptr_t arena_base_;
+  const uint64_t arena_first_line_;
   const uint64_t arena_lines_;
   const size_t sharer_words_;
   const size_t line_stride_;
@@ -82,10 +83,11 @@ class Caches {
   const Ticks memory_;
   const Ticks stream_;
   const Ticks read_occupancy_;
+  Ticks quickest_transfer_;
 
-  // Host addresses differ from run to run, so these lines are numbered in order
-  // of first touch.
-  absl::flat_hash_map<uintptr_t, uint64_t> outside_numbers_;
+  // Host addresses differ from run to run, so these lines get their slots in
+  // order of first touch.
+  absl::flat_hash_map<uintptr_t, uint64_t> outside_slots_;
   Labels labels_;
   std::vector<Tally> tallies_ = {Tally()};  // By label.
 };

@@ -51,13 +51,26 @@ class Fiber {
 #ifdef LWSIM_ADDRESS_SANITIZER
     __sanitizer_start_switch_fiber(&fake_stack, target.bottom_, target.size_);
 #endif
-    const Transfer transfer =
-        boost::context::detail::jump_fcontext(target.context_, this);
-    Arrive(transfer, fake_stack);
+    Arrive(Jump(target.context_, this), fake_stack);
   }
 
  private:
   using Transfer = boost::context::detail::transfer_t;
+
+#if defined(__x86_64__) && defined(__ELF__) && !defined(__CET__)
+  // Boost's switch is entered by a call but left by a jump, after which the
+  // processor mispredicts every return. Entering by a jump keeps them in step.
+  [[gnu::naked, gnu::noinline]] static Transfer Jump(void* /*to*/, void* /*data*/) {
+    asm("lea 1f(%rip), %rax\n"
+        "push %rax\n"
+        "jmp jump_fcontext@PLT\n"
+        "1: ret");
+  }
+#else
+  static Transfer Jump(void* to, void* data) {
+    return boost::context::detail::jump_fcontext(to, data);
+  }
+#endif
 
   static void Arrive(Transfer transfer, [[maybe_unused]] void* fake_stack) {
     auto* from = static_cast<Fiber*>(transfer.data);

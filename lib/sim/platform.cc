@@ -30,11 +30,11 @@ Ticks TicksOf(std::chrono::nanoseconds duration) {
 
 ThreadContext& UntimedSimContext() { return Running().self().context; }
 
-void SimPlainMiss(const void* address, size_t size, SimAccess access) {
+[[gnu::flatten]] void SimPlainMiss(const void* address, size_t size, SimAccess access) {
   Simulation::Current()->AccessPlain(address, size, access);
 }
 
-void SimAtomicMiss(const void* address, SimAccess access) {
+[[gnu::flatten]] void SimAtomicMiss(const void* address, SimAccess access) {
   Simulation::Current()->AccessAtomic(address, access);
 }
 

@@ -25,9 +25,9 @@ inline Thread& Simulation::NextToExecute() {
       continue;
     }
     const void* request = std::exchange(thread->request, nullptr);
-    if (request == nullptr ||
-        caches_.Request(*thread, request, thread->request_access) ||
-        thread->now < events_.NextTime()) {
+    if (request == nullptr) return *thread;
+    thread->requested = caches_.Request(*thread, request, thread->request_access);
+    if (thread->requested == nullptr || thread->now < events_.NextTime()) {
       return *thread;
     }
     events_.Push(thread->now, thread->index);
@@ -51,7 +51,7 @@ void Simulation::SwitchToNext() {
   if (&next != self_) SwitchTo(next);
 }
 
-void Simulation::Reschedule() {
+[[gnu::noinline, gnu::flatten]] void Simulation::Reschedule() {
   events_.Push(self_->now, self_->index);
   SwitchToNext();
 }
@@ -63,12 +63,11 @@ void Simulation::AccessAtomic(const void* address, SimAccess access) {
     self.request = address;
     self.request_access = access;
     Reschedule();
-  } else if (caches_.Request(self, address, access)) {
-    return;
-  } else if (self.now >= self.horizon) {
-    Reschedule();
+  } else {
+    self.requested = caches_.Request(self, address, access);
+    if (self.now >= self.horizon) Reschedule();
   }
-  caches_.Grant(self, address, access);
+  if (self.requested != nullptr) caches_.Grant(self, *self.requested, access);
 }
 
 void Simulation::AccessPlain(const void* address, size_t size, SimAccess access) {

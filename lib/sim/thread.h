@@ -40,6 +40,7 @@ struct Thread : SimThread {
   int16_t core = 0;  // Its present or last one.
   int index = 0;
   const void* request = nullptr;
+  SimLine* requested = nullptr;  // Once it has; null if it was a hit.
   Ticks last_stall = 0;
   Fiber fiber;
 

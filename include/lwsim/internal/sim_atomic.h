@@ -98,11 +98,11 @@ class SimAtomic {
 
   // For the library's own use: accesses that cost as much, but are not put in
   // order of time, for values on which no thread waits.
-  T LoadAsPlain() const {
+  [[gnu::always_inline]] T LoadAsPlain() const {
     SimPlainAccess(this, sizeof(T), SimAccess::kRead);
     return value_;
   }
-  void StoreAsPlain(T value) {
+  [[gnu::always_inline]] void StoreAsPlain(T value) {
     SimPlainAccess(this, sizeof(T), SimAccess::kWrite);
     value_ = value;
   }

@@ -18,12 +18,17 @@ inline constexpr Ticks kTicksPerNs = 8;
 inline constexpr size_t kLineBits = 6;
 inline constexpr size_t kTrackedLines = size_t{1} << 18;
 
+inline uint64_t LineNumberOf(const void* address) {
+  return reinterpret_cast<uintptr_t>(address) >> kLineBits;
+}
+
 // What the machine's caches have of one line. A bit for each core follows it.
 struct SimLine {
   uint64_t* sharers() { return reinterpret_cast<uint64_t*>(this + 1); }
 
-  uint64_t number;   // 0: none.
-  Ticks busy_until;  // The end of the queue for it.
+  uint64_t number;   // LineNumberOf, or 0 for none.
+  uint64_t requests : 14;    // Made, and not yet granted.
+  uint64_t busy_until : 50;  // The end of the queue for it.
   int16_t owner;     // The core with the only copy, or -1.
   int16_t writer;    // The core that wrote it last, or is last in line to.
   int16_t reader;    // The core that read it last.
@@ -33,16 +38,12 @@ struct SimLine {
 enum class SimAccess : uint8_t { kRead, kWrite };
 
 struct SimThread {
-  uint64_t LineNumberOf(const void* address) const {
-    return (reinterpret_cast<uintptr_t>(address) - arena) >> kLineBits;
-  }
-  SimLine& SlotOf(uint64_t number) const {
+  [[gnu::always_inline]] SimLine& SlotOf(uint64_t number) const {
     return *reinterpret_cast<SimLine*>(lines +
                                        number % kTrackedLines * line_stride);
   }
-  bool Hits(const void* address, SimAccess access) const {
-    const uint64_t number = LineNumberOf(address);
-    SimLine& line = SlotOf(number);
+  [[gnu::always_inline]] bool Hits(SimLine& line, uint64_t number,
+                                   SimAccess access) const {
     return line.number == number &&
            (access == SimAccess::kWrite
                 ? line.owner == fast_core
@@ -51,15 +52,15 @@ struct SimThread {
 
   Ticks now = 0;
   Ticks horizon = 0;  // The time of the machine's next event.
-  uintptr_t arena = 0;
   std::byte* lines = nullptr;
   // These match no line if every access must take the slow path.
   uint64_t fast_sharer_bit = 0;
   int16_t fast_core = 0;
-  uint16_t sharer_word = 0;
-  uint32_t line_stride = 0;
-  int32_t access_cost = 0;
-  int32_t atomic_cost = 0;
+  size_t sharer_word = 0;
+  size_t line_stride = 0;
+  Ticks access_cost = 0;
+  Ticks atomic_cost = 0;
+  Ticks lookahead = 0;  // The quickest transfer.
   // Grows whenever the thread does something that might end another's wait.
   uint64_t effects = 0;
 
@@ -81,7 +82,8 @@ void SimAtomicMiss(const void* address, SimAccess access);
                                                   SimAccess access) {
   SimThread* self = sim_thread;
   if (self == nullptr) return;
-  if (size <= sizeof(uint64_t) && self->Hits(address, access)) [[likely]] {
+  const uint64_t number = LineNumberOf(address);
+  if (size <= sizeof(uint64_t) && self->Hits(self->SlotOf(number), number, access)) [[likely]] {
     self->now += self->access_cost;
   } else {
     SimPlainMiss(address, size, access);
@@ -94,7 +96,12 @@ void SimAtomicMiss(const void* address, SimAccess access);
                                                    bool is_locked) {
   SimThread* self = sim_thread;
   if (self == nullptr) return;
-  if (self->now >= self->horizon || !self->Hits(address, access)) {
+  const uint64_t number = LineNumberOf(address);
+  SimLine& line = self->SlotOf(number);
+  // A hit need not quite wait its turn: if no request for the line is under
+  // way, the soonest that it can be lost is one transfer after the next event.
+  if (!self->Hits(line, number, access) ||
+      self->now >= self->horizon + (line.requests == 0 ? self->lookahead : 0)) {
     SimAtomicMiss(address, access);
   }
   self->now += is_locked ? self->atomic_cost : self->access_cost;
