@@ -69,6 +69,7 @@ struct Native {
     ~Semaphore();
 
     void Post();
+    void HandOff() { Post(); }
     void Wait();
     void WaitUncounted();
     bool WaitFor(std::chrono::nanoseconds timeout);

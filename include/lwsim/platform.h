@@ -39,8 +39,10 @@ concept Platform = requires(typename P::Semaphore semaphore,
   // A counting semaphore, initially zero. Inside an acquisition each Wait is
   // one `blk`, even if the post has already come. WaitUncounted is for going
   // back to sleep after a post that was meant for something else. WaitFor
-  // returns false on timeout, and counts as Wait does.
+  // returns false on timeout, and counts as Wait does. HandOff is a Post by a
+  // thread that is about to wait, whose core the woken one may therefore take.
   semaphore.Post();
+  semaphore.HandOff();
   semaphore.Wait();
   semaphore.WaitUncounted();
   { semaphore.WaitFor(duration) } -> std::same_as<bool>;

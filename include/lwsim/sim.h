@@ -43,12 +43,14 @@ struct Sim {
     Semaphore(const Semaphore&) = delete;
     Semaphore& operator=(const Semaphore&) = delete;
 
-    void Post();
+    void Post() { Give(/*hands_off=*/false); }
+    void HandOff() { Give(/*hands_off=*/true); }
     void Wait();
     void WaitUncounted();
     bool WaitFor(std::chrono::nanoseconds timeout);
 
    private:
+    void Give(bool hands_off);
     bool Take(internal::Ticks timeout);
 
     uint64_t posts_ = 0;

@@ -50,6 +50,11 @@ void Cores::Wake(Thread& thread, Ticks now) {
   SetTimer(last, std::min(core.timer, std::max(now, core.run_since + min_run_)));
 }
 
+void Cores::QueueBehind(Thread& thread, const Thread& waker) {
+  Enqueue(thread, waker.core, /*was_woken=*/true);
+  SetTimer(waker.core, std::min(At(waker.core).timer, waker.now + time_slice_));
+}
+
 void Cores::Leave(Thread& thread) {
   const int index = thread.core;
   Core& core = At(index);

@@ -27,6 +27,8 @@ class Cores {
   // A new thread. They are spread over the dies.
   void Start(Thread& thread, Ticks now);
   void Wake(Thread& thread, Ticks now);
+  // Wakes it on the core of a waker that is about to sleep, as a socket does.
+  void QueueBehind(Thread& thread, const Thread& waker);
 
   // These two are for the thread that is executing. Yield returns false if
   // nobody is waiting for its core.

@@ -55,13 +55,13 @@ using internal::TicksOf;
 using internal::sim::Simulation;
 using std::chrono::nanoseconds;
 
-void Sim::Semaphore::Post() {
+void Sim::Semaphore::Give(bool hands_off) {
   Simulation& simulation = Running();
   Fence(std::memory_order_seq_cst);
   simulation.WaitForTurn();
   ++simulation.self().effects;
   if (waiters_.first != nullptr) {
-    simulation.WakeFirst(waiters_);
+    simulation.WakeFirst(waiters_, hands_off);
   } else {
     ++posts_;
   }

@@ -42,7 +42,8 @@ inline Thread& Simulation::NextToExecute() {
   Thread& sleeper = *threads_[static_cast<size_t>(event.id)];
   if (sleeper.list != nullptr) Remove(*sleeper.list, sleeper);
   sleeper.timed_out = true;
-  Wake(sleeper, event.time);
+  EndSleep(sleeper);
+  cores_.Wake(sleeper, event.time);
 }
 
 void Simulation::SwitchToNext() {
@@ -132,21 +133,25 @@ void Simulation::LeaveCore() {
   SwitchToNext();
 }
 
-void Simulation::Wake(Thread& thread, Ticks now) {
+void Simulation::EndSleep(Thread& thread) {
   if (thread.state == Thread::State::kBlocked || thread.RestsInBackground()) {
     ++active_;
   }
   thread.list = nullptr;
   thread.wait_kind = "running";
-  cores_.Wake(thread, now);
 }
 
-void Simulation::WakeFirst(SimWaitList& list) {
+void Simulation::WakeFirst(SimWaitList& list, bool hands_off) {
   Thread& thread = Remove(list, *list.first);
   if (thread.state == Thread::State::kAsleep) {
     events_.Cancel(thread.wake_at, thread.index);
   }
-  Wake(thread, self_->now);
+  EndSleep(thread);
+  if (hands_off) {
+    cores_.QueueBehind(thread, *self_);
+  } else {
+    cores_.Wake(thread, self_->now);
+  }
   self_->now += wake_call_;
   self_->horizon = events_.NextTime();
 }

@@ -61,7 +61,7 @@ class Simulation {
   // Requires the turn. Sleeps on `list`, if any. Returns false if the time ran out.
   bool Sleep(SimWaitList* list, Ticks timeout, const char* kind);
   // Requires the turn, and a sleeper.
-  void WakeFirst(SimWaitList& list);
+  void WakeFirst(SimWaitList& list, bool hands_off = false);
   void WaitOnAtomic(const void* address);
   void NotifyAtomic(const void* address, bool all);
 
@@ -80,7 +80,7 @@ class Simulation {
   Thread& NextToExecute();
   void OnOtherEvent(EventQueue::Event event);
   void SwitchTo(Thread& next);
-  void Wake(Thread& thread, Ticks now);
+  void EndSleep(Thread& thread);
   void CountWait(const char* kind);
   [[noreturn]] void Stop();
 

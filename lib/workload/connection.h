@@ -15,7 +15,7 @@ class Connection {
   // For the backend: sends a reply, and waits for the next statement.
   void RoundTrip(const Settings& settings) {
     if (settings.client_threads) {
-      reply_.Post();
+      reply_.HandOff();
       statement_.Wait();
     }
     if (settings.round_trip > std::chrono::nanoseconds::zero()) {
@@ -34,7 +34,7 @@ class Connection {
   void Serve(const Settings& settings) {
     for (reply_.Wait(); !closed_; reply_.Wait()) {
       P::Work(settings.client_cost);
-      statement_.Post();
+      statement_.HandOff();
     }
   }
 
