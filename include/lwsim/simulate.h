@@ -26,8 +26,8 @@ struct SimulationOptions {
   bool order_plain_accesses = false;
 };
 
-// Calls `main` on a simulated machine. It takes no virtual time itself, but the
-// threads that it starts do:
+// Calls `main` on a simulated machine. Its own work takes no virtual time, but
+// that of the threads which it starts does:
 //
 //   lwsim::Simulate({.machine = "xeon-64"}, [] {
 //     lwsim::SpinLWLock<lwsim::Sim> lock;

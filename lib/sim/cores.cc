@@ -11,7 +11,8 @@ Cores::Cores(const Machine& machine, EventQueue& events, bool slow_paths)
       per_die_(static_cast<int>(machine.cores_per_die)),
       wake_(ToTicks(machine.wake_ns)),
       switch_(ToTicks(machine.switch_ns)),
-      migration_(ToTicks(machine.migration_ns)),
+      cold_cache_(ToTicks(machine.cold_cache_ns)),
+ balance_(ToTicks(machine.balance_ns)),
       time_slice_(ToTicks(machine.time_slice_ns)),
       min_run_(ToTicks(machine.min_run_ns)),
       slow_paths_(slow_paths),
@@ -33,8 +34,8 @@ void Cores::Start(Thread& thread, Ticks now) {
     At(idle).busy_since = std::max(now, At(idle).busy_since);
     Run(thread, idle, At(idle).busy_since);
   } else {
-    Enqueue(thread, thread.core, /*was_woken=*/false);
-    SetTimer(thread.core, std::min(At(thread.core).timer, now + time_slice_));
+    Enqueue(thread, thread.core, now, /*was_woken=*/false);
+    PreemptBy(thread.core, now + time_slice_);
   }
 }
 
@@ -45,14 +46,13 @@ void Cores::Wake(Thread& thread, Ticks now) {
       idle >= 0) {
     return RunOnIdle(thread, idle, now);
   }
-  Enqueue(thread, last, /*was_woken=*/true);
-  const Core& core = At(last);
-  SetTimer(last, std::min(core.timer, std::max(now, core.run_since + min_run_)));
+  Enqueue(thread, last, now, /*was_woken=*/true);
+  PreemptBy(last, std::max(now, At(last).run_since + min_run_));
 }
 
 void Cores::QueueBehind(Thread& thread, const Thread& waker) {
-  Enqueue(thread, waker.core, /*was_woken=*/true);
-  SetTimer(waker.core, std::min(At(waker.core).timer, waker.now + time_slice_));
+  Enqueue(thread, waker.core, waker.now, /*was_woken=*/true);
+  PreemptBy(waker.core, waker.now + time_slice_);
 }
 
 void Cores::Leave(Thread& thread) {
@@ -60,12 +60,15 @@ void Cores::Leave(Thread& thread) {
   Core& core = At(index);
   const Ticks free_at = thread.now + switch_;
   usage_.sleeps += thread.state == Thread::State::kFinished ? 0 : 1;
-  if (queued_ > 0) {
-    int from = index;
-    while (At(from).queue.first == nullptr) from = (from + 1) % count_;
-    return Run(Dequeue(from), index, free_at);
+  for (int i = 0, from = index; queued_ > 0 && i < count_; ++i) {
+    if (At(from).queue.first != nullptr &&
+        (from == index || thread.now - At(from).queue_since >= balance_)) {
+      return Run(Dequeue(from), index, free_at);
+    }
+    if (++from == count_) from = 0;
   }
   core.running = nullptr;
+  core.warm = {};
   usage_.busy += free_at - std::max(core.busy_since, usage_.since);
   core.busy_since = free_at;
 }
@@ -73,7 +76,7 @@ void Cores::Leave(Thread& thread) {
 bool Cores::Yield(Thread& thread) {
   const int core = thread.core;
   if (At(core).queue.first == nullptr) return false;
-  Enqueue(thread, core, /*was_woken=*/false);
+  Enqueue(thread, core, thread.now, /*was_woken=*/false);
   Run(Dequeue(core), core, thread.now + switch_);
   return true;
 }
@@ -81,21 +84,21 @@ bool Cores::Yield(Thread& thread) {
 void Cores::OnTimer(int core, Ticks now) {
   Core& state = At(core);
   state.timer = kNever;
-  // After a whole slice the balancer has had time to notice any idle core.
-  if (now - state.run_since >= time_slice_) {
-    if (const int idle = FindIdle(0, count_, core); idle >= 0) {
-      RunOnIdle(Dequeue(core), idle, now);
-      if (state.queue.first != nullptr) SetTimer(core, now);
-      return;
-    }
+  if (state.balance_at <= now) {
+    // If there is no idle core, the next to fall idle will come by itself.
+    const int idle = FindIdle(0, count_, core);
+    state.balance_at = idle >= 0 ? now : kNever;
+    if (idle >= 0) RunOnIdle(Dequeue(core), idle, now);
+    return UpdateTimer(core);
   }
-  // Its event is in the future: what it has been charged up to then is undone.
+  // Its event is in the future: what it has been charged up to then is owed.
   Thread& victim = *state.running;
+  const Ticks stops_at = std::max(now, state.run_since);
   events_.Cancel(victim.now, victim.index);
-  victim.debt = victim.now - std::max(now, state.run_since);
+  victim.debt = victim.now - stops_at;
   ++usage_.preemptions;
-  Enqueue(victim, core, /*was_woken=*/false);
-  Run(Dequeue(core), core, std::max(now, state.run_since) + switch_);
+  Enqueue(victim, core, now, /*was_woken=*/false);
+  Run(Dequeue(core), core, stops_at + switch_);
 }
 
 // Among `count` cores from `first`, starting at `from`. Returns -1 if none.
@@ -117,13 +120,15 @@ void Cores::Run(Thread& thread, int core, Ticks at) {
   Core& state = At(core);
   state.running = &thread;
   state.run_since = at;
-  SetTimer(core, state.queue.first != nullptr ? at + time_slice_ : kNever);
+  state.preempt_at = state.queue.first != nullptr ? at + time_slice_ : kNever;
+  UpdateTimer(core);
 
   thread.now = at + std::exchange(thread.debt, 0);
-  if (thread.core != core) {
-    ++usage_.migrations;
-    thread.now += migration_;
+  usage_.migrations += thread.core != core ? 1 : 0;
+  if (thread.core != core || (state.warm[0] != &thread && state.warm[1] != &thread)) {
+    thread.refill = cold_cache_;
   }
+  if (state.warm[0] != &thread) state.warm = {&thread, state.warm[0]};
   thread.state = Thread::State::kRunning;
   thread.core = static_cast<int16_t>(core);
   thread.sharer_word = static_cast<size_t>(core / 64);
@@ -132,9 +137,13 @@ void Cores::Run(Thread& thread, int core, Ticks at) {
   events_.Push(thread.now, thread.index);
 }
 
-void Cores::Enqueue(Thread& thread, int core, bool was_woken) {
+void Cores::Enqueue(Thread& thread, int core, Ticks now, bool was_woken) {
   thread.state = Thread::State::kReady;
   SimWaitList& queue = At(core).queue;
+  if (queue.first == nullptr) {
+    At(core).queue_since = now;
+    At(core).balance_at = now + balance_;
+  }
   // Woken threads go ahead of preempted ones, but not of one another.
   thread.was_woken = was_woken;
   Thread* before = was_woken ? nullptr : queue.last;
@@ -150,11 +159,20 @@ Thread& Cores::Dequeue(int core) {
   SimWaitList& queue = At(core).queue;
   Thread& thread = Remove(queue, *queue.first);
   --queued_;
-  if (queue.first == nullptr) SetTimer(core, kNever);
+  if (queue.first == nullptr) {
+    At(core).preempt_at = At(core).balance_at = kNever;
+    UpdateTimer(core);
+  }
   return thread;
 }
 
-void Cores::SetTimer(int core, Ticks time) {
+void Cores::PreemptBy(int core, Ticks time) {
+  At(core).preempt_at = std::min(At(core).preempt_at, time);
+  UpdateTimer(core);
+}
+
+void Cores::UpdateTimer(int core) {
+  const Ticks time = std::min(At(core).preempt_at, At(core).balance_at);
   Ticks& timer = At(core).timer;
   if (timer == time) return;
   if (timer != kNever) events_.Cancel(timer, EventQueue::kFirstTimer + core);

@@ -2,12 +2,13 @@
 //
 // A woken thread takes its last core, or else an idle one on that die. If all
 // are busy it preempts the thread on its last core, once that has had a minimum
-// run. A core that falls idle takes a waiting thread from anywhere, and threads
-// that share a core take turns by time slice.
+// run. Threads that share a core take turns by time slice. Only when a queue
+// has lasted for a while does an idle core, anywhere, take a thread from it.
 
 #ifndef LWSIM_LIB_SIM_CORES_H_
 #define LWSIM_LIB_SIM_CORES_H_
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -50,7 +51,13 @@ class Cores {
     SimWaitList queue;
     Ticks run_since = 0;   // Of the running thread.
     Ticks busy_since = 0;  // Or, if idle, from when.
+    Ticks queue_since = 0;
+    // Its one event is at the earlier of these.
+    Ticks preempt_at = kNever;
+    Ticks balance_at = kNever;
     Ticks timer = kNever;
+    // The threads whose data its cache still has: a backend and its client.
+    std::array<const Thread*, 2> warm{};
   };
   struct Usage {
     Ticks since = 0;
@@ -65,16 +72,18 @@ class Cores {
   int FindIdle(int first, int count, int from);
   void RunOnIdle(Thread& thread, int core, Ticks now);
   void Run(Thread& thread, int core, Ticks at);
-  void Enqueue(Thread& thread, int core, bool was_woken);
+  void Enqueue(Thread& thread, int core, Ticks now, bool was_woken);
   Thread& Dequeue(int core);
-  void SetTimer(int core, Ticks time);
+  void PreemptBy(int core, Ticks time);
+  void UpdateTimer(int core);
 
   EventQueue& events_;
   const int count_;
   const int per_die_;
   const Ticks wake_;
   const Ticks switch_;
-  const Ticks migration_;
+  const Ticks cold_cache_;
+  const Ticks balance_;
   const Ticks time_slice_;
   const Ticks min_run_;
   const bool slow_paths_;

@@ -54,7 +54,8 @@ struct Machine {
   double wake_call_ns = 0;
   double wake_ns = 0;
   double switch_ns = 0;
-  double migration_ns = 0;
+  double cold_cache_ns = 0;
+  double balance_ns = 0;
   double time_slice_ns = 0;
   double min_run_ns = 0;
 

@@ -113,12 +113,7 @@ void Sim::Sleep(nanoseconds duration) {
 }
 
 void Sim::Work(nanoseconds duration) {
-  internal::SimThread* self = internal::sim_thread;
-  if (self == nullptr) return;
-  self->now += TicksOf(duration);
-  ++self->effects;
-  Running().self().last_stall = 0;
-  Running().WaitForTurn();
+  if (internal::sim_thread != nullptr) Running().Work(TicksOf(duration));
 }
 
 nanoseconds Sim::UntimedNow() {

@@ -1,5 +1,6 @@
 // Simulation: whose turn it is.
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/simulation.h"
@@ -89,6 +90,17 @@ void Simulation::CountWait(const char* kind) {
   }
 }
 
+void Simulation::Work(Ticks duration) {
+  Thread& self = *self_;
+  // While its cache refills, a backend runs at half speed.
+  const Ticks refill = self.context.is_backend ? std::min(duration, self.refill) : 0;
+  self.refill -= refill;
+  self.now += duration + refill;
+  self.last_stall = 0;
+  ++self.effects;
+  WaitForTurn();
+}
+
 void Simulation::Pause() {
   CountWait("spinning");
   if (IsInSetUp()) return;
@@ -111,8 +123,11 @@ bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
   CountWait(kind);
   Thread& self = *self_;
   if (IsInSetUp()) {
-    if (timeout != kForever) return false;
-    Abort("deadlock: the set-up waits while no thread is running");
+    if (timeout == kForever) {
+      Abort("deadlock: the set-up waits while no thread is running");
+    }
+    self.now += timeout;
+    return false;
   }
   self.list = list;
   self.timed_out = false;

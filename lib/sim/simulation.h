@@ -56,6 +56,7 @@ class Simulation {
   void WaitForTurn() {
     if (self_->now >= self_->horizon && !IsInSetUp()) Reschedule();
   }
+  void Work(Ticks duration);
   void Pause();
   void Yield();
   // Requires the turn. Sleeps on `list`, if any. Returns false if the time ran out.

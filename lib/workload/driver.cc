@@ -103,6 +103,7 @@ class Driver {
   void RunClient(int number) {
     Client& client = clients_[static_cast<size_t>(number)];
     client.thread = P::ThreadIndex();
+    P::Context().is_backend = true;
     Session<P> session(workload_, *server_, *tables_, number,
                        [&] { client.connection.RoundTrip(settings_); });
     Schedule schedule(workload_, number);

@@ -25,6 +25,8 @@ struct alignas(128) ThreadContext {
   int times_row = 0;  // Its histograms: its index, or that of a thread like it.
   // A periodic task, whose timer does not save the others from deadlock.
   bool is_background = false;
+  // Its work is a server's, with as much code and data as fills a cache.
+  bool is_backend = false;
 
   // The lock that this thread is inside an acquisition of, and whether it has
   // had to wait for it yet.
