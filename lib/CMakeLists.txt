@@ -4,6 +4,7 @@ add_library(lwsim STATIC
   locks/designs.cc
   native/host.cc
   native/memory.cc
+  native/probes.cc
   native/threads.cc
   native/waiting.cc
   platform/failure.cc
@@ -13,11 +14,16 @@ add_library(lwsim STATIC
   report/json.cc
   report/text.cc
   report/text_table.cc
+  run/calibration/fit_study.cc
+  run/calibration/measure_host.cc
+  run/calibration/search.cc
   run/command_line.cc
   run/options.cc
   run/run.cc
   run/settings.cc
   run/units.cc
+  run/validation/haas_2011.cc
+  run/validation/host_grid.cc
   run/validation/real_server.cc
   run/validation/validation.cc
   sim/latency_matrix.cc
@@ -83,6 +89,7 @@ lwsim_compile_for_platform(Sim lwsim/sim.h ${platform_templates})
 
 if(TARGET CLI11::CLI11)
   add_library(lwsim_cli STATIC
+    cli/calibrate_command.cc
     cli/latency_log.cc
     cli/list_command.cc
     cli/main.cc

@@ -128,6 +128,7 @@ struct Native {
 
   // For the library's own use.
   static constexpr bool kClockIsFree = false;
+  static void EnterCode(uint64_t /*bit*/) {}
   static internal::ThreadContext& Context() {
     internal::ThreadContext* context = internal::native_context;
     if (context == nullptr) [[unlikely]] {

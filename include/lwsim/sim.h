@@ -102,6 +102,14 @@ struct Sim {
 
   // For the library's own use.
   static constexpr bool kClockIsFree = true;
+  // A backend pays for its first pass through a piece of code, named by a bit,
+  // after other work or another process has had the core.
+  static void EnterCode(uint64_t bit) {
+    internal::SimThread* self = internal::sim_thread;
+    if (self == nullptr) return;
+    self->now += (self->cold_code & bit) != 0 ? self->cold_code_cost : 0;
+    self->cold_code &= ~bit;
+  }
   static internal::ThreadContext& Context() {
     internal::SimThread* self = internal::sim_thread;
     return self != nullptr ? self->context : internal::UntimedSimContext();

@@ -39,12 +39,21 @@ struct RunArguments {
 
 struct ValidateArguments {
   std::vector<std::string> cases;
+  std::optional<std::string> fit;
+  bool quick = false;
+};
+
+struct CalibrateArguments {
+  std::optional<std::string> on;
+  std::optional<std::string> output;
+  bool host = false;
   bool quick = false;
 };
 
 // Each writes to standard output. kInvalidArgument means bad input.
 absl::Status RunCommand(const RunArguments& arguments);
 absl::Status ValidateCommand(const ValidateArguments& arguments);
+absl::Status CalibrateCommand(const CalibrateArguments& arguments);
 absl::Status ListCommand(const std::vector<std::string>& topics);
 
 }  // namespace lwsim::internal

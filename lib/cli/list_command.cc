@@ -11,6 +11,7 @@
 #include "run/options.h"
 #include "run/settings.h"
 #include "run/validation/validation.h"
+#include "sim/machine_file.h"
 #include "stats/catalog.h"
 
 namespace lwsim::internal {
@@ -27,6 +28,17 @@ std::string Servers() {
   std::string text = "Servers (--server NAME)\n";
   for (const ServerVersion& one : kServerVersions) {
     text += Entry(one.name, one.description);
+  }
+  return text;
+}
+
+std::string Machines() {
+  std::string text = "Machines (--on NAME, or a file)\n";
+  text += Entry("native", "real threads on this machine");
+  for (const Machine& one : BuiltInMachines()) {
+    text += Entry(one.name, one.fits.empty()
+                                ? one.description
+                                : absl::StrCat(one.description, " [", one.fits.size(), " fits]"));
   }
   return text;
 }
@@ -75,9 +87,9 @@ std::string Cases() {
 }  // namespace
 
 absl::Status ListCommand(const std::vector<std::string>& topics) {
-  const std::vector<std::string> names = {"servers", "settings", "locks",
+  const std::vector<std::string> names = {"servers", "machines", "settings", "locks",
                                           "designs", "cases"};
-  constexpr std::array kLists = {Servers, SettingList, Locks, Designs, Cases};
+  constexpr std::array kLists = {Servers, Machines, SettingList, Locks, Designs, Cases};
   std::string text;
   for (const std::string& topic : topics.empty() ? names : topics) {
     const absl::StatusOr<size_t> index = FindName("topic", topic, names);

@@ -65,19 +65,34 @@ CLI::App* AddValidate(CLI::App& app, ValidateArguments& arguments) {
   CLI::App* validate = app.add_subcommand(
       "validate", "Rerun recorded cases, and print recorded, ours and error");
   validate->footer(
-      "All the cases take about 20 minutes, and want an idle machine. The exit\n"
+      "All the cases take about 30 minutes, and want an idle machine. The exit\n"
       "status is 1 only for a miss that does not depend on timing.\n\n"
       "Example:\n  lwsim validate pg2011-p-c8-N");
   validate->add_option("cases", arguments.cases,
                        "Suites or cases; see `lwsim list cases` [all]");
   validate->add_flag("--quick", arguments.quick,
-                     "Short runs, and only what does not depend on timing");
+                     "Short runs, and only what those can decide");
+  AddValue(*validate, "--fits", "N", arguments.fit, "Which fit of opteron-32 [1]");
   return validate;
+}
+
+CLI::App* AddCalibrate(CLI::App& app, CalibrateArguments& arguments) {
+  CLI::App* calibrate = app.add_subcommand(
+      "calibrate", "Measure this machine, or fit a machine to Haas 2011");
+  calibrate->footer(
+      "Measuring takes seconds. Fitting takes about an hour of CPU time.\n\n"
+      "Example:\n  lwsim calibrate --host -o mine.json");
+  calibrate->add_flag("--host", arguments.host, "Measure this machine");
+  AddValue(*calibrate, "--on", "MACHINE", arguments.on, "The machine to fit [opteron-32]");
+  calibrate->add_flag("--quick", arguments.quick, "Search briefly, and confirm nothing");
+  AddValue(*calibrate, "-o,--output", "FILE", arguments.output,
+           "The file to write, or - [host.json or fitted.json]");
+  return calibrate;
 }
 
 CLI::App* AddList(CLI::App& app, std::vector<std::string>& topics) {
   CLI::App* list = app.add_subcommand(
-      "list", "Show the servers, settings, locks, designs and cases");
+      "list", "Show the servers, machines, settings, locks, designs and cases");
   list->footer("Example:\n  lwsim list settings");
   list->add_option("topics", topics, "Only these");
   return list;
@@ -112,6 +127,8 @@ int Main(int argc, const char* const* argv) {
   std::vector<std::string> topics;
   const CLI::App* run = internal::AddRun(app, run_arguments);
   const CLI::App* validate = internal::AddValidate(app, validate_arguments);
+  internal::CalibrateArguments calibrate_arguments;
+  const CLI::App* calibrate = internal::AddCalibrate(app, calibrate_arguments);
   internal::AddList(app, topics);
 
   if (argc < 2) {
@@ -135,7 +152,8 @@ int Main(int argc, const char* const* argv) {
   return internal::ExitStatus(
       run->parsed()        ? internal::RunCommand(run_arguments)
       : validate->parsed() ? internal::ValidateCommand(validate_arguments)
-                           : internal::ListCommand(topics));
+      : calibrate->parsed() ? internal::CalibrateCommand(calibrate_arguments)
+ : internal::ListCommand(topics));
 }
 
 }  // namespace lwsim

@@ -47,8 +47,9 @@ SignalScope::~SignalScope() {
 
 bool Interrupted() { return interrupted_at_ns != 0; }
 
-StatusLine::~StatusLine() {
+void StatusLine::Clear() {
   if (shown_.time_since_epoch().count() != 0) std::fputs("\r\33[K", stderr);
+  shown_ = {};
 }
 
 void StatusLine::Show(std::string_view text) {

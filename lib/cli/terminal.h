@@ -34,10 +34,11 @@ class StatusLine {
   StatusLine() = default;
   StatusLine(const StatusLine&) = delete;
   StatusLine& operator=(const StatusLine&) = delete;
-  ~StatusLine();
+  ~StatusLine() { Clear(); }
 
   // Does nothing if the last line is still fresh.
   void Show(std::string_view text);
+  void Clear();
 
  private:
   std::chrono::steady_clock::time_point shown_{};

@@ -1,12 +1,15 @@
 #include <cmath>
+#include <mutex>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/run_arguments.h"
 #include "cli/terminal.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
 #include "report/text_table.h"
+#include "run/options.h"
 #include "run/validation/validation.h"
 
 namespace lwsim::internal {
@@ -20,26 +23,34 @@ std::string Figure(double value) {
 std::vector<std::string> RowOf(const Comparison& one) {
   const std::optional<double> error = one.Error();
   std::vector<std::string> row = {
-      "  " + one.measure, one.basis, Figure(one.recorded), Figure(one.ours),
+      "  " + one.measure, one.basis, one.recorded ? Figure(*one.recorded) : "-", Figure(one.ours),
       error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-"};
   if (one.HasTarget()) {
-    row.push_back(one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
-                                    : absl::StrCat(one.slack));
+    row.push_back(one.ceiling ? absl::StrCat("< ", *one.ceiling) : one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
+                                    : absl::StrCat(one.slack, " pts"));
     row.emplace_back(one.Misses() ? "MISS" : "ok");
   }
   return row;
 }
 
-absl::StatusOr<CaseOutcome> RunCase(const ValidationCase& one,
-                                    const std::string& place, bool quick) {
-  StatusLine line;
-  ValidationOptions options = {.quick = quick, .hooks = {}};
-  options.hooks.on_progress = [&](const Progress& progress) {
-    line.Show(absl::StrCat(one.name, " (", place, "): ",
-                           WithCommas(progress.transactions), " transactions"));
-    return !Interrupted();
-  };
-  return one.run(options);
+struct Score {
+  int targets = 0;
+  int misses = 0;
+  int faults = 0;
+};
+
+std::string Tabulate(const ValidationCase& one, const CaseOutcome& outcome,
+                     Score& score) {
+  if (outcome.comparisons.empty()) return "";
+  TextRows rows = {{"", "", "recorded", "ours", "error", "within"}};
+  for (const Comparison& comparison : outcome.comparisons) {
+    rows.push_back(RowOf(comparison));
+    score.targets += comparison.HasTarget() ? 1 : 0;
+    score.misses += comparison.Misses() ? 1 : 0;
+    score.faults += comparison.Misses() && comparison.is_repeatable ? 1 : 0;
+  }
+  return absl::StrCat(one.name, one.is_simulated ? " (simulated): " : ": ",
+                      outcome.command, "\n", FormatTable(rows, 2), "\n");
 }
 
 }  // namespace
@@ -47,31 +58,34 @@ absl::StatusOr<CaseOutcome> RunCase(const ValidationCase& one,
 absl::Status ValidateCommand(const ValidateArguments& arguments) {
   const auto cases = SelectCases(arguments.cases);
   if (!cases.ok()) return cases.status();
-  int begun = 0;
-  int targets = 0;
-  int misses = 0;
-  int faults = 0;
-  for (const ValidationCase& one : *cases) {
-    const absl::StatusOr<CaseOutcome> outcome = RunCase(
-        one, absl::StrCat(++begun, " of ", cases->size()), arguments.quick);
-    if (!outcome.ok()) return outcome.status();
-    TextRows rows = {{"", "", "recorded", "ours", "error", "within"}};
-    for (const Comparison& comparison : outcome->comparisons) {
-      rows.push_back(RowOf(comparison));
-      targets += comparison.HasTarget() ? 1 : 0;
-      misses += comparison.Misses() ? 1 : 0;
-      faults += comparison.Misses() && comparison.is_repeatable ? 1 : 0;
-    }
-    LWSIM_RETURN_IF_ERROR(Print(absl::StrCat(one.name, ": ", outcome->command,
-                                             "\n", FormatTable(rows, 2), "\n")));
-    if (Interrupted()) return absl::CancelledError("interrupted");
-  }
+  ValidationOptions options = {.quick = arguments.quick, .hooks = {}};
+  LWSIM_RETURN_IF_ERROR(ReadNumber<int>("--fits", arguments.fit, options.fit));
+  LWSIM_RETURN_IF_ERROR(Resolve({.on = "opteron-32", .fit = options.fit}).status());
+
+  std::mutex terminal;
+  StatusLine line;
+  size_t done = 0;
+  options.hooks.on_progress = [&](const Progress& /*progress*/) {
+    const std::lock_guard guard(terminal);
+    line.Show(absl::StrCat("Running ", (*cases)[done].name, " (", done + 1, " of ",
+                           cases->size(), ")"));
+    return !Interrupted();
+  };
+  Score score;
+  const auto report = [&](const ValidationCase& one, const CaseOutcome& outcome) {
+        const std::lock_guard guard(terminal);
+        line.Clear();
+        ++done;
+        LWSIM_RETURN_IF_ERROR(Print(Tabulate(one, outcome, score)));
+        return Interrupted() ? absl::CancelledError("interrupted") : absl::OkStatus();
+      };
+  LWSIM_RETURN_IF_ERROR(RunCases(*cases, options, report));
   LWSIM_RETURN_IF_ERROR(Print(absl::StrCat(
-      "Counts are per transaction. ", targets - misses, " of ", targets,
-      " targets met; ", misses, " missed.\n")));
-  if (faults == 0) return absl::OkStatus();
+      "Counts are per transaction. ", score.targets - score.misses, " of ",
+      score.targets, " targets met; ", score.misses, " missed.\n")));
+  if (score.faults == 0) return absl::OkStatus();
   return absl::InternalError(
-      absl::StrCat(faults, " of the misses do not depend on timing"));
+      absl::StrCat(score.faults, " of the misses do not depend on timing"));
 }
 
 }  // namespace lwsim::internal

@@ -33,28 +33,30 @@ class LockArray {
   class Ref {
    public:
     Ref(const LockArray& array, size_t index)
-        : ops_(&array.ops_),
+        : array_(&array),
           meter_(&array.meters_[array.meters_.size() == 1 ? 0 : index]),
           lock_(&array.memory_[index * array.stride_]) {}
 
     void Lock(LockMode mode) const {
-      MeteredAcquire<P>(*meter_, lock_, mode, [&] { ops_->lock[mode](lock_); });
+      MeteredAcquire<P>(*meter_, lock_, mode, [&] { array_->ops_.lock[mode](lock_); });
+      P::EnterCode(array_->code_ << mode);
     }
     void Unlock(LockMode mode) const {
       NoteRelease<P>(*meter_, lock_, mode);
-      ops_->unlock[mode](lock_);
+      array_->ops_.unlock[mode](lock_);
     }
     // Always fails if the design has no such form.
     bool TryLock(LockMode mode) const {
-      if (ops_->try_lock[mode] == nullptr || !ops_->try_lock[mode](lock_)) {
+      if (array_->ops_.try_lock[mode] == nullptr || !array_->ops_.try_lock[mode](lock_)) {
         return false;
       }
       NoteHeld<P>(P::Context(), *meter_, lock_, mode);
+      P::EnterCode(array_->code_ << mode);
       return true;
     }
 
    private:
-    const LockOps* ops_;
+    const LockArray* array_;
     const LockMeter* meter_;
     void* lock_;
   };
@@ -63,6 +65,7 @@ class LockArray {
   LockArray(const LockKind& kind, const LockDesign& design, LockStats* stats,
             Shape shape = {})
       : ops_(OpsFor(design)),
+        code_(uint64_t{1} << 2 * (FindLockKind(kind.name) - LockKinds().data())),
         stride_((ops_.size + kPadding - 1) / kPadding * kPadding),
         memory_(shape.size * stride_, kind.label) {
     if (stats != nullptr) {
@@ -100,6 +103,7 @@ class LockArray {
   }
 
   const LockOps ops_;
+  const uint64_t code_;  // Stands for its critical sections, with a bit per mode.
   const size_t stride_;
   const ZeroedArray<P, std::byte> memory_;
   std::vector<LockMeter> meters_;

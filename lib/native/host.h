@@ -1,6 +1,7 @@
 #ifndef LWSIM_LIB_NATIVE_HOST_H_
 #define LWSIM_LIB_NATIVE_HOST_H_
 
+#include <string>
 #include <vector>
 
 namespace lwsim::internal {
@@ -9,6 +10,9 @@ namespace lwsim::internal {
 std::vector<int> HostCpus();
 
 inline int HostCores() { return static_cast<int>(HostCpus().size()); }
+
+// Such as "AMD EPYC".
+std::string HostModel();
 
 }  // namespace lwsim::internal
 

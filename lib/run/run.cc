@@ -101,6 +101,15 @@ absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks
   return result;
 }
 
+absl::StatusOr<Result> RunWhole(const RunOptions& options, const RunHooks& hooks,
+                                std::optional<Machine> machine) {
+  const absl::StatusOr<ResolvedRun> run = Resolve(options, std::move(machine));
+  if (!run.ok()) return run.status();
+  absl::StatusOr<Result> result = RunResolved(*run, hooks);
+  if (result.ok() && result->interrupted) return absl::CancelledError("interrupted");
+  return result;
+}
+
 }  // namespace internal
 
 absl::StatusOr<Result> Run(const RunOptions& options, const RunHooks& hooks) {

@@ -10,6 +10,10 @@ namespace lwsim::internal {
 // Run, after Resolve.
 absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks);
 
+// Run, but an interrupted one is kCancelled. See Resolve for `machine`.
+absl::StatusOr<Result> RunWhole(const RunOptions& options, const RunHooks& hooks,
+                                std::optional<Machine> machine = std::nullopt);
+
 }  // namespace lwsim::internal
 
 #endif  // LWSIM_LIB_RUN_RUN_RESOLVED_H_

@@ -24,6 +24,7 @@ Caches::Caches(const Machine& machine, const Arena& arena)
       lines_(Reserve<std::byte>(kTrackedLines * line_stride_)),
       access_(ToTicks(machine.access_ns)),
       atomic_(ToTicks(machine.atomic_ns)),
+      cold_code_(ToTicks(machine.cold_code_ns)),
       memory_(ToTicks(machine.memory_ns)),
       stream_(ToTicks(machine.stream_ns)),
       read_occupancy_(ToTicks(machine.read_occupancy_ns)),
@@ -49,6 +50,7 @@ void Caches::Attach(Thread& thread) const {
   thread.line_stride = line_stride_;
   thread.access_cost = access_;
   thread.atomic_cost = atomic_;
+  thread.cold_code_cost = cold_code_;
   thread.lookahead = quickest_transfer_;
 }
 

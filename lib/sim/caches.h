@@ -80,6 +80,7 @@ class Caches {
   Costs invalidate_{};
   const Ticks access_;
   const Ticks atomic_;
+  const Ticks cold_code_;
   const Ticks memory_;
   const Ticks stream_;
   const Ticks read_occupancy_;

@@ -129,6 +129,7 @@ void Cores::Run(Thread& thread, int core, Ticks at) {
     thread.refill = cold_cache_;
   }
   if (state.warm[0] != &thread) state.warm = {&thread, state.warm[0]};
+  thread.LoseCode();
   thread.state = Thread::State::kRunning;
   thread.core = static_cast<int16_t>(core);
   thread.sharer_word = static_cast<size_t>(core / 64);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "platform/statistics.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
 
@@ -15,12 +16,6 @@ namespace {
 
 // A step in latency as large as this is a boundary in the hardware.
 constexpr double kBoundary = 1.35;
-
-double Median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 struct Level {
   size_t cpus;  // As near as this or nearer, oneself included.
@@ -141,11 +136,7 @@ absl::StatusOr<Machine> ParseLatencyMatrix(std::string_view csv,
                                            const Machine& base) {
   const absl::StatusOr<LatencyMatrix> matrix = ReadMatrix(csv);
   if (!matrix.ok()) return matrix.status();
-  Machine machine = base;
-  for (auto& [figure, evidence] : machine.evidence) {
-    evidence = "assumed: as " + base.name;
-  }
-  machine = WithLatencies(machine, *matrix, "the latency matrix");
+  Machine machine = WithLatencies(Borrowing(base), *matrix, "the latency matrix");
   LWSIM_RETURN_IF_ERROR(CheckRange("cores", machine.Cores(), 1, kMaxCores));
   machine.name.clear();
   machine.description = "A latency matrix, with the other figures of " + base.name;

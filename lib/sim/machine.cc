@@ -31,6 +31,7 @@ constexpr Figure kFigures[] = {
     {"wake_ns", &Machine::wake_ns, nullptr, 0, 1e8},
     {"switch_ns", &Machine::switch_ns, nullptr, 1, 1e8},
     {"cold_cache_ns", &Machine::cold_cache_ns, nullptr, 0, 1e8},
+    {"cold_code_ns", &Machine::cold_code_ns, nullptr, 0, 1e6},
     {"balance_ns", &Machine::balance_ns, nullptr, 0, 1e10},
     {"time_slice_ns", &Machine::time_slice_ns, nullptr, 1e3, 1e10},
     {"min_run_ns", &Machine::min_run_ns, nullptr, 0, 1e10},
@@ -76,6 +77,13 @@ absl::StatusOr<const Figure*> FindFigure(std::string_view name) {
   return absl::InvalidArgumentError(
       absl::StrCat("unknown figure ", Quoted(name), "; did you mean ",
                    Quoted(Nearest(name, names)), "?"));
+}
+
+Machine Borrowing(Machine base) {
+  for (const Figure& figure : kFigures) {
+    base.evidence[figure.name] = "assumed: as " + base.name;
+  }
+  return base;
 }
 
 Machine WithFit(Machine machine, const Fit& fit) {

@@ -55,6 +55,7 @@ struct Machine {
   double wake_ns = 0;
   double switch_ns = 0;
   double cold_cache_ns = 0;
+  double cold_code_ns = 0;
   double balance_ns = 0;
   double time_slice_ns = 0;
   double min_run_ns = 0;
@@ -83,6 +84,9 @@ struct Figure {
 
 std::span<const Figure> Figures();
 absl::StatusOr<const Figure*> FindFigure(std::string_view name);
+
+// The same figures, all marked as assumed, to start another machine from.
+Machine Borrowing(Machine base);
 
 // Requires names of single figures.
 Machine WithFit(Machine machine, const Fit& fit);

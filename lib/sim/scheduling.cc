@@ -96,6 +96,7 @@ void Simulation::Work(Ticks duration) {
   const Ticks refill = self.context.is_backend ? std::min(duration, self.refill) : 0;
   self.refill -= refill;
   self.now += duration + refill;
+  self.LoseCode();
   self.last_stall = 0;
   ++self.effects;
   WaitForTurn();

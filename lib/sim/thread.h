@@ -34,6 +34,8 @@ struct Thread : SimThread {
            context.acquiring == nullptr;
   }
 
+  void LoseCode() { cold_code = context.is_backend ? ~uint64_t{0} : 0; }
+
   State state = State::kFinished;
   // An atomic access that has yet to join its line's queue.
   SimAccess request_access = SimAccess::kRead;

@@ -61,6 +61,9 @@ struct SimThread {
   Ticks access_cost = 0;
   Ticks atomic_cost = 0;
   Ticks lookahead = 0;  // The quickest transfer.
+  // A bit for each piece of code that has left its cache and its TLB.
+  uint64_t cold_code = 0;
+  Ticks cold_code_cost = 0;
   // Grows whenever the thread does something that might end another's wait.
   uint64_t effects = 0;
 

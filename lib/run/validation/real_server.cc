@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "lwsim/run.h"
 #include "native/host.h"
 #include "run/command_line.h"
+#include "run/run_resolved.h"
 #include "run/validation/recorded_runs.h"
 #include "run/validation/validation.h"
 
@@ -73,15 +73,6 @@ RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
       absl::StrCat(std::llround(statement_us), "us");
   if (!run.setting.first.empty()) options.settings.emplace(run.setting);
   return options;
-}
-
-absl::StatusOr<Result> RunWhole(const RunOptions& options,
-                                const RunHooks& hooks) {
-  absl::StatusOr<Result> result = Run(options, hooks);
-  if (result.ok() && result->interrupted) {
-    return absl::CancelledError("interrupted");
-  }
-  return result;
 }
 
 // Each pilot gives the time of a transaction; the part that is too much or too

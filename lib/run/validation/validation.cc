@@ -2,26 +2,57 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "platform/status_macros.h"
 #include "platform/text.h"
+#include "run/parallel.h"
 
 namespace lwsim::internal {
 
 std::optional<double> Comparison::Error() const {
-  if (recorded == 0) return std::nullopt;
-  return ours / recorded - 1;
+  if (!recorded || *recorded == 0) return std::nullopt;
+  return ours / *recorded - 1;
 }
 
 bool Comparison::Misses() const {
-  const bool is_near =
-      std::abs(ours - recorded) <= std::max(slack, tolerance * recorded);
-  return HasTarget() && !is_near;
+  if (ceiling) return !(ours < *ceiling);
+  return HasTarget() && recorded &&
+         !(std::abs(ours - *recorded) <= std::max(slack, tolerance * *recorded));
+}
+
+absl::Status RunCases(
+    const std::vector<ValidationCase>& cases, const ValidationOptions& options,
+    const std::function<absl::Status(const ValidationCase&, const CaseOutcome&)>& report) {
+  std::mutex mutex;
+  std::vector<std::optional<absl::StatusOr<CaseOutcome>>> outcomes(cases.size());
+  size_t reported = 0;
+  absl::Status status;
+  const auto run = [&](size_t index) {
+    if (const std::lock_guard guard(mutex); !status.ok()) return;
+    absl::StatusOr<CaseOutcome> outcome = cases[index].run(options);
+    const std::lock_guard guard(mutex);
+    outcomes[index] = std::move(outcome);
+    for (; status.ok() && reported < cases.size() && outcomes[reported]; ++reported) {
+      const absl::StatusOr<CaseOutcome>& next = *outcomes[reported];
+      status = next.ok() ? report(cases[reported], *next) : next.status();
+    }
+  };
+  for (size_t first = 0, end = 0; first < cases.size(); first = end) {
+    for (++end; end < cases.size() && cases[first].is_simulated && cases[end].is_simulated;) {
+      ++end;
+    }
+    InParallel(end - first, [&](size_t i) { run(first + i); });
+  }
+  return status;
 }
 
 absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names) {
-  std::vector<ValidationCase> cases = RealServerCases();
+  std::vector<ValidationCase> cases;
+  for (const auto suite : {RealServerCases, HostCases, Haas2011Cases}) {
+    for (ValidationCase& one : suite()) cases.push_back(std::move(one));
+  }
   std::vector<std::string> known;
   for (const ValidationCase& one : cases) {
     known.insert(known.end(), {one.suite, one.name});

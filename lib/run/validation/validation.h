@@ -14,23 +14,25 @@
 namespace lwsim::internal {
 
 struct Comparison {
-  // Relative to `recorded`; none if that is 0.
+  // Relative to `recorded`; none if that is 0 or missing.
   std::optional<double> Error() const;
-  bool HasTarget() const { return tolerance > 0 || slack > 0; }
+  bool HasTarget() const { return tolerance > 0 || slack > 0 || ceiling; }
   bool Misses() const;
 
   std::string measure;
-  double recorded = 0;
+  std::optional<double> recorded;
   double ours = 0;
   // How our figure came about: "measured", "tuned", "fitted" or "predicted".
   std::string basis;
   // It passes within either: a fraction of `recorded`, or a difference.
   double tolerance = 0;
   double slack = 0;
+  std::optional<double> ceiling = {};  // Or else it passes below this.
   // The same on every machine and in every run, so that a miss is a fault.
   bool is_repeatable = false;
 };
 
+// It has no comparisons if the case has no quick form.
 struct CaseOutcome {
   std::string command;  // That repeats our side.
   std::vector<Comparison> comparisons;
@@ -39,6 +41,7 @@ struct CaseOutcome {
 struct ValidationOptions {
   // Shorter runs, and only the comparisons that those can decide.
   bool quick = false;
+  int fit = 1;  // Of the simulated machine.
   RunHooks hooks;  // A run that they interrupt makes its case kCancelled.
 };
 
@@ -46,14 +49,22 @@ struct ValidationCase {
   std::string suite;
   std::string name;
   std::function<absl::StatusOr<CaseOutcome>(const ValidationOptions&)> run;
+  bool is_simulated = false;  // So other work on the host cannot disturb it.
 };
 
 // Those that have one of `names`, or whose suite has; all if there are none.
 absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names);
 
+// Calls `report` for each in order, until one fails. Simulated cases overlap.
+absl::Status RunCases(
+    const std::vector<ValidationCase>& cases, const ValidationOptions& options,
+    const std::function<absl::Status(const ValidationCase&, const CaseOutcome&)>& report);
+
 // The suites.
 std::vector<ValidationCase> RealServerCases();
+std::vector<ValidationCase> Haas2011Cases();
+std::vector<ValidationCase> HostCases();
 
 }  // namespace lwsim::internal
 

@@ -1,0 +1,55 @@
+#include <filesystem>
+
+#include "absl/strings/str_format.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+#include "platform/text_file.h"
+#include "run/calibration/fit_study.h"
+#include "run/calibration/measure_host.h"
+#include "sim/machine_file.h"
+
+namespace lwsim::internal {
+namespace {
+
+constexpr std::string_view kStandardOutput = "-";
+
+absl::Status CheckOutput(const std::string& path, bool was_named) {
+  if (path == kStandardOutput) return absl::OkStatus();
+  std::error_code ignored;
+  if (!was_named && std::filesystem::exists(path, ignored)) {
+    return absl::InvalidArgumentError(Quoted(path) +
+                                      " exists; name it with -o to replace it");
+  }
+  return CheckWritable(path);
+}
+
+absl::StatusOr<Machine> Calibrate(const CalibrateArguments& arguments) {
+  if (arguments.host) return MeasureHost();
+  absl::StatusOr<Machine> machine = LoadMachine(arguments.on.value_or("opteron-32"));
+  if (!machine.ok()) return machine;
+  return FitToStudy(
+      *machine,
+      {.quick = arguments.quick,
+       .hooks = {.on_progress = [](const Progress& /*progress*/) { return !Interrupted(); }},
+       .log = [](const std::string& line) { absl::FPrintF(stderr, "%s\n", line); }});
+}
+
+}  // namespace
+
+absl::Status CalibrateCommand(const CalibrateArguments& arguments) {
+  if (arguments.host && arguments.on) {
+    return absl::InvalidArgumentError("give either --host or --on, not both");
+  }
+  const std::string path =
+      arguments.output.value_or(arguments.host ? "host.json" : "fitted.json");
+  LWSIM_RETURN_IF_ERROR(CheckOutput(path, arguments.output.has_value()));
+  const absl::StatusOr<Machine> machine = Calibrate(arguments);
+  if (!machine.ok()) return machine.status();
+  if (path == kStandardOutput) return Print(FormatMachine(*machine));
+  LWSIM_RETURN_IF_ERROR(WriteTextFile(path, FormatMachine(*machine)));
+  return Print(absl::StrFormat("Wrote %s; --on takes it.\n", Quoted(path)));
+}
+
+}  // namespace lwsim::internal

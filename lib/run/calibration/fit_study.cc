@@ -1,0 +1,205 @@
+#include "run/calibration/fit_study.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "platform/status_macros.h"
+#include "run/calibration/search.h"
+#include "run/parallel.h"
+#include "run/run_resolved.h"
+#include "run/validation/haas_2011.h"
+
+namespace lwsim::internal {
+namespace {
+
+struct Parameter {
+  // On a logarithmic scale, to three digits.
+  double ValueAt(double place) const {
+    const double value = least * std::pow(most / least, std::clamp(place, 0.0, 1.0));
+    return std::stod(absl::StrFormat("%.3g", value));
+  }
+  double PlaceOf(double value) const {
+    return std::log(std::clamp(value, least, most) / least) / std::log(most / least);
+  }
+
+  const char* figure;
+  double least;
+  double most;
+  const char* range;
+};
+
+// clang-format off
+constexpr std::array<Parameter, 7> kSearched = {{
+    {"statement_ns", 100e3, 300e3, "from 2 to 6 times a current CPU's"},
+    {"access_ns", 1.5, 25, "from an L1 hit to an L3 hit with a function call"},
+    {"directory_ns", 10, 290, "up to two more two-hop transfers"},
+    {"cold_code_ns", 100, 3000, "from 5 to 150 misses in the instruction cache and the TLB"},
+    {"cold_cache_ns", 10e3, 800e3, "up to the 8,192 lines of an L2 cache, from another socket"},
+    {"wake_call_ns", 1e3, 20e3, "from a futex to a crowded System V semaphore"},
+    {"wake_ns", 2e3, 230e3, "up to the deepest published idle state"}}};
+constexpr Parameter kWalSpeed =
+    {"wal_mb_per_second", 5, 500, "from one disk that also takes a checkpoint's random writes, to an array"};
+// clang-format on
+
+constexpr StudyCell kPermanentCell = kStudyCells[6];
+static_assert(kPermanentCell.tables == 'p' && IsFitted(kPermanentCell));
+
+// In units of its tolerance. A figure with no target counts for a little.
+double ErrorOf(const Comparison& one) {
+  constexpr double kLoose = 1.5;  // In natural logarithms: a factor of 4.5.
+  if (one.ceiling) return std::max(0.0, 1 + 10 * (one.ours / *one.ceiling - 1));
+  const double recorded = one.recorded.value_or(one.ours);
+  if (!one.HasTarget()) return std::log(std::max(one.ours / recorded, 1e-3)) / kLoose;
+  return (one.ours - recorded) / std::max(one.slack, one.tolerance * recorded);
+}
+
+std::string Describe(const Fit& fit) {
+  return absl::StrJoin(fit, " ", absl::PairFormatter("="));
+}
+
+struct Finalist {
+  Fit fit;
+  double worst_error = 0;
+  absl::Status status;
+};
+
+class Fitter {
+ public:
+  Fitter(Machine machine, const FitOptions& options)
+      : machine_(std::move(machine)), options_(options) {
+    machine_.fits.clear();
+  }
+
+  absl::StatusOr<std::vector<Finalist>> FindFinalists() const {
+    SearchPlan plan = {{}, 6, options_.quick ? 1 : 6};
+    for (const Parameter& one : kSearched) {
+      plan.start.push_back(one.PlaceOf(machine_.*FindFigure(one.figure).value()->number));
+    }
+    const auto bests = Search(plan, [this](const Point& point) { return Try(FitAt(point)); });
+    if (!bests.ok()) return bests.status();
+    std::vector<Finalist> finalists;
+    for (const Sample& sample : *bests) {
+      finalists.push_back({FitAt(sample.point), sample.WorstError(), {}});
+    }
+    return finalists;
+  }
+
+  // At full length. It stops at the first miss.
+  absl::Status Confirm(Finalist& finalist) const {
+    finalist.worst_error = 0;
+    for (const StudyCell& cell : kStudyCells) {
+      if (cell.tables != 'u' || finalist.worst_error > 1) continue;
+      const auto comparisons = Compare(cell, StudyRun(cell), finalist.fit);
+      if (!comparisons.ok()) return comparisons.status();
+      std::string line = absl::StrCat("full length, ", cell.clients, " clients, ",
+                                      Describe(finalist.fit), ":");
+      for (const Comparison& one : *comparisons) {
+        absl::StrAppendFormat(&line, " %s %.4g%s;", one.measure, one.ours,
+                              one.Misses() ? " MISS" : "");
+        if (!one.HasTarget()) continue;
+        finalist.worst_error = std::max(finalist.worst_error, std::abs(ErrorOf(one)));
+      }
+      options_.log(line);
+    }
+    return finalist.worst_error > 1 ? absl::OkStatus() : FitWalSpeed(finalist);
+  }
+
+ private:
+  static Fit FitAt(const Point& point) {
+    Fit fit;
+    for (size_t i = 0; i < kSearched.size(); ++i) {
+      fit[kSearched[i].figure] = kSearched[i].ValueAt(point[i]);
+    }
+    return fit;
+  }
+
+  absl::StatusOr<std::vector<Comparison>> Compare(const StudyCell& cell,
+                                                  const RunOptions& run,
+                                                  const Fit& fit) const {
+    const auto result = RunWhole(run, options_.hooks, WithFit(machine_, fit));
+    if (!result.ok()) return result.status();
+    std::vector<Comparison> comparisons = CompareWithStudy(cell, *result);
+    std::erase_if(comparisons, [](const Comparison& one) { return one.basis != "fitted"; });
+    return comparisons;
+  }
+
+  absl::StatusOr<Errors> Try(const Fit& fit) const {
+    Sample sample;
+    for (const StudyCell& cell : kStudyCells) {
+      if (cell.tables != 'u') continue;
+      const auto comparisons = Compare(cell, StudyWindow(cell), fit);
+      if (!comparisons.ok()) return comparisons.status();
+      for (const Comparison& one : *comparisons) sample.errors.push_back(ErrorOf(one));
+    }
+    options_.log(absl::StrFormat("window, %s: worst error %.2f of its tolerance",
+                                 Describe(fit), sample.WorstError()));
+    return sample.errors;
+  }
+
+  // Where the device limits a run, tps is about proportional to its speed.
+  absl::Status FitWalSpeed(Finalist& finalist) const {
+    double speed = machine_.wal_mb_per_second;
+    double error = 0;
+    for (int attempt = 0; attempt < 4; ++attempt) {
+      finalist.fit[kWalSpeed.figure] = kWalSpeed.ValueAt(kWalSpeed.PlaceOf(speed));
+      const auto tps = Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit);
+      if (!tps.ok()) return tps.status();
+      options_.log(absl::StrFormat("full length, permanent, %s: tps %.0f",
+                                   Describe(finalist.fit), tps->front().ours));
+      error = std::abs(ErrorOf(tps->front()));
+      if (error < 0.7) break;
+      speed *= kPermanentCell.tps / tps->front().ours;
+    }
+    finalist.worst_error = std::max(finalist.worst_error, error);
+    return absl::OkStatus();
+  }
+
+  Machine machine_;
+  const FitOptions& options_;
+};
+
+void NoteRange(const Parameter& parameter, Machine& machine) {
+  machine.evidence[parameter.figure] = absl::StrFormat(
+      "fitted within %g to %g, %s; the value here only starts the search",
+      parameter.least, parameter.most, parameter.range);
+}
+
+}  // namespace
+
+absl::StatusOr<Machine> FitToStudy(Machine machine, const FitOptions& options) {
+  const Fitter fitter(machine, options);
+  absl::StatusOr<std::vector<Finalist>> finalists = fitter.FindFinalists();
+  if (!finalists.ok()) return finalists.status();
+  if (options.quick) {
+    machine.description += ". Its fits have not been confirmed";
+  } else {
+    InParallel(finalists->size(), [&](size_t i) {
+      (*finalists)[i].status = fitter.Confirm((*finalists)[i]);
+    });
+  }
+  std::stable_sort(finalists->begin(), finalists->end(),
+                   [](const Finalist& a, const Finalist& b) {
+                     return a.worst_error < b.worst_error;
+                   });
+  machine.fits.clear();
+  for (const Finalist& one : *finalists) {
+    LWSIM_RETURN_IF_ERROR(one.status);
+    const bool is_kept = options.quick || one.worst_error <= 1;
+    options.log(absl::StrFormat("%s, with a worst error of %.2f of its tolerance: %s",
+                                is_kept ? "kept" : "dropped", one.worst_error,
+                                Describe(one.fit)));
+    if (is_kept) machine.fits.push_back(one.fit);
+  }
+  if (machine.fits.empty()) {
+    return absl::NotFoundError("no fit within the plausible ranges meets the targets");
+  }
+  for (const Parameter& parameter : kSearched) NoteRange(parameter, machine);
+  NoteRange(kWalSpeed, machine);
+  return machine;
+}
+
+}  // namespace lwsim::internal
