@@ -11,6 +11,7 @@ add_library(lwsim STATIC
   platform/reservation.cc
   platform/text.cc
   platform/text_file.cc
+  report/fit_range.cc
   report/json.cc
   report/text.cc
   report/text_table.cc
@@ -47,7 +48,10 @@ target_link_libraries(lwsim
 
 lwsim_embed(built_in_machines.inc
   sim/machines/opteron-32.json
-  sim/machines/epyc-2.json)
+  sim/machines/epyc-2.json
+  sim/machines/xeon-64.json
+  sim/machines/epyc-96.json
+  sim/machines/graviton-64.json)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # One unit, so that the scheduler's hot path is inlined across them.

@@ -9,7 +9,10 @@
 #include "cli/terminal.h"
 #include "lwsim/run.h"
 #include "platform/status_macros.h"
+#include "report/fit_range.h"
 #include "run/options.h"
+#include "run/parallel.h"
+#include "run/run_resolved.h"
 
 namespace lwsim::internal {
 namespace {
@@ -27,11 +30,13 @@ class ProgressDisplay {
   void Show(const Progress& now) {
     const double seconds = Seconds(now.elapsed);
     const auto done = static_cast<double>(now.transactions);
-    if (!interval_) {
+    if (seconds == 0) {
+      line_.Show("Ageing the tables");
+    } else if (!interval_) {
       const double fraction =
           config_.seconds ? seconds / *config_.seconds
                           : done / config_.clients /
-                                static_cast<double>(config_.transactions.value_or(1));
+                                static_cast<double>(config_.transactions.value_or(kDefaultTransactions));
       line_.Show(absl::StrFormat("%.0f%%: %.1f s, %s transactions, %.0f tps",
                                  100 * fraction, seconds,
                                  WithCommas(now.transactions), done / seconds));
@@ -75,13 +80,10 @@ absl::StatusOr<std::unique_ptr<LatencyLog>> OpenLog(
       config.rate.has_value());
 }
 
-absl::StatusOr<Result> RunWatched(const RunOptions& config,
-                                  std::optional<double> interval,
-                                  LatencyLog* log) {
-  ProgressDisplay display(config, interval);
+RunHooks HooksFor(ProgressDisplay* display, LatencyLog* log) {
   RunHooks hooks;
-  hooks.on_progress = [&](const Progress& progress) {
-    display.Show(progress);
+  hooks.on_progress = [display](const Progress& progress) {
+    if (display != nullptr) display->Show(progress);
     return !Interrupted();
   };
   if (log != nullptr) {
@@ -89,13 +91,54 @@ absl::StatusOr<Result> RunWatched(const RunOptions& config,
       log->Add(transaction);
     };
   }
-  return Run(config, hooks);
+  return hooks;
+}
+
+enum Format : size_t { kText, kJson, kLwlockStats };
+
+absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
+                     std::optional<double> interval, Format format) {
+  const auto log = OpenLog(arguments, run.config);
+  if (!log.ok()) return log.status();
+  auto display = std::make_unique<ProgressDisplay>(run.config, interval);
+  const absl::StatusOr<Result> result =
+      RunResolved(run, HooksFor(display.get(), log->get()));
+  display.reset();
+  if (!result.ok()) return result.status();
+
+  constexpr std::array kFormatters = {ToText, ToJson, ToLwlockStats};
+  LWSIM_RETURN_IF_ERROR(Print(kFormatters[format](*result)));
+  if (format == kLwlockStats) {  // It has no place for them.
+    for (const std::string& note : result->notes) absl::FPrintF(stderr, "Note: %s\n", note);
+  }
+  return *log ? (*log)->Finish() : absl::OkStatus();
+}
+
+absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
+                        std::optional<double> interval, Format format) {
+  std::vector<absl::StatusOr<Result>> outcomes(std::max<size_t>(machine.fits.size(), 1));
+  {
+    ProgressDisplay display(options, interval);
+    InParallel(outcomes.size(), [&](size_t index) {
+      RunOptions one = options;
+      one.fit = static_cast<int>(index) + 1;
+      // The last to start is the one to wait for.
+      const bool is_shown = index + 1 == outcomes.size();
+      outcomes[index] = RunWhole(one, HooksFor(is_shown ? &display : nullptr, nullptr));
+    });
+  }
+  std::vector<Result> results;
+  std::string json;
+  for (absl::StatusOr<Result>& outcome : outcomes) {
+    if (!outcome.ok()) return outcome.status();
+    json += ToJson(results.emplace_back(*std::move(outcome)));
+  }
+  return Print(format == kJson ? json : ToText(results.front()) + "\n" + FormatFitRange(results));
 }
 
 }  // namespace
 
 absl::Status RunCommand(const RunArguments& arguments) {
-  constexpr std::array kFormatters = {ToText, ToJson, ToLwlockStats};
   const absl::StatusOr<size_t> format =
       FindName("format", arguments.format.value_or("text"),
                {"text", "json", "lwlock-stats"});
@@ -106,19 +149,14 @@ absl::Status RunCommand(const RunArguments& arguments) {
   if (!options.ok()) return options.status();
   const absl::StatusOr<ResolvedRun> run = Resolve(*options);
   if (!run.ok()) return run.status();
-  const auto log = OpenLog(arguments, run->config);
-  if (!log.ok()) return log.status();
-
-  const absl::StatusOr<Result> result =
-      RunWatched(run->config, *interval, log->get());
-  if (!result.ok()) return result.status();
-  LWSIM_RETURN_IF_ERROR(Print(kFormatters[*format](*result)));
-  // The server's format has no place for them.
-  for (const std::string& note : result->notes) {
-    if (kFormatters[*format] != ToLwlockStats) break;
-    absl::FPrintF(stderr, "Note: %s\n", note);
+  if (arguments.fits != "all") {
+    return RunOnce(arguments, *run, *interval, static_cast<Format>(*format));
   }
-  return *log ? (*log)->Finish() : absl::OkStatus();
+  if (!run->machine || arguments.log || *format == kLwlockStats) {
+    return absl::InvalidArgumentError(
+        "--fits all needs a simulated machine and text or json, without -l");
+  }
+  return RunEachFit(*options, *run->machine, *interval, static_cast<Format>(*format));
 }
 
 }  // namespace lwsim::internal

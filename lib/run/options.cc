@@ -38,7 +38,7 @@ absl::Status ResolveLength(ResolvedRun& run) {
     run.workload.duration =
         std::chrono::nanoseconds(std::llround(*config.seconds * 1e9));
   } else {
-    const int64_t count = config.transactions.value_or(10);
+    const int64_t count = config.transactions.value_or(kDefaultTransactions);
     LWSIM_RETURN_IF_ERROR(
         CheckRange("transactions (-t)", count, 1, 1'000'000'000'000));
     config.transactions = count;

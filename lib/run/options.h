@@ -20,6 +20,8 @@ struct ServerVersion {
 inline constexpr ServerVersion kServerVersions[] = {
     {"pg2011", "9.2devel of July 2011, the server of Haas 2011"}};
 
+inline constexpr int64_t kDefaultTransactions = 10;
+
 struct ResolvedRun {
   Workload workload;
   RunOptions config;  // With names in their own spelling, and every default.

@@ -170,6 +170,7 @@ absl::StatusOr<Machine> Parse(std::string_view text,
     LWSIM_RETURN_IF_ERROR(ReadText(json, "base", base));
     machine = Find("base", base, bases);
     if (!machine.ok()) return machine;
+    *machine = Borrowing(*machine);
     machine->name.clear();
     machine->description.clear();
   }

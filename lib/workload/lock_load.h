@@ -13,26 +13,29 @@ namespace lwsim::internal {
 struct LockMix {
   uint32_t write_one_in = 1;  // At random. 0: never.
   std::chrono::nanoseconds hold{};
-  std::chrono::nanoseconds think{};  // Between holds.
+  // Between holds, give or take a half, or the threads would fall into step.
+  std::chrono::nanoseconds think{};
 };
 
 // One acquisition, and the think time after it.
 template <Platform P, class Lock>
 [[gnu::always_inline]] inline void UseLock(Lock& lock, const LockMix& mix, Random& random) {
-  const auto work = [](std::chrono::nanoseconds time) {
-    if (time.count() > 0) P::Work(time);
+  const auto hold = [&] {
+    if (mix.hold.count() > 0) P::Work(mix.hold);
   };
   if (mix.write_one_in == 1 ||
       (mix.write_one_in != 0 && (random.Next() >> 32) * mix.write_one_in >> 32 == 0)) {
     lock.lock();
-    work(mix.hold);
+    hold();
     lock.unlock();
   } else {
     LockShared(lock);
-    work(mix.hold);
+    hold();
     UnlockShared(lock);
   }
-  work(mix.think);
+  if (mix.think.count() > 0) {
+ P::Work(mix.think / 2 + mix.think * random.Below(1024) / 1024);
+ }
 }
 
 }  // namespace lwsim::internal

@@ -4,7 +4,6 @@
 #ifndef LWSIM_LIB_WORKLOAD_WINDOW_H_
 #define LWSIM_LIB_WORKLOAD_WINDOW_H_
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -45,9 +44,9 @@ class Window {
         unfinished_(threads) {}
 
   // Each thread calls this once. They start together, and each steps at least
-  // once. It allocates nothing.
+  // once; returns how often. It allocates nothing.
   template <class Step>
-  void Run(int thread, Step step) {
+  uint64_t Run(int thread, Step step) {
     if (unready_.fetch_sub(1) == 1) {
       start_ = P::Now();
       for (size_t i = 0; i < steps_.size(); ++i) gate_.Post();
@@ -63,6 +62,7 @@ class Window {
     } while (!is_over_.load(std::memory_order_relaxed));
     steps_[static_cast<size_t>(thread)] = steps;
     if (unfinished_.fetch_sub(1) == 1) end_ = P::Now();
+    return steps;
   }
 
   // Requires that every Run has returned.

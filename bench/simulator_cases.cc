@@ -1,0 +1,83 @@
+// The simulator's own speed, in the host's CPU time: a step is one simulated
+// lock acquisition, and for comparison one switch in a bare ring of fibers.
+
+#include <array>
+#include <boost/context/fiber.hpp>
+#include <ctime>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "families.h"
+#include "lwsim/run.h"
+
+namespace lwsim::bench {
+namespace {
+
+using boost::context::fiber;
+
+double CpuSeconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+internal::Measurement MeasureRing() {
+  constexpr size_t kFibers = 32;
+  constexpr uint64_t kSwitches = 10'000'000;
+  std::array<fiber, kFibers + 1> ring;  // The last is the caller's own.
+  size_t from = kFibers;
+  uint64_t switches = 0;
+  for (size_t me = 0; me < kFibers; ++me) {
+    ring[me] = fiber([&, me](fiber&& previous) -> fiber {
+      for (;;) {
+        ring[std::exchange(from, me)] = std::move(previous);
+        const size_t next = ++switches < kSwitches ? (me + 1) % kFibers : kFibers;
+        previous = std::move(ring[next]).resume();
+      }
+    });
+  }
+  const double start = CpuSeconds();
+  const fiber last = std::move(ring[0]).resume();
+  return {{switches}, CpuSeconds() - start};
+}
+
+// Unlogged pgbench in its steady state, with a client for each core. The clock
+// runs from the first transaction to the last, so loading is left out.
+absl::StatusOr<Outcome> MeasurePgbench(const std::string& machine, int cores) {
+  const RunOptions options = {.clients = cores,
+                              .transactions = 32'768 / cores,
+                              .unlogged_tables = true,
+                              .on = machine,
+                              .settings = {{"aged_transactions", "400000"}},
+                              .cores = cores};
+  uint64_t left = 32'768;
+  double start = 0;
+  double end = 0;
+  const absl::StatusOr<Result> result =
+      Run(options, {.on_transaction = [&](const CompletedTransaction& /*done*/) {
+            if (start == 0) start = CpuSeconds();
+            if (--left == 0) end = CpuSeconds();
+          }});
+  if (!result.ok()) return result.status();
+  uint64_t acquisitions = 0;
+  for (const LockCounts& lock : result->locks) acquisitions += lock.shacq + lock.exacq;
+  Outcome outcome = {{{acquisitions}, end - start}, result->locks};
+  outcome.label = absl::StrFormat(
+      "%.1f bare switches each", MeasureRing().Throughput() / outcome.measurement.Throughput());
+  return outcome;
+}
+
+}  // namespace
+
+void RegisterSimulator(const Flags& flags) {
+  RegisterHosted("Simulator/FiberRing", {1},
+                 [](int /*threads*/) { return Outcome{MeasureRing()}; });
+  for (const int cores : {32, 256}) {
+    RegisterHosted(absl::StrCat("Simulator/Acquisition/cores:", cores), {1},
+                   [machine = flags.machine, cores](int /*threads*/) {
+                     return MeasurePgbench(machine, cores);
+                   });
+  }
+}
+
+}  // namespace lwsim::bench
