@@ -1,0 +1,53 @@
+include(GoogleTest)
+
+function(lwsim_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE . ../lib ../bench)
+  target_compile_definitions(${name} PRIVATE
+    LWSIM_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+  # The library does the work, and tests are slow to optimise.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE
+    lwsim::cli absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
+    lwsim_allocator)
+  if(LWSIM_UNITY)
+    target_precompile_headers(${name} PRIVATE test_support.h)
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+lwsim_test(native_test
+  cli/cli_test.cc
+  engine/allocation_test.cc
+  engine/clog_test.cc
+  engine/proc_array_test.cc
+  engine/table_test.cc
+  engine/wal_buffer_test.cc
+  locks/real_threads_test.cc
+  report/report_test.cc
+  run/options_test.cc
+  run/search_test.cc
+  stats/lock_stats_test.cc
+  workload/native_run_test.cc)
+
+# ThreadSanitizer cannot follow fibers.
+if(NOT LWSIM_SANITIZERS MATCHES thread)
+  lwsim_test(sim_test
+    engine/schedules_test.cc
+    locks/spin_delay_test.cc
+    locks/spin_lwlock_test.cc
+    sim/caches_test.cc
+    sim/cores_test.cc
+    sim/machine_file_test.cc
+    sim/simulate_test.cc
+    workload/self_check_test.cc
+    workload/simulated_run_test.cc)
+endif()
+
+if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
+  add_test(NAME Validate.WhatDoesNotDependOnTiming
+           COMMAND lwsim_main validate --quick pg2011)
+  add_test(NAME Programs.BehaveAsAUserSeesThem
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh
+                   $<TARGET_FILE_DIR:lwsim_main>)
+endif()

@@ -17,13 +17,9 @@ namespace lwsim::internal {
 namespace {
 
 struct Parameter {
-  // On a logarithmic scale, to three digits.
-  double ValueAt(double place) const {
-    const double value = least * std::pow(most / least, std::clamp(place, 0.0, 1.0));
-    return std::stod(absl::StrFormat("%.3g", value));
-  }
-  double PlaceOf(double value) const {
-    return std::log(std::clamp(value, least, most) / least) / std::log(most / least);
+  // Within the range, and to three digits.
+  double Tidied(double value) const {
+    return std::stod(absl::StrFormat("%.3g", std::clamp(value, least, most)));
   }
 
   const char* figure;
@@ -45,6 +41,9 @@ constexpr Parameter kWalSpeed =
     {"wal_mb_per_second", 5, 500, "from one disk that also takes a checkpoint's random writes, to an array"};
 // clang-format on
 
+// The quickest, and then the likeliest to miss.
+constexpr std::array kUnloggedCells = {kStudyCells[0], kStudyCells[2], kStudyCells[3], kStudyCells[1]};
+static_assert(std::all_of(kUnloggedCells.begin(), kUnloggedCells.end(), IsFitted));
 constexpr StudyCell kPermanentCell = kStudyCells[6];
 static_assert(kPermanentCell.tables == 'p' && IsFitted(kPermanentCell));
 
@@ -75,9 +74,11 @@ class Fitter {
   }
 
   absl::StatusOr<std::vector<Finalist>> FindFinalists() const {
-    SearchPlan plan = {{}, 6, options_.quick ? 1 : 6};
+    SearchPlan plan = {{}, {}, {}, 8, options_.quick ? 0 : 5};
     for (const Parameter& one : kSearched) {
-      plan.start.push_back(one.PlaceOf(machine_.*FindFigure(one.figure).value()->number));
+      plan.start.push_back(std::log(one.Tidied(machine_.*FindFigure(one.figure).value()->number)));
+      plan.least.push_back(std::log(one.least));
+      plan.most.push_back(std::log(one.most));
     }
     const auto bests = Search(plan, [this](const Point& point) { return Try(FitAt(point)); });
     if (!bests.ok()) return bests.status();
@@ -91,8 +92,8 @@ class Fitter {
   // At full length. It stops at the first miss.
   absl::Status Confirm(Finalist& finalist) const {
     finalist.worst_error = 0;
-    for (const StudyCell& cell : kStudyCells) {
-      if (cell.tables != 'u' || finalist.worst_error > 1) continue;
+    for (const StudyCell& cell : kUnloggedCells) {
+      if (finalist.worst_error > 1) break;
       const auto comparisons = Compare(cell, StudyRun(cell), finalist.fit);
       if (!comparisons.ok()) return comparisons.status();
       std::string line = absl::StrCat("full length, ", cell.clients, " clients, ",
@@ -112,7 +113,7 @@ class Fitter {
   static Fit FitAt(const Point& point) {
     Fit fit;
     for (size_t i = 0; i < kSearched.size(); ++i) {
-      fit[kSearched[i].figure] = kSearched[i].ValueAt(point[i]);
+      fit[kSearched[i].figure] = kSearched[i].Tidied(std::exp(point[i]));
     }
     return fit;
   }
@@ -129,14 +130,17 @@ class Fitter {
 
   absl::StatusOr<Errors> Try(const Fit& fit) const {
     Sample sample;
-    for (const StudyCell& cell : kStudyCells) {
-      if (cell.tables != 'u') continue;
+    std::string worst;
+    for (const StudyCell& cell : kUnloggedCells) {
       const auto comparisons = Compare(cell, StudyWindow(cell), fit);
       if (!comparisons.ok()) return comparisons.status();
-      for (const Comparison& one : *comparisons) sample.errors.push_back(ErrorOf(one));
+      for (const Comparison& one : *comparisons) {
+        sample.errors.push_back(ErrorOf(one));
+        if (std::abs(sample.errors.back()) < sample.WorstError()) continue;
+        worst = absl::StrFormat("%s at %d clients, %+.2f", one.measure, cell.clients, sample.errors.back());
+      }
     }
-    options_.log(absl::StrFormat("window, %s: worst error %.2f of its tolerance",
-                                 Describe(fit), sample.WorstError()));
+    options_.log(absl::StrFormat("window, %s: the worst is %s of its tolerance", Describe(fit), worst));
     return sample.errors;
   }
 
@@ -145,7 +149,7 @@ class Fitter {
     double speed = machine_.wal_mb_per_second;
     double error = 0;
     for (int attempt = 0; attempt < 4; ++attempt) {
-      finalist.fit[kWalSpeed.figure] = kWalSpeed.ValueAt(kWalSpeed.PlaceOf(speed));
+      finalist.fit[kWalSpeed.figure] = kWalSpeed.Tidied(speed);
       const auto tps = Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit);
       if (!tps.ok()) return tps.status();
       options_.log(absl::StrFormat("full length, permanent, %s: tps %.0f",

@@ -10,7 +10,8 @@
 namespace lwsim::internal {
 namespace {
 
-constexpr double kReach = 0.2;  // Of one step, along each axis.
+// Of a step, along each axis. The last round's is a third of it.
+constexpr double kReach = 0.3;
 
 double SquaredDistance(const Point& a, const Point& b) {
   double sum = 0;
@@ -20,7 +21,7 @@ double SquaredDistance(const Point& a, const Point& b) {
 
 // Nearly the worst error, but smooth.
 double Cost(const Sample& sample, const Point& corner) {
-  constexpr double kPull = 0.06;
+  constexpr double kPull = 0.02;
   double sum = 0;
   for (const double error : sample.errors) sum += std::pow(error, 8);
   return std::pow(sum, 1.0 / 8) + kPull * SquaredDistance(sample.point, corner);
@@ -33,9 +34,10 @@ const Sample& BestFor(const Point& corner, const std::vector<Sample>& samples) {
                            });
 }
 
-Point Jittered(Point point, double reach, Random& random) {
-  for (double& x : point) {
-    x = std::clamp(x + reach * (2 * random.Fraction() - 1), 0.0, 1.0);
+Point Jittered(Point point, double reach, const SearchPlan& plan, Random& random) {
+  for (size_t i = 0; i < point.size(); ++i) {
+    point[i] = std::clamp(point[i] + reach * (2 * random.Fraction() - 1),
+                          plan.least[i], plan.most[i]);
   }
   return point;
 }
@@ -87,15 +89,14 @@ class LinearModel {
   std::vector<Point> slopes_;  // By error.
 };
 
-Point Propose(const Point& corner, const std::vector<Sample>& samples,
-              Random& random) {
+Point Propose(const Point& corner, const std::vector<Sample>& samples, double reach, const SearchPlan& plan, Random& random) {
   const Sample& centre = BestFor(corner, samples);
   const LinearModel model(centre, samples);
   Sample best = centre;
   for (int attempt = 0; attempt < 20'000; ++attempt) {
-    Point point = Jittered(best.point, kReach / (1 << attempt % 7), random);
+    Point point = Jittered(best.point, reach / (1 << attempt % 7), plan, random);
     for (size_t i = 0; i < point.size(); ++i) {
-      point[i] = std::clamp(point[i], centre.point[i] - kReach, centre.point[i] + kReach);
+      point[i] = std::clamp(point[i], centre.point[i] - reach, centre.point[i] + reach);
     }
     const Sample sample = model.At(point);
     if (Cost(sample, corner) < Cost(best, corner)) best = sample;
@@ -119,20 +120,20 @@ absl::StatusOr<std::vector<Sample>> Search(
   std::vector<Point> corners(plan.chains, plan.start);
   for (size_t chain = 0; chain < plan.chains; ++chain) {
     for (size_t axis = 0; axis < plan.start.size(); ++axis) {
-      corners[chain][axis] =
-          chain % 2 == 0 ? random.Below(2) : 1 - corners[chain - 1][axis];
+      corners[chain][axis] += chain % 2 == 0 ? 2.0 * random.Below(2) - 1
+                                              : plan.start[axis] - corners[chain - 1][axis];
     }
   }
   std::vector<Point> batch = {plan.start};
   while (batch.size() < 2 * plan.start.size()) {
-    batch.push_back(Jittered(plan.start, kReach / 2, random));
+    batch.push_back(Jittered(plan.start, kReach / 2, plan, random));
   }
 
   std::vector<Sample> samples;
   for (int round = 0; round <= plan.rounds; ++round) {
     if (round > 0) batch.clear();
     for (size_t chain = 0; round > 0 && chain < plan.chains; ++chain) {
-      batch.push_back(Propose(corners[chain], samples, random));
+      batch.push_back(Propose(corners[chain], samples, kReach / (1 + 2.0 * (round - 1) / plan.rounds), plan, random));
     }
     std::vector<absl::StatusOr<Errors>> errors(batch.size());
     InParallel(batch.size(), [&](size_t i) { errors[i] = evaluate(batch[i]); });

@@ -9,7 +9,7 @@
 
 namespace lwsim::internal {
 
-using Point = std::vector<double>;  // In the unit cube.
+using Point = std::vector<double>;  // Logarithms of the parameters.
 // Signed, and scaled so that a size of 1 is just acceptable.
 using Errors = std::vector<double>;
 
@@ -22,13 +22,15 @@ struct Sample {
 
 struct SearchPlan {
   Point start;
+  Point least;
+  Point most;
   size_t chains;
   int rounds;
 };
 
 // Looks for unlike points with small errors, in few evaluations.
 //
-// Each chain is drawn weakly towards a corner of its own, which decides the
+// Each chain is drawn weakly towards a corner of its own around the start, which decides the
 // directions that the errors leave open. In each round it fits a linear model
 // to the samples near its best, and tries that model's optimum. Returns each
 // chain's best, the best first. `evaluate` is called from several threads.

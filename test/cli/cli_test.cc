@@ -1,0 +1,112 @@
+#include "lwsim/cli.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_split.h"
+#include "platform/text_file.h"
+#include "test_support.h"
+
+namespace lwsim::test {
+namespace {
+
+struct Output {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+Output Lwsim(const std::string& line) {
+  const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
+  std::vector<const char*> argv = {"lwsim"};
+  for (const std::string& word : words) argv.push_back(word.c_str());
+  ::testing::internal::CaptureStdout();
+  ::testing::internal::CaptureStderr();
+  const int status = Main(static_cast<int>(argv.size()), argv.data());
+  return {status, ::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr()};
+}
+
+TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
+  for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
+           {"", "Subcommands"},
+           {"rnu", R"(did you mean "run")"},
+           {"run --clints 2", "--clints"},
+           {"run -c 0", "clients (-c) must be from 1 to 4096, not 0"},
+           {"run -c -3", "not -3"},
+           {"run -c 4097", "4096"},
+           {"run -c 99999999999", "clients (-c)"},
+           {"run -c two", R"("two")"},
+           {"run -s 10001", "scale (-s) must be from 1 to 10000"},
+           {"run -T 0", "seconds (-T)"},
+           {"run -T nan", "seconds (-T)"},
+           {"run -t -1", "transactions (-t)"},
+           {"run -T 1 -t 1", "not both"},
+           {"run -R 0", "rate (-R)"},
+           {"run -P 0", "progress (-P)"},
+           {"run -b s", "unknown script"},
+           {"run -b tpcb@0", "weight"},
+           {"run -M prepard", R"(did you mean "prepared")"},
+           {"run --random-seed -1", "--random-seed"},
+           {"run --server pg2101", R"(did you mean "pg2011")"},
+           {"run --on opteron32", R"(did you mean "opteron-32")"},
+           {"run --cores 4", "simulated machine"},
+           {"run --fits all", "simulated machine"},
+           {"run --on xeon-64 --cores 1025", "1024"},
+           {"run --on xeon-64 --fits 2", "the fit of xeon-64"},
+           {"run --format jsn", R"(did you mean "json")"},
+           {"run --set shared_buffers", "NAME=VALUE"},
+           {"run --set shared_bufers=1GB", R"(did you mean "shared_buffers")"},
+           {"run --set shared_buffers=1gig", "use one of B, kB, MB, GB, TB"},
+           {"run --set shared_buffers=0", "128kB to 1TB"},
+           {"run --set shared_buffers=1MB -c 100", "for 100 clients"},
+           {"run --set wal_writer_delay=-5ms", "wal_writer_delay: must be from"},
+           {"run --set statement_cost=5", "no unit"},
+           {"run --set statement_repeats=1.5", "whole number"},
+           {"run --set commit_record=maybe", "off, on"},
+           {"run --lock ProcAray=SpinLock", R"(did you mean "ProcArray")"},
+           {"run --lock all=SpinLck", R"(did you mean "SpinLock")"},
+           {"run -l --log-prefix /no/such/log", "cannot write"},
+           {"validate pg2011-p-c9", "unknown case"},
+           {"calibrate --host -o /no/such/file", "cannot write"},
+           {"list setings", R"(did you mean "settings")"}}) {
+    const Output output = Lwsim(line);
+    EXPECT_EQ(output.status, 2) << line;
+    EXPECT_EQ(output.out, "") << line;
+    EXPECT_THAT(output.err, HasSubstr(message)) << line;
+  }
+}
+
+TEST(Cli, EveryHelpHasAnExample) {
+  for (const std::string command : {"run", "validate", "calibrate", "list"}) {
+    const Output output = Lwsim(command + " --help");
+    EXPECT_EQ(output.status, 0);
+    EXPECT_THAT(output.out, HasSubstr("Example:\n  lwsim " + command));
+  }
+}
+
+TEST(Cli, ListsWhatCanBeChosen) {
+  EXPECT_THAT(Lwsim("list").out,
+              AllOf(HasSubstr("pg2011"), HasSubstr("wal_writer_delay"), HasSubstr("SpinLWLock"),
+                    HasSubstr("CLogControlLock"), HasSubstr("xeon-64")));
+}
+
+TEST(Cli, RunsWithPgbenchsOptionsAndTheLastOfASettingCounts) {
+  const std::string prefix = ::testing::TempDir() + "latencies";
+  const Output output = Lwsim(
+      "run -c3 -s 1 --transactions=7 -N -M extended --format json --set shared_buffers=1GB "
+      "--set Shared_Buffers=64MB -l --log-prefix " + prefix);
+  EXPECT_EQ(output.status, 0);
+  EXPECT_THAT(output.out, AllOf(HasSubstr(R"("transactions":21)"), HasSubstr(R"(["simple-update"])"),
+                                HasSubstr(R"("shared_buffers":"64MB")")));
+  const std::string log = internal::ReadTextFile(prefix + "." + std::to_string(getpid())).value();
+  EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 21);
+  EXPECT_THAT(log, ::testing::ContainsRegex("2 7 [0-9]+ 0 [0-9]{10} [0-9]+\n"));
+}
+
+TEST(Cli, SaysWhenThreadsOutnumberCores) {
+  const std::string run = "run -s 1 -t 1 -S --set shared_buffers=1GB -c ";
+  EXPECT_THAT(Lwsim(run + "1").out, ::testing::Not(HasSubstr("outnumber")));
+  EXPECT_THAT(Lwsim(run + std::to_string(sysconf(_SC_NPROCESSORS_ONLN) + 1)).out, HasSubstr("outnumber"));
+}
+
+}  // namespace
+}  // namespace lwsim::test

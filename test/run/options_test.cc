@@ -1,0 +1,75 @@
+#include "run/options.h"
+
+#include "run/command_line.h"
+#include "run/settings.h"
+#include "run/validation/validation.h"
+#include "test_support.h"
+
+namespace lwsim::test {
+namespace {
+
+using internal::Resolve;
+
+TEST(Settings, ReadAsInPostgresqlConf) {
+  for (const auto& [name, text, spelled] : std::vector<std::array<std::string, 3>>{
+           {"shared_buffers", "2GB", "2GB"},
+           {"shared_buffers", "16384", "128MB"},
+           {"shared_buffers", " '1.5 GB' ", "1536MB"},
+           {"wal_buffers", "-1", "16MB"},
+           {"wal_writer_delay", "20", "20ms"},
+           {"checkpoint_timeout", "300", "5min"},
+           {"statement_cost", "0", "0"},
+           {"statement_cost", "0.5us", "500ns"},
+           {"synchronous_commit", "TRUE", "on"},
+           {"branches_plan", "Index", "index"}}) {
+    const auto settings = internal::ParseSettings({{name, text}});
+    ASSERT_OK(settings);
+    const internal::SettingTexts all = internal::SpellOut(*settings);
+    EXPECT_EQ(all.at(name), spelled);
+    EXPECT_EQ(internal::SpellOut(internal::ParseSettings(all).value()), all);
+  }
+}
+
+template <Platform P>
+struct NoTry {
+  void lock() { inner.lock(); }
+  void unlock() { inner.unlock(); }
+  SpinLWLock<P> inner;
+};
+
+TEST(Options, ADesignWithoutTryIsRefusedOnlyWhereItIsNeeded) {
+  RegisterLockDesign(LockDesign::Of<NoTry>("NoTry")).IgnoreError();
+  EXPECT_THAT(ErrorOf(RegisterLockDesign(LockDesign::Of<NoTry>("notry"))), HasSubstr("already"));
+  EXPECT_THAT(ErrorOf(Resolve({.locks = {{"BufferContent", "NoTry"}}})),
+              HasSubstr("BufferContent needs try_lock, which NoTry lacks"));
+  const auto run = Resolve({.locks = {{"ALL", "notry"}, {"clogcontrollock", "spinlock"}}});
+  ASSERT_OK(run);
+  EXPECT_THAT(run->notes, ElementsAre(HasSubstr("keeps the server's own lock")));
+  EXPECT_EQ(run->workload.settings.DesignOf(internal::kProcArrayLock).name(), "NoTry");
+  EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(), "SpinLock");
+  EXPECT_EQ(run->workload.settings.DesignOf(internal::kBufferContentLock).name(), "");
+}
+
+TEST(Options, TheLimitsThemselvesAreAccepted) {
+  EXPECT_OK(Resolve({.clients = 4096, .scale = 10'000, .on = "xeon-64", .cores = 1024}));
+}
+
+TEST(CommandLine, QuotesAUsersText) {
+  EXPECT_EQ(internal::CommandLineFor({.clients = 2, .on = "it's $(x).json"}),
+            R"(lwsim run --on 'it'\''s $(x).json' -c 2)");
+}
+
+TEST(Comparison, MissesOutsideBothItsToleranceAndItsSlack) {
+  const auto misses = [](double recorded, double ours) {
+    return internal::Comparison{"", recorded, ours, "", 0.05, 0.02}.Misses();
+  };
+  EXPECT_FALSE(misses(10, 10.4));
+  EXPECT_TRUE(misses(10, 9.4));
+  EXPECT_FALSE(misses(0, 0.01));
+  EXPECT_TRUE(misses(0, 0.03));
+  EXPECT_TRUE(misses(1, std::nan("")));
+  EXPECT_TRUE((internal::Comparison{.ours = 1, .ceiling = 1}.Misses()));
+}
+
+}  // namespace
+}  // namespace lwsim::test
