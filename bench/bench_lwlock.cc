@@ -19,7 +19,8 @@ constexpr std::string_view kMachineFlag = "--lwsim_machine=";
 
 void PrintHelp() {
   benchmark::PrintDefaultHelp();
-  std::puts("          [--lwsim_machine=<machine or file, for the simulated cases>]");
+  std::puts(
+      "          [--lwsim_machine=<machine or file, for the simulated cases>]");
 }
 
 // Takes out ours. Google Benchmark keeps its own minimum time to itself.
@@ -27,23 +28,28 @@ absl::StatusOr<Flags> ReadFlags(int& argc, char** argv) {
   Flags flags;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread so far.
   const char* min_time = std::getenv("BENCHMARK_MIN_TIME");
-  char** end = std::remove_if(argv + 1, argv + argc, [&](std::string_view argument) {
-    if (argument.starts_with(kMinTimeFlag)) min_time = &argument.data()[kMinTimeFlag.size()];
-    if (!argument.starts_with(kMachineFlag)) return false;
-    flags.machine = argument.substr(kMachineFlag.size());
-    return true;
-  });
+  char** end =
+      std::remove_if(argv + 1, argv + argc, [&](std::string_view argument) {
+        if (argument.starts_with(kMinTimeFlag))
+          min_time = &argument.data()[kMinTimeFlag.size()];
+        if (!argument.starts_with(kMachineFlag)) return false;
+        flags.machine = argument.substr(kMachineFlag.size());
+        return true;
+      });
   argc = static_cast<int>(end - argv);
   if (min_time != nullptr) {
     double seconds = 0;
-    if (!absl::SimpleAtod(min_time, &seconds) || !(seconds >= 0 && seconds <= 1e6)) {
+    if (!absl::SimpleAtod(min_time, &seconds) ||
+        !(seconds >= 0 && seconds <= 1e6)) {
       return absl::InvalidArgumentError(
           "--benchmark_min_time must be a bare number of seconds, not " +
           internal::Quoted(min_time));
     }
-    flags.window = std::chrono::nanoseconds(std::llround(std::max(seconds, 1e-3) * 1e9));
+    flags.window =
+        std::chrono::nanoseconds(std::llround(std::max(seconds, 1e-3) * 1e9));
   }
-  const absl::StatusOr<internal::Machine> machine = internal::LoadMachine(flags.machine);
+  const absl::StatusOr<internal::Machine> machine =
+      internal::LoadMachine(flags.machine);
   if (!machine.ok()) return machine.status();
   flags.machine_name = machine->name;
   return flags;
@@ -62,13 +68,14 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, bench::PrintHelp);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::AddCustomContext(
-      "lwsim", absl::StrFormat("with more than %d real threads, blk reflects preemption; "
-                               "simulated cases are in virtual time",
-                               lwsim::internal::HostCores()));
+      "lwsim", absl::StrFormat(
+                   "with more than %d real threads, blk reflects preemption; "
+                   "simulated cases are in virtual time",
+                   lwsim::internal::HostCores()));
   for (const auto family :
-       {bench::RegisterLWLock, bench::RegisterSpinDelay, bench::RegisterProcArray,
-        bench::RegisterClog, bench::RegisterWalInsert, bench::RegisterPgbench,
-        bench::RegisterSimulator}) {
+       {bench::RegisterLWLock, bench::RegisterSpinDelay,
+        bench::RegisterProcArray, bench::RegisterClog, bench::RegisterWalInsert,
+        bench::RegisterPgbench, bench::RegisterSimulator}) {
     family(*flags);
   }
   bench::LockLinesReporter reporter(*benchmark::CreateDefaultDisplayReporter());

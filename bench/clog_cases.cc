@@ -28,7 +28,8 @@ class ClogLoad {
   ClogLoad(LockStats& stats, int /*threads*/, const Shape& shape)
       : shape_(shape),
         device_(Device<P>::Create().value()),
-        clog_(Clog<P>::Create({.stats = &stats, .device = device_.get()}).value()) {
+        clog_(Clog<P>::Create({.stats = &stats, .device = device_.get()})
+                  .value()) {
     while (next_xid_.get() < kOldXids + kRecentXids) {
       clog_->SetStatus(AssignXid(), XidStatus::kCommitted);
     }
@@ -38,7 +39,8 @@ class ClogLoad {
 
   auto Connect(int thread) {
     return [this, reader = clog_->Connect(),
-            random = internal::Random(1, static_cast<uint64_t>(thread))]() mutable {
+            random =
+                internal::Random(1, static_cast<uint64_t>(thread))]() mutable {
       const Xid xid = shape_.commits ? AssignXid() : kOldXids + kRecentXids;
       const auto look_back = [&](uint32_t xids) {
         benchmark::DoNotOptimize(reader.Lookup(xid - 1 - random.Below(xids)));
@@ -69,7 +71,8 @@ class ClogLoad {
 
 void RegisterClog(const Flags& flags) {
   RegisterLoad<ClogLoad>("Clog/ReadWrite", Shape{}, flags);
-  RegisterLoad<ClogLoad>("Clog/NoMisses", Shape{.reads_old_pages = false}, flags);
+  RegisterLoad<ClogLoad>("Clog/NoMisses", Shape{.reads_old_pages = false},
+                         flags);
   RegisterLoad<ClogLoad>("Clog/ReadOnly", Shape{false, false}, flags);
 }
 

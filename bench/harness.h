@@ -43,7 +43,8 @@ void Publish(benchmark::State& state, const std::string& name,
 
 // For a case that starts its own threads, real or simulated. Google Benchmark's
 // threads wait meanwhile, and then each reports the steps of one of those.
-void RegisterHosted(const std::string& name, const std::vector<int>& thread_counts,
+void RegisterHosted(const std::string& name,
+                    const std::vector<int>& thread_counts,
                     std::function<absl::StatusOr<Outcome>(int threads)> run);
 
 std::string SimulatedName(const std::string& name, const Flags& flags);

@@ -1,7 +1,8 @@
 // Turns a load into cases, on real threads and on the simulated machine.
 //
-// A load is a class template over a Platform. Load(stats, threads, shape) builds
-// what is shared, and Connect(thread) returns that thread's step, a callable.
+// A load is a class template over a Platform. Load(stats, threads, shape)
+// builds what is shared, and Connect(thread) returns that thread's step, a
+// callable.
 
 #ifndef LWSIM_BENCH_LOAD_FIXTURE_H_
 #define LWSIM_BENCH_LOAD_FIXTURE_H_
@@ -64,13 +65,17 @@ class NativeFixture : public benchmark::Fixture {
   void BenchmarkCase(benchmark::State& state) override {
     const int thread = state.thread_index();
     if (thread == 0) {
-      trial_ = std::make_unique<Trial<Native, Load>>(state.threads(), shape_, length_);
+      trial_ = std::make_unique<Trial<Native, Load>>(state.threads(), shape_,
+                                                     length_);
     }
-    state.end();  // The barrier at the start of the loop, which starts the clock.
-    const auto steps = static_cast<benchmark::IterationCount>(trial_->Run(thread));
+    state.end();  // The barrier at the start of the loop, which starts the
+                  // clock.
+    const auto steps =
+        static_cast<benchmark::IterationCount>(trial_->Run(thread));
     while (state.KeepRunningBatch(steps)) {  // It ends in a barrier too.
     }
-    if (thread == 0) Publish(state, name_, std::exchange(trial_, nullptr)->Finish());
+    if (thread == 0)
+      Publish(state, name_, std::exchange(trial_, nullptr)->Finish());
   }
 
   const std::string name_;
@@ -80,7 +85,8 @@ class NativeFixture : public benchmark::Fixture {
 };
 
 template <template <class> class Load, class Shape>
-void RegisterLoad(const std::string& name, const Shape& shape, const Flags& flags) {
+void RegisterLoad(const std::string& name, const Shape& shape,
+                  const Flags& flags) {
   auto* native = benchmark::internal::RegisterBenchmarkInternal(
       new NativeFixture<Load<Native>, Shape>(name, shape, flags.window));
   native->UseRealTime();
@@ -97,7 +103,8 @@ void RegisterLoad(const std::string& name, const Shape& shape, const Flags& flag
           outcome = trial.Finish();
           return status;
         };
-        LWSIM_RETURN_IF_ERROR(Simulate({.machine = machine}, simulate).status());
+        LWSIM_RETURN_IF_ERROR(
+            Simulate({.machine = machine}, simulate).status());
         return outcome;
       });
 }

@@ -26,7 +26,8 @@ class LockLoad {
       : mix_(mix), lock_(stats, "the lock") {}
 
   auto Connect(int thread) {
-    return [this, random = internal::Random(1, static_cast<uint64_t>(thread))]() mutable {
+    return [this, random = internal::Random(
+                      1, static_cast<uint64_t>(thread))]() mutable {
       internal::UseLock<P>(lock_, mix_, random);
     };
   }
@@ -48,7 +49,8 @@ template <class Lock>
     lock.lock();
     lock.unlock();
   }
-  return static_cast<double>((Native::Now() - start).count()) / static_cast<double>(pairs);
+  return static_cast<double>((Native::Now() - start).count()) /
+         static_cast<double>(pairs);
 }
 
 // In short alternate batches, since the difference is less than a noisy machine
@@ -72,7 +74,8 @@ Outcome MeasureCountingCost(nanoseconds length) {
           .locks = stats.Totals(),
           .lwlock_lines = stats.ToString(),
           .label = absl::StrFormat("counting adds %.2f ns to %.2f ns",
-                                   internal::Median(added_ns), internal::Median(bare_ns))};
+                                   internal::Median(added_ns),
+                                   internal::Median(bare_ns))};
 }
 
 }  // namespace
@@ -80,15 +83,18 @@ Outcome MeasureCountingCost(nanoseconds length) {
 void RegisterLWLock(const Flags& flags) {
   RegisterLoad<LWLockLoad>("LWLock/Exclusive", LockMix{1}, flags);
   RegisterLoad<LWLockLoad>("LWLock/Shared", LockMix{0}, flags);
-  RegisterLoad<LWLockLoad>("LWLock/OneWriteIn12", LockMix{12, kHold, kThink}, flags);
-  RegisterHosted("LWLock/CountingCost", {1}, [length = flags.window](int /*threads*/) {
-    return MeasureCountingCost(length);
-  });
+  RegisterLoad<LWLockLoad>("LWLock/OneWriteIn12", LockMix{12, kHold, kThink},
+                           flags);
+  RegisterHosted("LWLock/CountingCost", {1},
+                 [length = flags.window](int /*threads*/) {
+                   return MeasureCountingCost(length);
+                 });
 }
 
 void RegisterSpinDelay(const Flags& flags) {
   RegisterLoad<SpinLockLoad>("SpinDelay/Empty", LockMix{1}, flags);
-  RegisterLoad<SpinLockLoad>("SpinDelay/Held", LockMix{1, kHold, kThink}, flags);
+  RegisterLoad<SpinLockLoad>("SpinDelay/Held", LockMix{1, kHold, kThink},
+                             flags);
 }
 
 }  // namespace lwsim::bench

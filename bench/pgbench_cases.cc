@@ -23,7 +23,8 @@ std::string SummedLines(const Result& result) {
   for (const std::vector<LockLine>& lines : result.lines_by_client) {
     for (const LockLine& line : lines) {
       LockLine& sum = sums[line.id];
-      sum = {line.id, sum.shacq + line.shacq, sum.exacq + line.exacq, sum.blk + line.blk};
+      sum = {line.id, sum.shacq + line.shacq, sum.exacq + line.exacq,
+             sum.blk + line.blk};
     }
   }
   std::string text;
@@ -39,10 +40,12 @@ absl::StatusOr<Outcome> Measure(RunOptions options, int clients) {
       Run(options, {.on_transaction = [&](const CompletedTransaction& done) {
             ClientTally& tally = tallies[static_cast<size_t>(done.client)];
             if (is_native) tally.bytes_at_last = BytesAllocated();
-            if (tally.transactions++ == 0) tally.bytes_at_first = tally.bytes_at_last;
+            if (tally.transactions++ == 0)
+              tally.bytes_at_first = tally.bytes_at_last;
           }});
   if (!result.ok()) return result.status();
-  Outcome outcome = {{{}, result->seconds.value_or(0)}, result->locks, SummedLines(*result)};
+  Outcome outcome = {
+      {{}, result->seconds.value_or(0)}, result->locks, SummedLines(*result)};
   for (const ClientTally& tally : tallies) {
     outcome.measurement.steps_by_thread.push_back(tally.transactions);
     outcome.bytes_allocated += tally.bytes_at_last - tally.bytes_at_first;

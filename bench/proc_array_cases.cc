@@ -22,9 +22,10 @@ class ProcArrayLoad {
  public:
   ProcArrayLoad(LockStats& stats, int threads, const Shape& shape)
       : writes_(shape.writes),
-        array_(ProcArray<P>::Create({.max_backends = threads + shape.idle_backends,
-                                     .stats = &stats})
-                   .value()) {
+        array_(
+            ProcArray<P>::Create({.max_backends = threads + shape.idle_backends,
+                                  .stats = &stats})
+                .value()) {
     for (int i = 0; i < threads + shape.idle_backends; ++i) {
       backends_.push_back({array_->Connect().value()});
     }
@@ -60,12 +61,14 @@ class ProcArrayLoad {
     BeginStatement(backend);
     // Tellers and branches: each meets a row from just before its snapshot.
     for (int update = 0; update < 2; ++update) {
-      benchmark::DoNotOptimize(backend.IsInProgress(BeginStatement(backend).xmax - 1));
+      benchmark::DoNotOptimize(
+          backend.IsInProgress(BeginStatement(backend).xmax - 1));
     }
     BeginStatement(backend);
     backend.EndTransaction();
     // Vacuum's part, without which a long run would reach wraparound.
-    if (xid % (1 << 28) == 1 << 27) array_->SetOldestUnfrozenXid(array_->OldestXmin());
+    if (xid % (1 << 28) == 1 << 27)
+      array_->SetOldestUnfrozenXid(array_->OldestXmin());
   }
 
   const bool writes_;
@@ -77,8 +80,10 @@ class ProcArrayLoad {
 
 void RegisterProcArray(const Flags& flags) {
   RegisterLoad<ProcArrayLoad>("ProcArray/ReadWrite", Shape{}, flags);
-  RegisterLoad<ProcArrayLoad>("ProcArray/ReadOnly", Shape{.writes = false}, flags);
-  RegisterLoad<ProcArrayLoad>("ProcArray/IdleBackends", Shape{.idle_backends = 1000}, flags);
+  RegisterLoad<ProcArrayLoad>("ProcArray/ReadOnly", Shape{.writes = false},
+                              flags);
+  RegisterLoad<ProcArrayLoad>("ProcArray/IdleBackends",
+                              Shape{.idle_backends = 1000}, flags);
 }
 
 }  // namespace lwsim::bench

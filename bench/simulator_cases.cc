@@ -18,7 +18,8 @@ using boost::context::fiber;
 double CpuSeconds() {
   timespec now{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+  return static_cast<double>(now.tv_sec) +
+         static_cast<double>(now.tv_nsec) / 1e9;
 }
 
 internal::Measurement MeasureRing() {
@@ -31,7 +32,8 @@ internal::Measurement MeasureRing() {
     ring[me] = fiber([&, me](fiber&& previous) -> fiber {
       for (;;) {
         ring[std::exchange(from, me)] = std::move(previous);
-        const size_t next = ++switches < kSwitches ? (me + 1) % kFibers : kFibers;
+        const size_t next =
+            ++switches < kSwitches ? (me + 1) % kFibers : kFibers;
         previous = std::move(ring[next]).resume();
       }
     });
@@ -53,17 +55,19 @@ absl::StatusOr<Outcome> MeasurePgbench(const std::string& machine, int cores) {
   uint64_t left = 32'768;
   double start = 0;
   double end = 0;
-  const absl::StatusOr<Result> result =
-      Run(options, {.on_transaction = [&](const CompletedTransaction& /*done*/) {
-            if (start == 0) start = CpuSeconds();
-            if (--left == 0) end = CpuSeconds();
-          }});
+  const absl::StatusOr<Result> result = Run(
+      options, {.on_transaction = [&](const CompletedTransaction& /*done*/) {
+        if (start == 0) start = CpuSeconds();
+        if (--left == 0) end = CpuSeconds();
+      }});
   if (!result.ok()) return result.status();
   uint64_t acquisitions = 0;
-  for (const LockCounts& lock : result->locks) acquisitions += lock.shacq + lock.exacq;
+  for (const LockCounts& lock : result->locks)
+    acquisitions += lock.shacq + lock.exacq;
   Outcome outcome = {{{acquisitions}, end - start}, result->locks};
   outcome.label = absl::StrFormat(
-      "%.1f bare switches each", MeasureRing().Throughput() / outcome.measurement.Throughput());
+      "%.1f bare switches each",
+      MeasureRing().Throughput() / outcome.measurement.Throughput());
   return outcome;
 }
 

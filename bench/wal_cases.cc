@@ -31,7 +31,8 @@ class WalLoad {
   WalLoad(LockStats& stats, int /*threads*/, const Shape& shape)
       : shape_(shape),
         device_(shape.waits_for_device ? Device<P>::Create().value() : nullptr),
-        wal_(WalBuffer<P>::Create({.stats = &stats, .device = device_.get()}).value()) {}
+        wal_(WalBuffer<P>::Create({.stats = &stats, .device = device_.get()})
+                 .value()) {}
 
   auto Connect(int /*thread*/) {
     return [this, wal = wal_->Connect()]() mutable {
@@ -41,7 +42,8 @@ class WalLoad {
             internal::PageChange(internal::kNewPageLsn, 0, change.bytes);
         internal::LogRecord(wal, change.type, kFirstNormalXid, {&page, 1});
       }
-      const Lsn end = internal::LogRecord(wal, internal::kCommitRecord, kFirstNormalXid);
+      const Lsn end =
+          internal::LogRecord(wal, internal::kCommitRecord, kFirstNormalXid);
       shape_.waits_for_device ? wal.Flush(end) : wal.FlushLater(end);
     };
   }
@@ -56,8 +58,10 @@ class WalLoad {
 
 void RegisterWalInsert(const Flags& flags) {
   RegisterLoad<WalLoad>("WalInsert/Permanent", Shape{}, flags);
-  RegisterLoad<WalLoad>("WalInsert/Unlogged", Shape{.logs_tables = false}, flags);
-  RegisterLoad<WalLoad>("WalInsert/SynchronousCommit", Shape{.waits_for_device = true}, flags);
+  RegisterLoad<WalLoad>("WalInsert/Unlogged", Shape{.logs_tables = false},
+                        flags);
+  RegisterLoad<WalLoad>("WalInsert/SynchronousCommit",
+                        Shape{.waits_for_device = true}, flags);
 }
 
 }  // namespace lwsim::bench

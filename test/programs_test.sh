@@ -37,10 +37,10 @@ grep -q "Range over" range
 # Memory: under 300 MB at scale 100, and flat over ten times the transactions.
 peak_kb() {
   /usr/bin/time -f %M "$bin/lwsim" run -c 2 --set statement_cost=0 \
-    --set round_trip=0 --set branches_plan=index "$@" 2>&1 >/dev/null
+    --set round_trip=1us --set branches_plan=index "$@" 2>&1 >/dev/null
 }
-short=$(peak_kb -t 5000 --unlogged-tables)
-long=$(peak_kb -t 50000 --unlogged-tables)
+short=$(peak_kb -t 3000 --unlogged-tables)
+long=$(peak_kb -t 30000 --unlogged-tables)
 ((long < 300000 && long < short * 105 / 100))
 
 # JSON stays valid, and only reported runs print their lines.

@@ -48,11 +48,14 @@ std::string ErrorOf(const T& value) {
 }
 
 inline double PerTransaction(const Result& result, uint64_t count) {
-  return static_cast<double>(count) / static_cast<double>(result.transactions.value_or(1));
+  return static_cast<double>(count) /
+         static_cast<double>(result.transactions.value_or(1));
 }
 
-inline std::string WriteFile(const std::string& name, const std::string& bytes) {
-  std::string path = ::testing::TempDir() + std::to_string(getpid()) + "-" + name;
+inline std::string WriteFile(const std::string& name,
+                             const std::string& bytes) {
+  std::string path =
+      ::testing::TempDir() + std::to_string(getpid()) + "-" + name;
   std::ofstream(path, std::ios::binary) << bytes;
   return path;
 }
@@ -66,8 +69,8 @@ inline void RunScript(const std::vector<std::function<void()>>& threads) {
                             [&](int number) { threads[number](); }));
 }
 
-inline absl::StatusOr<MachineUsage> OnRoundMachine(const std::function<void()>& main,
-                                                   int cores = 16) {
+inline absl::StatusOr<MachineUsage> OnRoundMachine(
+    const std::function<void()>& main, int cores = 16) {
   return Simulate({.machine = kRoundMachine, .cores = cores}, [&] {
     main();
     return absl::OkStatus();

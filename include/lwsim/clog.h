@@ -14,7 +14,11 @@
 
 namespace lwsim {
 
-enum class XidStatus : uint8_t { kInProgress = 0, kCommitted = 1, kAborted = 2 };
+enum class XidStatus : uint8_t {
+  kInProgress = 0,
+  kCommitted = 1,
+  kAborted = 2
+};
 
 struct ClogEntry {
   XidStatus status = XidStatus::kInProgress;

@@ -32,7 +32,7 @@ class LockDesign {
   static LockDesign Of(std::string name) {
     return LockDesign(std::move(name),
                       {internal::LockOps::Of<Native, Design<Native>>(),
- internal::LockOps::Of<Sim, Design<Sim>>()});
+                       internal::LockOps::Of<Sim, Design<Sim>>()});
   }
 
   const std::string& name() const { return name_; }

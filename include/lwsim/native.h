@@ -42,7 +42,8 @@ struct Native {
     using std::atomic<T>::atomic;
     using std::atomic<T>::operator=;
 
-    void wait(T old, std::memory_order order = std::memory_order_seq_cst) const {
+    void wait(T old,
+              std::memory_order order = std::memory_order_seq_cst) const {
       internal::NoteWait<Native>(&internal::LockCounters::blocks);
       while (Same(this->load(order), old)) {
         internal::NativeWait(this, sizeof(T), &old, &Unchanged);

@@ -98,11 +98,13 @@ class Plain {
   Plain(const Plain&) = delete;
   Plain& operator=(const Plain&) = delete;
 
-  [[gnu::always_inline]] T get(internal::Site site = internal::Site::Here()) const {
+  [[gnu::always_inline]] T get(
+      internal::Site site = internal::Site::Here()) const {
     P::NoteRead(this, sizeof(*this), site);
     return value_;
   }
-  [[gnu::always_inline]] void set(T value, internal::Site site = internal::Site::Here()) {
+  [[gnu::always_inline]] void set(
+      T value, internal::Site site = internal::Site::Here()) {
     P::NoteWrite(this, sizeof(*this), site);
     value_ = value;
   }

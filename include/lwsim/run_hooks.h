@@ -14,8 +14,8 @@ struct Progress {
 
 struct CompletedTransaction {
   int client = 0;
-  uint64_t number = 0;  // Within its client, from 0.
-  int script = 0;       // An index into RunOptions::scripts.
+  uint64_t number = 0;                  // Within its client, from 0.
+  int script = 0;                       // An index into RunOptions::scripts.
   std::chrono::nanoseconds finished{};  // Since the start of the run.
   // With a rate, latency counts from when the transaction was due, and `lag`
   // is how late it started.

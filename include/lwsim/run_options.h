@@ -11,8 +11,8 @@ namespace lwsim {
 
 // The options of `lwsim run`, as a plain value. docs/running.md has the limits.
 struct RunOptions {
-  int clients = 1;   // -c
-  int scale = 100;   // -s
+  int clients = 1;  // -c
+  int scale = 100;  // -s
   // Give at most one of these. With neither, each client runs 10 transactions.
   std::optional<double> seconds = {};        // -T
   std::optional<int64_t> transactions = {};  // -t, for each client

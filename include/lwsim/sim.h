@@ -64,12 +64,14 @@ struct Sim {
     }
   }
 
-  [[gnu::always_inline]] static void NoteRead(const void* address, size_t size,
-                       internal::Site /*site*/ = internal::Site::Here()) {
+  [[gnu::always_inline]] static void NoteRead(
+      const void* address, size_t size,
+      internal::Site /*site*/ = internal::Site::Here()) {
     internal::SimPlainAccess(address, size, internal::SimAccess::kRead);
   }
-  [[gnu::always_inline]] static void NoteWrite(const void* address, size_t size,
-                        internal::Site /*site*/ = internal::Site::Here()) {
+  [[gnu::always_inline]] static void NoteWrite(
+      const void* address, size_t size,
+      internal::Site /*site*/ = internal::Site::Here()) {
     internal::SimPlainAccess(address, size, internal::SimAccess::kWrite);
   }
 

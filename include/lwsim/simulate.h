@@ -41,8 +41,9 @@ struct SimulationOptions {
 // deadlock, a livelock, the time limit, an exception or Sim::Fail gives
 // kAborted, which says who waits for what; the threads' stacks are then dropped
 // without running destructors. Each real thread may run one simulation at once.
-absl::StatusOr<MachineUsage> Simulate(const SimulationOptions& options,
-                                      const std::function<absl::Status()>& main);
+absl::StatusOr<MachineUsage> Simulate(
+    const SimulationOptions& options,
+    const std::function<absl::Status()>& main);
 
 }  // namespace lwsim
 

@@ -27,13 +27,17 @@ absl::Status CheckOutput(const std::string& path, bool was_named) {
 
 absl::StatusOr<Machine> Calibrate(const CalibrateArguments& arguments) {
   if (arguments.host) return MeasureHost();
-  absl::StatusOr<Machine> machine = LoadMachine(arguments.on.value_or("opteron-32"));
+  absl::StatusOr<Machine> machine =
+      LoadMachine(arguments.on.value_or("opteron-32"));
   if (!machine.ok()) return machine;
-  return FitToStudy(
-      *machine,
-      {.quick = arguments.quick,
-       .hooks = {.on_progress = [](const Progress& /*progress*/) { return !Interrupted(); }},
-       .log = [](const std::string& line) { absl::FPrintF(stderr, "%s\n", line); }});
+  return FitToStudy(*machine, {.quick = arguments.quick,
+                               .hooks = {.on_progress =
+                                             [](const Progress& /*progress*/) {
+                                               return !Interrupted();
+                                             }},
+                               .log = [](const std::string& line) {
+                                 absl::FPrintF(stderr, "%s\n", line);
+                               }});
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ std::string CannotWrite(const std::string& path, int error) {
 absl::StatusOr<std::unique_ptr<LatencyLog>> LatencyLog::Create(
     std::string path, std::chrono::nanoseconds origin, bool with_lag) {
   std::FILE* file = std::fopen(Partial(path).c_str(), "we");
-  if (file == nullptr) return absl::InvalidArgumentError(CannotWrite(path, errno));
+  if (file == nullptr)
+    return absl::InvalidArgumentError(CannotWrite(path, errno));
   return std::unique_ptr<LatencyLog>(
       new LatencyLog(std::move(path), file, origin, with_lag));
 }
@@ -45,8 +46,9 @@ void LatencyLog::Add(const CompletedTransaction& transaction) {
 }
 
 absl::Status LatencyLog::Finish() {
-  if (error_ == 0 && (std::fflush(file_) != 0 ||
-                      std::rename(Partial(path_).c_str(), path_.c_str()) != 0)) {
+  if (error_ == 0 &&
+      (std::fflush(file_) != 0 ||
+       std::rename(Partial(path_).c_str(), path_.c_str()) != 0)) {
     error_ = errno;
   }
   if (error_ == 0) return absl::OkStatus();

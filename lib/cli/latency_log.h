@@ -28,7 +28,10 @@ class LatencyLog {
  private:
   LatencyLog(std::string path, std::FILE* file, std::chrono::nanoseconds origin,
              bool with_lag)
-      : path_(std::move(path)), file_(file), origin_(origin), with_lag_(with_lag) {}
+      : path_(std::move(path)),
+        file_(file),
+        origin_(origin),
+        with_lag_(with_lag) {}
 
   const std::string path_;
   std::FILE* const file_;

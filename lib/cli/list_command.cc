@@ -38,7 +38,8 @@ std::string Machines() {
   for (const Machine& one : BuiltInMachines()) {
     text += Entry(one.name, one.fits.empty()
                                 ? one.description
-                                : absl::StrCat(one.description, " [", one.fits.size(), " fits]"));
+                                : absl::StrCat(one.description, " [",
+                                               one.fits.size(), " fits]"));
   }
   return text;
 }
@@ -46,9 +47,9 @@ std::string Machines() {
 std::string SettingList() {
   std::string text = "Settings (--set NAME=VALUE)\n";
   for (const SettingInfo& one : DescribeSettings()) {
-    text += Entry(one.name,
-                  absl::StrCat(std::string(one.meaning), " [", one.accepted,
-                               "; default ", std::string(one.default_value), "]"));
+    text += Entry(one.name, absl::StrCat(std::string(one.meaning), " [",
+                                         one.accepted, "; default ",
+                                         std::string(one.default_value), "]"));
   }
   return text;
 }
@@ -72,7 +73,8 @@ std::string Designs() {
 
 std::string Cases() {
   const std::vector<ValidationCase> cases = *SelectCases({});
-  std::string text = "Validation suites and their cases (lwsim validate NAME)\n";
+  std::string text =
+      "Validation suites and their cases (lwsim validate NAME)\n";
   for (auto one = cases.begin(); one != cases.end();) {
     const std::string& suite = one->suite;
     std::string names;
@@ -87,9 +89,10 @@ std::string Cases() {
 }  // namespace
 
 absl::Status ListCommand(const std::vector<std::string>& topics) {
-  const std::vector<std::string> names = {"servers", "machines", "settings", "locks",
-                                          "designs", "cases"};
-  constexpr std::array kLists = {Servers, Machines, SettingList, Locks, Designs, Cases};
+  const std::vector<std::string> names = {"servers", "machines", "settings",
+                                          "locks",   "designs",  "cases"};
+  constexpr std::array kLists = {Servers, Machines, SettingList,
+                                 Locks,   Designs,  Cases};
   std::string text;
   for (const std::string& topic : topics.empty() ? names : topics) {
     const absl::StatusOr<size_t> index = FindName("topic", topic, names);

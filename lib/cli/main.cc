@@ -26,7 +26,9 @@ void AddValue(CLI::App& command, const char* flags, const char* type,
 
 void AddValues(CLI::App& command, const char* flags, const char* type,
                std::vector<std::string>& values, const char* help) {
-  command.add_option(flags, values, help)->type_name(type)->allow_extra_args(false);
+  command.add_option(flags, values, help)
+      ->type_name(type)
+      ->allow_extra_args(false);
 }
 
 CLI::App* AddRun(CLI::App& app, RunArguments& arguments) {
@@ -65,14 +67,16 @@ CLI::App* AddValidate(CLI::App& app, ValidateArguments& arguments) {
   CLI::App* validate = app.add_subcommand(
       "validate", "Rerun recorded cases, and print recorded, ours and error");
   validate->footer(
-      "All the cases take about 30 minutes, and want an idle machine. The exit\n"
+      "All the cases take about 30 minutes, and want an idle machine. The "
+      "exit\n"
       "status is 1 only for a miss that does not depend on timing.\n\n"
       "Example:\n  lwsim validate pg2011-p-c8-N");
   validate->add_option("cases", arguments.cases,
                        "Suites or cases; see `lwsim list cases` [all]");
   validate->add_flag("--quick", arguments.quick,
                      "Short runs, and only what those can decide");
-  AddValue(*validate, "--fits", "N", arguments.fit, "Which fit of opteron-32 [1]");
+  AddValue(*validate, "--fits", "N", arguments.fit,
+           "Which fit of opteron-32 [1]");
   return validate;
 }
 
@@ -83,8 +87,10 @@ CLI::App* AddCalibrate(CLI::App& app, CalibrateArguments& arguments) {
       "Measuring takes seconds. Fitting takes about an hour of CPU time.\n\n"
       "Example:\n  lwsim calibrate --host -o mine.json");
   calibrate->add_flag("--host", arguments.host, "Measure this machine");
-  AddValue(*calibrate, "--on", "MACHINE", arguments.on, "The machine to fit [opteron-32]");
-  calibrate->add_flag("--quick", arguments.quick, "Search briefly, and confirm nothing");
+  AddValue(*calibrate, "--on", "MACHINE", arguments.on,
+           "The machine to fit [opteron-32]");
+  calibrate->add_flag("--quick", arguments.quick,
+                      "Search briefly, and confirm nothing");
   AddValue(*calibrate, "-o,--output", "FILE", arguments.output,
            "The file to write, or - [host.json or fitted.json]");
   return calibrate;
@@ -150,10 +156,10 @@ int Main(int argc, const char* const* argv) {
 
   const internal::SignalScope signals;
   return internal::ExitStatus(
-      run->parsed()        ? internal::RunCommand(run_arguments)
-      : validate->parsed() ? internal::ValidateCommand(validate_arguments)
+      run->parsed()         ? internal::RunCommand(run_arguments)
+      : validate->parsed()  ? internal::ValidateCommand(validate_arguments)
       : calibrate->parsed() ? internal::CalibrateCommand(calibrate_arguments)
- : internal::ListCommand(topics));
+                            : internal::ListCommand(topics));
 }
 
 }  // namespace lwsim

@@ -17,14 +17,15 @@ namespace lwsim::internal {
 
 // Stores a T in `out` if there is any text.
 template <class T, class Out>
-absl::Status ReadNumber(const char* name, const std::optional<std::string>& text,
-                        Out& out) {
+absl::Status ReadNumber(const char* name,
+                        const std::optional<std::string>& text, Out& out) {
   if (!text) return absl::OkStatus();
   T value{};
   if constexpr (std::is_integral_v<T>) {
     if (!absl::SimpleAtoi(*text, &value)) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          name, " must be a whole number within its limits, not ", Quoted(*text)));
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, " must be a whole number within its limits, not ",
+                       Quoted(*text)));
     }
   } else if (!absl::SimpleAtod(*text, &value)) {
     return absl::InvalidArgumentError(

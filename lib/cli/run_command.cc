@@ -34,9 +34,11 @@ class ProgressDisplay {
       line_.Show("Ageing the tables");
     } else if (!interval_) {
       const double fraction =
-          config_.seconds ? seconds / *config_.seconds
-                          : done / config_.clients /
-                                static_cast<double>(config_.transactions.value_or(kDefaultTransactions));
+          config_.seconds
+              ? seconds / *config_.seconds
+              : done / config_.clients /
+                    static_cast<double>(
+                        config_.transactions.value_or(kDefaultTransactions));
       line_.Show(absl::StrFormat("%.0f%%: %.1f s, %s transactions, %.0f tps",
                                  100 * fraction, seconds,
                                  WithCommas(now.transactions), done / seconds));
@@ -57,7 +59,8 @@ class ProgressDisplay {
   int reports_ = 0;
 };
 
-absl::StatusOr<std::optional<double>> ReadInterval(const RunArguments& arguments) {
+absl::StatusOr<std::optional<double>> ReadInterval(
+    const RunArguments& arguments) {
   std::optional<double> interval;
   LWSIM_RETURN_IF_ERROR(
       ReadNumber<double>("progress (-P)", arguments.progress, interval));
@@ -109,14 +112,16 @@ absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
   constexpr std::array kFormatters = {ToText, ToJson, ToLwlockStats};
   LWSIM_RETURN_IF_ERROR(Print(kFormatters[format](*result)));
   if (format == kLwlockStats) {  // It has no place for them.
-    for (const std::string& note : result->notes) absl::FPrintF(stderr, "Note: %s\n", note);
+    for (const std::string& note : result->notes)
+      absl::FPrintF(stderr, "Note: %s\n", note);
   }
   return *log ? (*log)->Finish() : absl::OkStatus();
 }
 
 absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
                         std::optional<double> interval, Format format) {
-  std::vector<absl::StatusOr<Result>> outcomes(std::max<size_t>(machine.fits.size(), 1));
+  std::vector<absl::StatusOr<Result>> outcomes(
+      std::max<size_t>(machine.fits.size(), 1));
   {
     ProgressDisplay display(options, interval);
     InParallel(outcomes.size(), [&](size_t index) {
@@ -124,7 +129,8 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
       one.fit = static_cast<int>(index) + 1;
       // The last to start is the one to wait for.
       const bool is_shown = index + 1 == outcomes.size();
-      outcomes[index] = RunWhole(one, HooksFor(is_shown ? &display : nullptr, nullptr));
+      outcomes[index] =
+          RunWhole(one, HooksFor(is_shown ? &display : nullptr, nullptr));
     });
   }
   std::vector<Result> results;
@@ -133,7 +139,9 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
     if (!outcome.ok()) return outcome.status();
     json += ToJson(results.emplace_back(*std::move(outcome)));
   }
-  return Print(format == kJson ? json : ToText(results.front()) + "\n" + FormatFitRange(results));
+  return Print(format == kJson
+                   ? json
+                   : ToText(results.front()) + "\n" + FormatFitRange(results));
 }
 
 }  // namespace
@@ -156,7 +164,8 @@ absl::Status RunCommand(const RunArguments& arguments) {
     return absl::InvalidArgumentError(
         "--fits all needs a simulated machine and text or json, without -l");
   }
-  return RunEachFit(*options, *run->machine, *interval, static_cast<Format>(*format));
+  return RunEachFit(*options, *run->machine, *interval,
+                    static_cast<Format>(*format));
 }
 
 }  // namespace lwsim::internal

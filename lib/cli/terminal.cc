@@ -18,7 +18,8 @@ std::atomic<int64_t> interrupted_at_ns{0};
 
 void Handle(int signal) {
   if (signal == SIGABRT) _exit(1);
-  const int64_t now = std::chrono::steady_clock::now().time_since_epoch().count();
+  const int64_t now =
+      std::chrono::steady_clock::now().time_since_epoch().count();
   int64_t first = 0;
   // timeout(1) sends its signal twice at once; a person who insists is slower.
   if (!interrupted_at_ns.compare_exchange_strong(first, now) &&

@@ -23,11 +23,12 @@ std::string Figure(double value) {
 std::vector<std::string> RowOf(const Comparison& one) {
   const std::optional<double> error = one.Error();
   std::vector<std::string> row = {
-      "  " + one.measure, one.basis, one.recorded ? Figure(*one.recorded) : "-", Figure(one.ours),
-      error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-"};
+      "  " + one.measure, one.basis, one.recorded ? Figure(*one.recorded) : "-",
+      Figure(one.ours), error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-"};
   if (one.HasTarget()) {
-    row.push_back(one.ceiling ? absl::StrCat("< ", *one.ceiling) : one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
-                                    : absl::StrCat(one.slack, " pts"));
+    row.push_back(one.ceiling         ? absl::StrCat("< ", *one.ceiling)
+                  : one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
+                                      : absl::StrCat(one.slack, " pts"));
     row.emplace_back(one.Misses() ? "MISS" : "ok");
   }
   return row;
@@ -60,25 +61,28 @@ absl::Status ValidateCommand(const ValidateArguments& arguments) {
   if (!cases.ok()) return cases.status();
   ValidationOptions options = {.quick = arguments.quick, .hooks = {}};
   LWSIM_RETURN_IF_ERROR(ReadNumber<int>("--fits", arguments.fit, options.fit));
-  LWSIM_RETURN_IF_ERROR(Resolve({.on = "opteron-32", .fit = options.fit}).status());
+  LWSIM_RETURN_IF_ERROR(
+      Resolve({.on = "opteron-32", .fit = options.fit}).status());
 
   std::mutex terminal;
   StatusLine line;
   size_t done = 0;
   options.hooks.on_progress = [&](const Progress& /*progress*/) {
     const std::lock_guard guard(terminal);
-    line.Show(absl::StrCat("Running ", (*cases)[done].name, " (", done + 1, " of ",
-                           cases->size(), ")"));
+    line.Show(absl::StrCat("Running ", (*cases)[done].name, " (", done + 1,
+                           " of ", cases->size(), ")"));
     return !Interrupted();
   };
   Score score;
-  const auto report = [&](const ValidationCase& one, const CaseOutcome& outcome) {
-        const std::lock_guard guard(terminal);
-        line.Clear();
-        ++done;
-        LWSIM_RETURN_IF_ERROR(Print(Tabulate(one, outcome, score)));
-        return Interrupted() ? absl::CancelledError("interrupted") : absl::OkStatus();
-      };
+  const auto report = [&](const ValidationCase& one,
+                          const CaseOutcome& outcome) {
+    const std::lock_guard guard(terminal);
+    line.Clear();
+    ++done;
+    LWSIM_RETURN_IF_ERROR(Print(Tabulate(one, outcome, score)));
+    return Interrupted() ? absl::CancelledError("interrupted")
+                         : absl::OkStatus();
+  };
   LWSIM_RETURN_IF_ERROR(RunCases(*cases, options, report));
   LWSIM_RETURN_IF_ERROR(Print(absl::StrCat(
       "Counts are per transaction. ", score.targets - score.misses, " of ",

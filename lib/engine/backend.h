@@ -28,7 +28,9 @@ class Backend {
   absl::Status AssignXid();
   Xid xid() const { return proc_.xid(); }
 
-  const Snapshot& TakeSnapshot() { return *(snapshot_ = &proc_.TakeSnapshot()); }
+  const Snapshot& TakeSnapshot() {
+    return *(snapshot_ = &proc_.TakeSnapshot());
+  }
   void ReleaseSnapshots() { proc_.ReleaseSnapshots(); }
   // The latest. Requires that one has been taken.
   const Snapshot& snapshot() const { return *snapshot_; }

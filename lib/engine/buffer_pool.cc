@@ -21,8 +21,8 @@ BufferPool<P>::BufferPool(const Options& options)
                      {.size = options.buffers, .as_class = true, .lazy = true}),
       descriptors_(options.buffers, "buffer headers"),
       entries_(options.buffers, "buffer table"),
-      buckets_(std::bit_ceil(std::clamp(options.buffers, kPartitions,
-                                        size_t{1} << 24)),
+      buckets_(std::bit_ceil(
+                   std::clamp(options.buffers, kPartitions, size_t{1} << 24)),
                "buffer table") {
   const size_t ready = std::min(options.buffers, options.expected_pages);
   io_locks_.BuildUpTo(ready);

@@ -62,8 +62,8 @@ void Clog<P>::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
   state_->cache.Write(xid, commit_lsn != 0, [&](auto& page) {
     auto& byte = page.bytes[ByteOf(xid)];
     const unsigned others = byte.get() & ~(kStatusMask << ShiftOf(xid));
-    byte.set(static_cast<uint8_t>(
-        others | static_cast<unsigned>(status) << ShiftOf(xid)));
+    byte.set(static_cast<uint8_t>(others | static_cast<unsigned>(status)
+                                               << ShiftOf(xid)));
     auto& group_lsn = page.group_lsns[LsnGroupOf(xid)];
     if (commit_lsn != 0 && group_lsn.get() < commit_lsn) {
       group_lsn.set(commit_lsn);

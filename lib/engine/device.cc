@@ -20,8 +20,8 @@ template <Platform P>
 absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::Create(
     const DeviceOptions& options) {
   constexpr int64_t kMinute = 60 * std::nano::den;
-  LWSIM_RETURN_IF_ERROR(
-      internal::CheckRange("latency in ns", options.latency.count(), 0, kMinute));
+  LWSIM_RETURN_IF_ERROR(internal::CheckRange(
+      "latency in ns", options.latency.count(), 0, kMinute));
   LWSIM_RETURN_IF_ERROR(internal::CheckRange(
       "page_copy_cost in ns", options.page_copy_cost.count(), 0, kMinute));
   LWSIM_RETURN_IF_ERROR(
@@ -39,7 +39,8 @@ Device<P>::~Device() = default;
 
 template <Platform P>
 void Device<P>::Copy(uint64_t bytes) {
-  const uint64_t pages = (bytes + internal::kPageSize - 1) / internal::kPageSize;
+  const uint64_t pages =
+      (bytes + internal::kPageSize - 1) / internal::kPageSize;
   P::Work(options_.page_copy_cost * static_cast<int64_t>(pages));
 }
 

@@ -39,7 +39,8 @@ typename Heap<P>::ChainResult Heap<P>::SearchChain(Backend<P>& backend,
   Visibility<P> visibility(backend, buffer, page);
   ChainResult result = {.row = std::nullopt, .all_dead = true};
   LineNumber number = root.line;
-  if (const Line line = page.line(number).get(); line.state == Line::kRedirect) {
+  if (const Line line = page.line(number).get();
+      line.state == Line::kRedirect) {
     number = line.target;
   }
   for (Xid previous_xmax = kInvalidXid;;) {

@@ -31,10 +31,10 @@ struct Line {
   enum State : uint16_t { kUnused, kVersion, kRedirect, kDead };
 
   State state : 2 = kUnused;
-  uint16_t target : 9 = 0;  // A version's slot, or a redirect's line.
-  bool heap_only : 1 = false;    // No index entry points here.
-  bool hot_updated : 1 = false;  // Its successor is heap-only.
-  bool only_locked : 1 = false;  // xmax has locked it, not replaced it.
+  uint16_t target : 9 = 0;          // A version's slot, or a redirect's line.
+  bool heap_only : 1 = false;       // No index entry points here.
+  bool hot_updated : 1 = false;     // Its successor is heap-only.
+  bool only_locked : 1 = false;     // xmax has locked it, not replaced it.
   bool xmin_committed : 1 = false;  // The hints.
   bool xmax_committed : 1 = false;
 };
@@ -77,8 +77,9 @@ class HeapPage {
     Racy<P, uint16_t> lines;
     Racy<P, uint16_t> versions;
     Racy<P, uint16_t> unused_lines;
-    Plain<P, uint16_t> first_free_slot;  // Plus one; 0 if they are all in a row.
-    Racy<P, bool> full;                  // An update has found no room.
+    Plain<P, uint16_t>
+        first_free_slot;  // Plus one; 0 if they are all in a row.
+    Racy<P, bool> full;   // An update has found no room.
     Racy<P, bool> all_visible;
   };
 

@@ -37,7 +37,8 @@ class Pruner {
             !line.hot_updated) {
           Decide(number, {.state = Line::kUnused});
         }
-      } else if (line.state == Line::kVersion || line.state == Line::kRedirect) {
+      } else if (line.state == Line::kVersion ||
+                 line.state == Line::kRedirect) {
         PruneChain(number);
       }
     }
@@ -63,7 +64,8 @@ class Pruner {
     size_t length = 0;
     size_t dead_length = 0;
     LineNumber number = root;
-    if (const Line line = page_.line(root).get(); line.state == Line::kRedirect) {
+    if (const Line line = page_.line(root).get();
+        line.state == Line::kRedirect) {
       // If its only version has just been removed, it points to nothing.
       if (settled_[line.target]) dead_length = 1;
       chain[length++] = root;

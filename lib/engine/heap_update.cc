@@ -63,9 +63,8 @@ std::optional<typename Heap<P>::Successor> Heap<P>::Claim(
     buffer.content().Unlock(kExclusive);
     if (first) {
       ++backend.activity().row_waits;
-      backend.WaitForRowLock(
-          LockPurpose::kTuple,
-          uint64_t{shape_.id} << 32 | shape_.layout.Pack(tid));
+      backend.WaitForRowLock(LockPurpose::kTuple, uint64_t{shape_.id} << 32 |
+                                                      shape_.layout.Pack(tid));
     }
     backend.WaitForEndOf(owner);
     buffer.content().Lock(kExclusive);
@@ -136,7 +135,8 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Replace(
   line.hot_updated = stays;
   page.line(tid.line).set(line);
   auto& old = page.version(line);
-  old.xmax.set(xid);  // From here on the row is ours, even with the page unlocked.
+  old.xmax.set(
+      xid);  // From here on the row is ours, even with the page unlocked.
   auto& oldest_deleter = page.header().oldest_deleter;
   if (const Xid oldest = oldest_deleter.get();
       oldest == kInvalidXid || XidPrecedes(xid, oldest)) {
@@ -156,9 +156,10 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Replace(
 
   buffer.content().Unlock(kExclusive);
   const typename Relation<P>::Companion companion = {tid.block, buffer};
-  const auto place = relation_.FindRoom(
-      backend, target, &companion,
-      [&](Block block) { return block != tid.block && PageAt(block).HasRoom(); });
+  const auto place =
+      relation_.FindRoom(backend, target, &companion, [&](Block block) {
+        return block != tid.block && PageAt(block).HasRoom();
+      });
   if (!place.ok()) {
     buffer.content().Lock(kExclusive);
     return place.status();

@@ -38,10 +38,10 @@ class History {
     if (relation_.logged()) {
       const size_t used_bytes =
           kPageHeaderBytes + rows * (kLayout.row_bytes + kLinePointerBytes);
-      page.lsn.set(backend.Log(
-          kInsertRecord,
-          {PageChange(place->is_new ? kNewPageLsn : page.lsn.get(), used_bytes,
-                      kLayout.logged_row_bytes)}));
+      page.lsn.set(
+          backend.Log(kInsertRecord,
+                      {PageChange(place->is_new ? kNewPageLsn : page.lsn.get(),
+                                  used_bytes, kLayout.logged_row_bytes)}));
     }
     place->buffer.MarkDirty(page.lsn.get());
     place->buffer.content().Unlock(kExclusive);

@@ -40,10 +40,12 @@ Buffer<P> Index<P>::Descend(Backend<P>& backend, Key key) {
 template <Platform P>
 void Index<P>::Collect(Scan& scan) const {
   Leaf& leaf = leaves_[scan.key / kKeysPerLeaf];
-  for (uint32_t at = leaf.ChainOf(scan.key).get(); at != 0; at = pool_[at].next.get()) {
+  for (uint32_t at = leaf.ChainOf(scan.key).get(); at != 0;
+       at = pool_[at].next.get()) {
     const Added& added = pool_[at];
     if (added.key.get() == scan.key && !added.is_dead.get()) {
-      scan.entries.push_back({heap_.shape().layout.Unpack(added.tid.get()), at});
+      scan.entries.push_back(
+          {heap_.shape().layout.Unpack(added.tid.get()), at});
     }
   }
   const Key bit = scan.key % kKeysPerLeaf;
@@ -143,9 +145,9 @@ absl::Status Index<P>::Insert(Backend<P>& backend, Key key, Tid tid) {
     const size_t entries = std::min(table.rows, kKeysPerLeaf) + 2;
     const size_t used_bytes = kPageHeaderBytes + kSpecialBytes +
                               entries * (kEntryBytes + kLinePointerBytes);
-    leaf.lsn.set(backend.Log(
-        kIndexInsertRecord,
-        {PageChange(leaf.lsn.get(), used_bytes, kEntryBytes)}));
+    leaf.lsn.set(
+        backend.Log(kIndexInsertRecord,
+                    {PageChange(leaf.lsn.get(), used_bytes, kEntryBytes)}));
   }
   scan.leaf.MarkDirty(leaf.lsn.get());
   return absl::OkStatus();

@@ -86,8 +86,8 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
   // One cache line under two locks, as in the server.
   alignas(internal::kCacheLine) Plain<P, Xid> next_xid;  // XidGenLock.
   Plain<P, Xid> stop_xid;                                // XidGenLock.
-  Plain<P, Xid> xmax;  // latestCompletedXid + 1. ProcArrayLock.
-  Plain<P, uint64_t> completions;                        // ProcArrayLock.
+  Plain<P, Xid> xmax;              // latestCompletedXid + 1. ProcArrayLock.
+  Plain<P, uint64_t> completions;  // ProcArrayLock.
 };
 
 template <Platform P>
@@ -119,8 +119,8 @@ absl::StatusOr<typename ProcArray<P>::Backend> ProcArray<P>::Connect() {
     }
   }
   if (proc == nullptr) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("too many backends: max_backends is ", state_->procs.size()));
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "too many backends: max_backends is ", state_->procs.size()));
   }
   return Backend(state_.get(), static_cast<int>(proc - state_->procs.begin()));
 }
@@ -197,9 +197,10 @@ absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
   const Hold hold(state_->xid_lock[0], kExclusive);
   const Xid xid = state_->next_xid.get();
   if (!XidPrecedes(xid, state_->stop_xid.get())) [[unlikely]] {
-    return absl::ResourceExhaustedError(absl::StrCat(
-        "XID ", xid, " is refused to avoid wraparound: it is nearly 2^31 past "
-        "the oldest unfrozen XID"));
+    return absl::ResourceExhaustedError(
+        absl::StrCat("XID ", xid,
+                     " is refused to avoid wraparound: it is nearly 2^31 past "
+                     "the oldest unfrozen XID"));
   }
   if (state_->before_assign) state_->before_assign(xid);
   state_->next_xid.set(internal::NextXid(xid));

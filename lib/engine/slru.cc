@@ -163,8 +163,8 @@ void Slru<P>::ReadIn(size_t slot, uint32_t number) {
   P::NoteWrite(&page, sizeof(page));
   std::memset(static_cast<void*>(&page), 0, sizeof(page));
   if (stored_) {
-    std::memcpy(static_cast<void*>(page.bytes.data()), (*stored_)[number].data(),
-                kPageSize);
+    std::memcpy(static_cast<void*>(page.bytes.data()),
+                (*stored_)[number].data(), kPageSize);
   }
 
   control_lock_[0].Lock(kExclusive);

@@ -131,7 +131,8 @@ template <Platform P>
 struct WalBuffer<P>::State : internal::InPlatformMemory<P> {
   explicit State(const WalBufferOptions<P>& options)
       : full_page_writes(options.full_page_writes),
-        insert_lock(internal::kWalInsertLock, options.insert_lock, options.stats),
+        insert_lock(internal::kWalInsertLock, options.insert_lock,
+                    options.stats),
         writer(options) {
     P::Label(&inserted, internal::kCacheLine, "WAL insert position");
   }
@@ -167,7 +168,8 @@ struct WalBuffer<P>::State : internal::InPlatformMemory<P> {
 template <Platform P>
 absl::StatusOr<std::unique_ptr<WalBuffer<P>>> WalBuffer<P>::Create(
     const WalBufferOptions<P>& options) {
-  LWSIM_RETURN_IF_ERROR(internal::CheckRange("pages", options.pages, 4, 1 << 18));
+  LWSIM_RETURN_IF_ERROR(
+      internal::CheckRange("pages", options.pages, 4, 1 << 18));
   return std::unique_ptr<WalBuffer>(new WalBuffer(options));
 }
 
@@ -195,8 +197,9 @@ absl::StatusOr<uint64_t> WalBuffer<P>::Verify() {
   absl::StatusOr<uint64_t> read = state_->writer.RecordsReadBack();
   const Hold hold(state_->insert_lock[0], kExclusive);
   if (read.ok() && *read != state_->records.get()) {
-    return absl::DataLossError(absl::StrCat(
-        state_->records.get(), " records were inserted, but ", *read, " read back"));
+    return absl::DataLossError(absl::StrCat(state_->records.get(),
+                                            " records were inserted, but ",
+                                            *read, " read back"));
   }
   return read;
 }
@@ -207,7 +210,8 @@ absl::StatusOr<Lsn> WalBuffer<P>::Backend::Insert(const WalRecord& record) {
     return absl::InvalidArgumentError(absl::StrCat(
         "a WAL record may change 3 pages, not ", record.pages.size()));
   }
-  if (known_.redo == 0) known_.redo = state_->redo.load(std::memory_order_relaxed);
+  if (known_.redo == 0)
+    known_.redo = state_->redo.load(std::memory_order_relaxed);
   for (;;) {
     const internal::Payload payload(record, state_->ImageBelow(known_.redo));
     if (payload.size() > internal::kMaxWalRecordBytes) {

@@ -49,7 +49,8 @@ void WalReader::ReadRecordHeader() {
   const Lsn previous = std::exchange(record_start_, position_);
   if (!Take(header_)) return;
   if (header_.previous != previous) {
-    return Fault("a record is out of order: it does not link to the one before");
+    return Fault(
+        "a record is out of order: it does not link to the one before");
   }
   if (header_.payload_bytes > kMaxWalRecordBytes) {
     return Fault("a record has an impossible length");
@@ -60,8 +61,8 @@ void WalReader::ReadRecordHeader() {
 
 void WalReader::ReadPayload() {
   const size_t size = std::min(payload_missing_, input_.size());
-  std::memcpy(&payload_[header_.payload_bytes - payload_missing_], input_.data(),
-              size);
+  std::memcpy(&payload_[header_.payload_bytes - payload_missing_],
+              input_.data(), size);
   Skip(size);
   payload_missing_ -= size;
   if (payload_missing_ == 0) FinishRecord();
@@ -102,8 +103,8 @@ void WalReader::Skip(size_t size) {
 
 void WalReader::Fault(std::string_view what) {
   status_.Update(absl::DataLossError(
-      absl::StrFormat("at %X/%08X, %s", position_ >> 32,
-                      position_ & 0xffffffff, std::string(what))));
+      absl::StrFormat("at %X/%08X, %s", position_ >> 32, position_ & 0xffffffff,
+                      std::string(what))));
 }
 
 }  // namespace lwsim::internal

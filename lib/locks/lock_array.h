@@ -38,7 +38,8 @@ class LockArray {
           lock_(&array.memory_[index * array.stride_]) {}
 
     void Lock(LockMode mode) const {
-      MeteredAcquire<P>(*meter_, lock_, mode, [&] { array_->ops_.lock[mode](lock_); });
+      MeteredAcquire<P>(*meter_, lock_, mode,
+                        [&] { array_->ops_.lock[mode](lock_); });
       P::EnterCode(array_->code_ << mode);
     }
     void Unlock(LockMode mode) const {
@@ -47,7 +48,8 @@ class LockArray {
     }
     // Always fails if the design has no such form.
     bool TryLock(LockMode mode) const {
-      if (array_->ops_.try_lock[mode] == nullptr || !array_->ops_.try_lock[mode](lock_)) {
+      if (array_->ops_.try_lock[mode] == nullptr ||
+          !array_->ops_.try_lock[mode](lock_)) {
         return false;
       }
       NoteHeld<P>(P::Context(), *meter_, lock_, mode);
@@ -65,7 +67,8 @@ class LockArray {
   LockArray(const LockKind& kind, const LockDesign& design, LockStats* stats,
             Shape shape = {})
       : ops_(OpsFor(design)),
-        code_(uint64_t{1} << 2 * (FindLockKind(kind.name) - LockKinds().data())),
+        code_(
+            uint64_t{1} << 2 * (FindLockKind(kind.name) - LockKinds().data())),
         stride_((ops_.size + kPadding - 1) / kPadding * kPadding),
         memory_(shape.size * stride_, kind.label) {
     if (stats != nullptr) {
@@ -103,7 +106,8 @@ class LockArray {
   }
 
   const LockOps ops_;
-  const uint64_t code_;  // Stands for its critical sections, with a bit per mode.
+  const uint64_t
+      code_;  // Stands for its critical sections, with a bit per mode.
   const size_t stride_;
   const ZeroedArray<P, std::byte> memory_;
   std::vector<LockMeter> meters_;

@@ -23,7 +23,8 @@ std::string HostModel() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
     if (line.starts_with("model name")) {
-      return std::string(Trimmed(std::string_view(line).substr(line.find(':') + 1)));
+      return std::string(
+          Trimmed(std::string_view(line).substr(line.find(':') + 1)));
     }
   }
   return "An unnamed CPU";

@@ -78,7 +78,8 @@ double LineCopy() {
   constexpr size_t kLines = kBytes / 64;
   std::vector<char> bytes(2 * kBytes, 1);
   char* volatile start = bytes.data();
-  return TimeEach(1, [&] { std::memcpy(start, start + kBytes, kBytes); }) / kLines;
+  return TimeEach(1, [&] { std::memcpy(start, start + kBytes, kBytes); }) /
+         kLines;
 }
 
 double OwnedExchange() {
@@ -101,13 +102,15 @@ double HandOff(int cpu, int other_cpu, size_t cpus) {
     times.reserve(lines.size());
     for (Line& line : lines) {
       times.push_back(TimeEach(100, [&] {
-        for (bool seen = mine; !line.turn.compare_exchange_weak(seen, !mine);) seen = mine;
+        for (bool seen = mine; !line.turn.compare_exchange_weak(seen, !mine);)
+          seen = mine;
       }));
     }
     return Median(times) / 2;
   };
   double one_way = 0;
-  RunPair(cpu, [&] { one_way = play(false); }, other_cpu, [&] { play(true); });
+  RunPair(
+      cpu, [&] { one_way = play(false); }, other_cpu, [&] { play(true); });
   return one_way;
 }
 
@@ -120,7 +123,8 @@ double Switch(int cpu) {
     });
   };
   double round = 0;
-  RunPair(cpu, [&] { round = play(0); }, cpu, [&] { play(1); });
+  RunPair(
+      cpu, [&] { round = play(0); }, cpu, [&] { play(1); });
   return round / 2;
 }
 

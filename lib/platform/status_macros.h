@@ -3,11 +3,11 @@
 
 #include "absl/status/status.h"
 
-#define LWSIM_RETURN_IF_ERROR(expression)                         \
-  do {                                                            \
-    if (absl::Status failure = (expression); !failure.ok()) {     \
-      return failure;                                             \
-    }                                                             \
+#define LWSIM_RETURN_IF_ERROR(expression)                     \
+  do {                                                        \
+    if (absl::Status failure = (expression); !failure.ok()) { \
+      return failure;                                         \
+    }                                                         \
   } while (false)
 
 #endif  // LWSIM_LIB_PLATFORM_STATUS_MACROS_H_

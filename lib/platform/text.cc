@@ -57,7 +57,8 @@ std::string Nearest(std::string_view name,
   // Extra letters in the candidate are cheap, so that a fragment such as
   // "clog" finds "CLogBuffer" and not whichever name is shortest.
   const auto cost = [name](const std::string& candidate) {
-    const size_t extra = candidate.size() - std::min(candidate.size(), name.size());
+    const size_t extra =
+        candidate.size() - std::min(candidate.size(), name.size());
     return 4 * EditDistance(name, candidate) - 3 * extra;
   };
   return *std::min_element(candidates.begin(), candidates.end(),
@@ -88,8 +89,9 @@ absl::StatusOr<size_t> FindName(std::string_view kind, std::string_view name,
 absl::Status CheckRange(std::string_view name, int64_t value, int64_t least,
                         int64_t most) {
   if (value >= least && value <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      std::string(name), " must be from ", least, " to ", most, ", not ", value));
+  return absl::InvalidArgumentError(
+      absl::StrCat(std::string(name), " must be from ", least, " to ", most,
+                   ", not ", value));
 }
 
 }  // namespace lwsim::internal

@@ -62,7 +62,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   if (!file) return absl::InvalidArgumentError(Cannot("read", path, errno));
   std::string bytes;
   std::array<char, 1 << 16> chunk;
-  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+  while (const size_t size =
+             std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     bytes.append(chunk.data(), size);
     if (bytes.size() > kMostBytes) {
       return absl::InvalidArgumentError(Quoted(path) + " is larger than 64 MB");
@@ -79,7 +80,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
 absl::Status WriteTextFile(const std::string& path, std::string_view text) {
   const std::string temporary = TemporaryFor(path);
   const File file(std::fopen(temporary.c_str(), "we"));
-  if (file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
+  if (file &&
+      std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
       std::rename(temporary.c_str(), path.c_str()) == 0) {
     return absl::OkStatus();

@@ -11,13 +11,14 @@
 namespace lwsim::internal {
 
 std::string FormatFitRange(std::span<const Result> results) {
-  TextRows rows = {{absl::StrCat("Range over ", results.size(), " fits"), "least",
-                    "fit 1", "greatest"}};
+  TextRows rows = {{absl::StrCat("Range over ", results.size(), " fits"),
+                    "least", "fit 1", "greatest"}};
   const auto add = [&](const std::string& name, int decimals,
                        const std::function<double(const Result&)>& figure) {
     std::vector<double> values(results.size());
     std::transform(results.begin(), results.end(), values.begin(), figure);
-    const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
+    const auto [least, greatest] =
+        std::minmax_element(values.begin(), values.end());
     if (*greatest < 0.0005) return;
     rows.push_back({name});
     for (const double value : {*least, values.front(), *greatest}) {
@@ -28,7 +29,8 @@ std::string FormatFitRange(std::span<const Result> results) {
   for (const LockCounts& lock : results.front().locks) {
     add(lock.label + " blk/txn", 3, [&](const Result& result) {
       return static_cast<double>(result.Lock(lock.lock).blk) /
-             std::max(1.0, static_cast<double>(result.transactions.value_or(0)));
+             std::max(1.0,
+                      static_cast<double>(result.transactions.value_or(0)));
     });
   }
   return FormatTable(rows);

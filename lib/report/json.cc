@@ -35,9 +35,9 @@ Json JsonOf(const RunOptions& config) {
 }
 
 Json JsonOf(const TimeSummary& times) {
-  return {{"count", times.count},     {"mean_ns", times.mean_ns},
-          {"p50_ns", times.p50_ns},   {"p90_ns", times.p90_ns},
-          {"p99_ns", times.p99_ns},   {"p999_ns", times.p999_ns},
+  return {{"count", times.count},   {"mean_ns", times.mean_ns},
+          {"p50_ns", times.p50_ns}, {"p90_ns", times.p90_ns},
+          {"p99_ns", times.p99_ns}, {"p999_ns", times.p999_ns},
           {"max_ns", times.max_ns}};
 }
 
@@ -66,10 +66,11 @@ Json JsonOf(const MachineUsage& usage) {
                          {"transfers", one.transfers},
                          {"stall_ns", one.stall_ns}});
   }
-  return {{"elapsed_ns", usage.elapsed_ns},   {"busy_ns", usage.busy_ns},
-          {"spinning_ns", usage.spinning_ns}, {"idle_ns", usage.idle_ns},
-          {"sleeps", usage.sleeps},           {"preemptions", usage.preemptions},
-          {"migrations", usage.migrations},   {"transfers", transfers}};
+  return {
+      {"elapsed_ns", usage.elapsed_ns},   {"busy_ns", usage.busy_ns},
+      {"spinning_ns", usage.spinning_ns}, {"idle_ns", usage.idle_ns},
+      {"sleeps", usage.sleeps},           {"preemptions", usage.preemptions},
+      {"migrations", usage.migrations},   {"transfers", transfers}};
 }
 
 }  // namespace
@@ -78,20 +79,21 @@ std::string ToJson(const Result& result) {
   Json locks = Json::array();
   for (const LockCounts& lock : result.locks) locks.push_back(JsonOf(lock));
   Json json = {{"format", kFormat},
-                     {"source", result.source},
-                     {"config", JsonOf(result.config)},
-                     {"cores", result.cores},
-                     {"interrupted", result.interrupted},
-                     {"seconds", OrNull(result.seconds)},
-                     {"transactions", OrNull(result.transactions)},
-                     {"tps", OrNull(result.tps)},
-                     {"locks", locks},
-                     {"activity", result.activity},
-                     {"checks", result.checks},
-                     {"notes", result.notes}};
+               {"source", result.source},
+               {"config", JsonOf(result.config)},
+               {"cores", result.cores},
+               {"interrupted", result.interrupted},
+               {"seconds", OrNull(result.seconds)},
+               {"transactions", OrNull(result.transactions)},
+               {"tps", OrNull(result.tps)},
+               {"locks", locks},
+               {"activity", result.activity},
+               {"checks", result.checks},
+               {"notes", result.notes}};
   if (result.usage) json["usage"] = JsonOf(*result.usage);
   for (const auto& [figure, values] : result.machine) {
-    json["machine"][figure] = values.size() == 1 ? Json(values[0]) : Json(values);
+    json["machine"][figure] =
+        values.size() == 1 ? Json(values[0]) : Json(values);
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -19,8 +19,8 @@ using Count = uint64_t LockCounts::*;
 
 std::string Ratio(uint64_t part, uint64_t whole, int decimals) {
   if (whole == 0) return "-";
-  return absl::StrFormat("%.*f", decimals,
-                         static_cast<double>(part) / static_cast<double>(whole));
+  return absl::StrFormat(
+      "%.*f", decimals, static_cast<double>(part) / static_cast<double>(whole));
 }
 
 std::string Share(uint64_t part, uint64_t whole) {
@@ -58,8 +58,8 @@ std::span<const T> First(size_t count, const std::vector<T>& all) {
 std::string Heading(const Result& result) {
   const RunOptions& config = result.config;
   std::string what = absl::StrCat(
-      config.server, result.usage ? ", simulated on " : " on ", config.on, " (", result.cores,
-      " cores): ", absl::StrJoin(config.scripts, " + "), ", ",
+      config.server, result.usage ? ", simulated on " : " on ", config.on, " (",
+      result.cores, " cores): ", absl::StrJoin(config.scripts, " + "), ", ",
       config.unlogged_tables ? "unlogged" : "permanent", ", scale ",
       config.scale, ", ", config.clients,
       config.clients == 1 ? " client" : " clients");
@@ -79,14 +79,13 @@ std::string Heading(const Result& result) {
 std::string BlockingTable(const Result& result) {
   const uint64_t transactions = result.transactions.value_or(0);
   const std::vector<LockCounts> locks = Ranked(result, &LockCounts::blk);
-  TextRows rows = {{"By blocking", "blk", "share", "blk/txn", "exacq/txn",
-                    "wait us/txn"}};
+  TextRows rows = {
+      {"By blocking", "blk", "share", "blk/txn", "exacq/txn", "wait us/txn"}};
   for (const LockCounts& lock : locks) {
-    rows.push_back({lock.label, WithCommas(lock.blk),
-                    Share(lock.blk, locks.back().blk),
-                    Ratio(lock.blk, transactions, 3),
-                    Ratio(lock.exacq, transactions, 2),
-                    Ratio(lock.wait_ns, transactions * 1000, 1)});
+    rows.push_back(
+        {lock.label, WithCommas(lock.blk), Share(lock.blk, locks.back().blk),
+         Ratio(lock.blk, transactions, 3), Ratio(lock.exacq, transactions, 2),
+         Ratio(lock.wait_ns, transactions * 1000, 1)});
   }
   return FormatTable(rows);
 }
@@ -114,10 +113,10 @@ std::string TimesTable(const Result& result) {
           std::pair("S hold", lock.times->shared_hold),
           std::pair("X hold", lock.times->exclusive_hold)}) {
       if (times.count == 0) continue;
-      rows.push_back({lock.label, name, WithCommas(times.count),
-                      Ratio(times.p50_ns, 1000, 2), Ratio(times.p99_ns, 1000, 1),
-                      Ratio(times.p999_ns, 1000, 1),
-                      Ratio(times.max_ns, 1000, 0)});
+      rows.push_back(
+          {lock.label, name, WithCommas(times.count),
+           Ratio(times.p50_ns, 1000, 2), Ratio(times.p99_ns, 1000, 1),
+           Ratio(times.p999_ns, 1000, 1), Ratio(times.max_ns, 1000, 0)});
     }
   }
   return rows.size() > 1 ? "\n" + FormatTable(rows, 2) : "";
@@ -134,9 +133,10 @@ std::string MachineTable(const Result& result) {
   }
   const uint64_t total = usage.busy_ns + usage.spinning_ns + usage.idle_ns;
   return absl::StrCat(
-      "\n", FormatTable(rows), "\nCPUs: ", Share(usage.busy_ns, total), " busy, ",
-      Share(usage.spinning_ns, total), " spinning, ", Share(usage.idle_ns, total),
-      " idle; per txn ", Ratio(usage.sleeps, transactions, 1), " sleeps, ",
+      "\n", FormatTable(rows), "\nCPUs: ", Share(usage.busy_ns, total),
+      " busy, ", Share(usage.spinning_ns, total), " spinning, ",
+      Share(usage.idle_ns, total), " idle; per txn ",
+      Ratio(usage.sleeps, transactions, 1), " sleeps, ",
       Ratio(usage.preemptions, transactions, 2), " preemptions\n");
 }
 
@@ -156,11 +156,10 @@ std::string Footer(const Result& result) {
 }  // namespace internal
 
 std::string ToText(const Result& result) {
-  return absl::StrCat(internal::Heading(result), "\n",
-                      internal::BlockingTable(result), "\n",
-                      internal::SharedTable(result),
-                      internal::TimesTable(result), internal::MachineTable(result), "\n",
-                      internal::Footer(result));
+  return absl::StrCat(
+      internal::Heading(result), "\n", internal::BlockingTable(result), "\n",
+      internal::SharedTable(result), internal::TimesTable(result),
+      internal::MachineTable(result), "\n", internal::Footer(result));
 }
 
 std::string ToLwlockStats(const Result& result) {

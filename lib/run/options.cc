@@ -23,8 +23,9 @@ constexpr int kMaxScale = 10'000;
 absl::Status CheckReal(std::string_view name, double value, double least,
                        double most) {
   if (value >= least && value <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      std::string(name), " must be from ", least, " to ", most, ", not ", value));
+  return absl::InvalidArgumentError(
+      absl::StrCat(std::string(name), " must be from ", least, " to ", most,
+                   ", not ", value));
 }
 
 absl::Status ResolveLength(ResolvedRun& run) {
@@ -34,7 +35,8 @@ absl::Status ResolveLength(ResolvedRun& run) {
         "give either seconds (-T) or transactions (-t), not both");
   }
   if (config.seconds) {
-    LWSIM_RETURN_IF_ERROR(CheckReal("seconds (-T)", *config.seconds, 0.001, 1e7));
+    LWSIM_RETURN_IF_ERROR(
+        CheckReal("seconds (-T)", *config.seconds, 0.001, 1e7));
     run.workload.duration =
         std::chrono::nanoseconds(std::llround(*config.seconds * 1e9));
   } else {
@@ -63,8 +65,8 @@ absl::StatusOr<size_t> FindScript(const std::string& name,
 absl::Status ResolveScripts(ResolvedRun& run) {
   const std::vector<std::string> names = {"tpcb-like", "simple-update",
                                           "select-only"};  // As Script.
-  LWSIM_RETURN_IF_ERROR(CheckRange(
-      "the number of scripts (-b)", std::ssize(run.config.scripts), 1, 128));
+  LWSIM_RETURN_IF_ERROR(CheckRange("the number of scripts (-b)",
+                                   std::ssize(run.config.scripts), 1, 128));
   for (std::string& text : run.config.scripts) {
     const size_t at = text.find('@');
     const absl::StatusOr<size_t> index = FindScript(text.substr(0, at), names);
@@ -75,10 +77,12 @@ absl::Status ResolveScripts(ResolvedRun& run) {
       return absl::InvalidArgumentError("the weight in " + Quoted(text) +
                                         " is not a whole number");
     }
-    LWSIM_RETURN_IF_ERROR(CheckRange("a script's weight", weight, 1, 1'000'000));
+    LWSIM_RETURN_IF_ERROR(
+        CheckRange("a script's weight", weight, 1, 1'000'000));
     run.workload.scripts.push_back(
         {static_cast<Script>(*index), static_cast<uint32_t>(weight)});
-    text = weight == 1 ? names[*index] : absl::StrCat(names[*index], "@", weight);
+    text =
+        weight == 1 ? names[*index] : absl::StrCat(names[*index], "@", weight);
   }
   return absl::OkStatus();
 }
@@ -93,7 +97,8 @@ absl::StatusOr<size_t> Choose(std::string_view kind, std::string& name,
 
 absl::Status ResolveNames(ResolvedRun& run) {
   std::vector<std::string> servers;
-  for (const ServerVersion& one : kServerVersions) servers.emplace_back(one.name);
+  for (const ServerVersion& one : kServerVersions)
+    servers.emplace_back(one.name);
   LWSIM_RETURN_IF_ERROR(Choose("server", run.config.server, servers).status());
   const absl::StatusOr<size_t> protocol = Choose(
       "protocol", run.config.protocol, {"simple", "extended", "prepared"});
@@ -113,7 +118,8 @@ absl::Status ResolveMachine(ResolvedRun& run) {
     LWSIM_RETURN_IF_ERROR(
         CheckReal("simulated seconds (-T)", *config.seconds, 0.001, 50'000));
   }
-  absl::StatusOr<Machine> machine = run.machine ? *run.machine : LoadMachine(config.on);
+  absl::StatusOr<Machine> machine =
+      run.machine ? *run.machine : LoadMachine(config.on);
   if (machine.ok()) machine = Configure(*machine, config.fit, config.cores);
   if (!machine.ok()) return machine.status();
   if (SameName(config.on, machine->name)) config.on = machine->name;
@@ -123,8 +129,12 @@ absl::Status ResolveMachine(ResolvedRun& run) {
 
 SettingTexts DefaultsOn(const std::optional<Machine>& machine) {
   if (!machine) return {};
-  const auto time = [](double ns) { return absl::StrCat(std::llround(ns), "ns"); };
-  const auto size = [](double mb) { return absl::StrCat(std::llround(mb * 1024), "kB"); };
+  const auto time = [](double ns) {
+    return absl::StrCat(std::llround(ns), "ns");
+  };
+  const auto size = [](double mb) {
+    return absl::StrCat(std::llround(mb * 1024), "kB");
+  };
   return {{"track_lock_timing", "on"},
           {"client_threads", "on"},
           {"round_trip", "0"},
@@ -138,7 +148,8 @@ SettingTexts DefaultsOn(const std::optional<Machine>& machine) {
 }
 
 absl::Status ResolveSettings(ResolvedRun& run) {
-  absl::StatusOr<Settings> settings = ParseSettings(run.config.settings, DefaultsOn(run.machine));
+  absl::StatusOr<Settings> settings =
+      ParseSettings(run.config.settings, DefaultsOn(run.machine));
   if (!settings.ok()) return settings.status();
   const auto needed = static_cast<int64_t>(
       kPageSize *
@@ -206,7 +217,8 @@ absl::Status ResolveLocks(ResolvedRun& run) {
 
 }  // namespace
 
-absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options, std::optional<Machine> machine) {
+absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options,
+                                    std::optional<Machine> machine) {
   LWSIM_RETURN_IF_ERROR(
       CheckRange("clients (-c)", options.clients, 1, kMaxClients));
   LWSIM_RETURN_IF_ERROR(CheckRange("scale (-s)", options.scale, 1, kMaxScale));
@@ -217,8 +229,8 @@ absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options, std::optional<Mac
   run.workload.scale = options.scale;
   run.workload.logged = !options.unlogged_tables;
   run.workload.seed = options.random_seed;
-  for (const auto step : {ResolveLength, ResolveScripts, ResolveNames, ResolveMachine,
-                          ResolveSettings, ResolveLocks}) {
+  for (const auto step : {ResolveLength, ResolveScripts, ResolveNames,
+                          ResolveMachine, ResolveSettings, ResolveLocks}) {
     LWSIM_RETURN_IF_ERROR(step(run));
   }
   return run;

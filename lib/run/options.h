@@ -31,7 +31,8 @@ struct ResolvedRun {
 
 // Checks a user's options. Every failure is kInvalidArgument.
 // A `machine` stands in for the one that `options.on` names.
-absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options, std::optional<Machine> machine = std::nullopt);
+absl::StatusOr<ResolvedRun> Resolve(
+    const RunOptions& options, std::optional<Machine> machine = std::nullopt);
 
 }  // namespace lwsim::internal
 

@@ -21,11 +21,10 @@ namespace {
 absl::Status CheckMemory(const Workload& workload) {
   constexpr size_t kBytesPerBuffer = 150;  // Header, entry and two locks.
   const Schema schema(workload.scale, workload.logged);
-  const size_t needed =
-      schema.Pages() * kBytesPerBuffer +
-      schema.accounts.LoadedBlocks() *
-          HeapPage<Native>::Bytes(schema.accounts.layout) +
-      static_cast<size_t>(workload.settings.wal_buffers);
+  const size_t needed = schema.Pages() * kBytesPerBuffer +
+                        schema.accounts.LoadedBlocks() *
+                            HeapPage<Native>::Bytes(schema.accounts.layout) +
+                        static_cast<size_t>(workload.settings.wal_buffers);
   const size_t available = AvailableMemory();
   if (needed <= available) return absl::OkStatus();
   return absl::ResourceExhaustedError(
@@ -48,7 +47,8 @@ absl::StatusOr<Result> RunNatively(const Workload& workload,
   return result;
 }
 
-absl::StatusOr<Result> RunSimulated(const ResolvedRun& run, const Machine& machine,
+absl::StatusOr<Result> RunSimulated(const ResolvedRun& run,
+                                    const Machine& machine,
                                     const RunHooks& hooks) {
   const Workload& workload = run.workload;
   absl::StatusOr<Result> result;
@@ -70,8 +70,8 @@ absl::StatusOr<Result> RunSimulated(const ResolvedRun& run, const Machine& machi
   }
   result->notes.push_back(
       machine.fits.size() > 1
-          ? absl::StrCat("These figures are simulated, with fit ", run.config.fit,
-                         " of ", machine.fits.size(),
+          ? absl::StrCat("These figures are simulated, with fit ",
+                         run.config.fit, " of ", machine.fits.size(),
                          ". A fit is not unique: --fits all gives the range.")
           : "These figures are simulated, on a machine that has not been "
             "fitted to any run of a real server.");
@@ -80,7 +80,8 @@ absl::StatusOr<Result> RunSimulated(const ResolvedRun& run, const Machine& machi
 
 }  // namespace
 
-absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks) {
+absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
+                                   const RunHooks& hooks) {
   LWSIM_RETURN_IF_ERROR(CheckMemory(run.workload));
   absl::StatusOr<Result> result;
   try {
@@ -93,7 +94,8 @@ absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks
   }
   if (result.ok()) {
     result->config = run.config;
-    result->notes.insert(result->notes.end(), run.notes.begin(), run.notes.end());
+    result->notes.insert(result->notes.end(), run.notes.begin(),
+                         run.notes.end());
   } else if (absl::IsInternal(result.status())) {
     return absl::InternalError(
         absl::StrCat("self-check failed: ", result.status().message()));
@@ -101,12 +103,14 @@ absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks
   return result;
 }
 
-absl::StatusOr<Result> RunWhole(const RunOptions& options, const RunHooks& hooks,
+absl::StatusOr<Result> RunWhole(const RunOptions& options,
+                                const RunHooks& hooks,
                                 std::optional<Machine> machine) {
   const absl::StatusOr<ResolvedRun> run = Resolve(options, std::move(machine));
   if (!run.ok()) return run.status();
   absl::StatusOr<Result> result = RunResolved(*run, hooks);
-  if (result.ok() && result->interrupted) return absl::CancelledError("interrupted");
+  if (result.ok() && result->interrupted)
+    return absl::CancelledError("interrupted");
   return result;
 }
 

@@ -8,10 +8,12 @@
 namespace lwsim::internal {
 
 // Run, after Resolve.
-absl::StatusOr<Result> RunResolved(const ResolvedRun& run, const RunHooks& hooks);
+absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
+                                   const RunHooks& hooks);
 
 // Run, but an interrupted one is kCancelled. See Resolve for `machine`.
-absl::StatusOr<Result> RunWhole(const RunOptions& options, const RunHooks& hooks,
+absl::StatusOr<Result> RunWhole(const RunOptions& options,
+                                const RunHooks& hooks,
                                 std::optional<Machine> machine = std::nullopt);
 
 }  // namespace lwsim::internal

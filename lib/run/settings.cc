@@ -59,7 +59,8 @@ Domain Flag() { return {.words = {"off", "on"}}; }
 Domain Count(std::string_view least, std::string_view most) {
   return {.least = least, .most = most};
 }
-Domain Bytes(std::string_view least, std::string_view most, int64_t implied = 0) {
+Domain Bytes(std::string_view least, std::string_view most,
+             int64_t implied = 0) {
   return {{}, kByteUnits, implied, least, most};
 }
 Domain Time(std::string_view least, std::string_view most,
@@ -107,7 +108,8 @@ std::string Accepted(const Domain& domain) {
 
 std::string_view WithoutQuotes(std::string_view text) {
   text = Trimmed(text);
-  if (text.size() < 2 || text.front() != '\'' || text.back() != '\'') return text;
+  if (text.size() < 2 || text.front() != '\'' || text.back() != '\'')
+    return text;
   return Trimmed(text.substr(1, text.size() - 2));
 }
 
@@ -136,15 +138,16 @@ absl::StatusOr<int64_t> ParseValue(const Setting& setting,
   absl::StatusOr<int64_t> value = parse(text);
   if (value.ok() &&
       (*value < *parse(domain.least) || *value > *parse(domain.most))) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("must be from ", Accepted(domain), ", not ", Quoted(text)));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "must be from ", Accepted(domain), ", not ", Quoted(text)));
   }
   return value;
 }
 
 absl::Status Apply(const Setting& setting, std::string_view text,
                    Settings& settings) {
-  const absl::StatusOr<int64_t> value = ParseValue(setting, WithoutQuotes(text));
+  const absl::StatusOr<int64_t> value =
+      ParseValue(setting, WithoutQuotes(text));
   if (!value.ok()) {
     return absl::InvalidArgumentError(absl::StrCat(
         std::string(setting.name), ": ", value.status().message()));
@@ -164,7 +167,8 @@ std::vector<SettingInfo> DescribeSettings() {
   return all;
 }
 
-absl::StatusOr<Settings> ParseSettings(const SettingTexts& given, const SettingTexts& defaults) {
+absl::StatusOr<Settings> ParseSettings(const SettingTexts& given,
+                                       const SettingTexts& defaults) {
   Settings settings;
   std::vector<std::string> names;
   for (const Setting& setting : AllSettings()) {
@@ -172,11 +176,11 @@ absl::StatusOr<Settings> ParseSettings(const SettingTexts& given, const SettingT
     names.emplace_back(setting.name);
   }
   for (const SettingTexts* layer : {&defaults, &given}) {
-  for (const auto& [name, text] : *layer) {
-    const absl::StatusOr<size_t> index = FindName("setting", name, names);
-    if (!index.ok()) return index.status();
-    LWSIM_RETURN_IF_ERROR(Apply(AllSettings()[*index], text, settings));
-  }
+    for (const auto& [name, text] : *layer) {
+      const absl::StatusOr<size_t> index = FindName("setting", name, names);
+      if (!index.ok()) return index.status();
+      LWSIM_RETURN_IF_ERROR(Apply(AllSettings()[*index], text, settings));
+    }
   }
   if (settings.wal_buffers == -1) {
     settings.wal_buffers =

@@ -24,8 +24,10 @@ struct SettingInfo {
 
 std::vector<SettingInfo> DescribeSettings();
 
-// The usual defaults, under `defaults`, under `given`. Names may be in any letter case.
-absl::StatusOr<Settings> ParseSettings(const SettingTexts& given, const SettingTexts& defaults = {});
+// The usual defaults, under `defaults`, under `given`. Names may be in any
+// letter case.
+absl::StatusOr<Settings> ParseSettings(const SettingTexts& given,
+                                       const SettingTexts& defaults = {});
 
 // Every setting, such that ParseSettings gives `settings` again.
 SettingTexts SpellOut(const Settings& settings);

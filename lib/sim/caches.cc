@@ -28,20 +28,21 @@ Caches::Caches(const Machine& machine, const Arena& arena)
       memory_(ToTicks(machine.memory_ns)),
       stream_(ToTicks(machine.stream_ns)),
       read_occupancy_(ToTicks(machine.read_occupancy_ns)),
- quickest_transfer_(INT32_MAX) {
+      quickest_transfer_(INT32_MAX) {
   UseHugePages(lines_.get(), kTrackedLines * line_stride_);
   for (int core = 0; core < machine.Cores(); ++core) {
     const int die = core / static_cast<int>(machine.cores_per_die);
-    places_.push_back(
-        {static_cast<int16_t>(die),
-         static_cast<int16_t>(die / static_cast<int>(machine.dies_per_socket))});
+    places_.push_back({static_cast<int16_t>(die),
+                       static_cast<int16_t>(
+                           die / static_cast<int>(machine.dies_per_socket))});
   }
   for (size_t distance = 0; distance < kDistances; ++distance) {
     const Ticks detour = ToTicks(machine.directory_ns);
     read_[distance] = ToTicks(machine.read_ns[distance]) + detour;
     write_[distance] = ToTicks(machine.write_ns[distance]) + detour;
     invalidate_[distance] = ToTicks(machine.invalidate_ns[distance]) + detour;
-    quickest_transfer_ = std::min({quickest_transfer_, read_[distance], write_[distance], invalidate_[distance]});
+    quickest_transfer_ = std::min({quickest_transfer_, read_[distance],
+                                   write_[distance], invalidate_[distance]});
   }
 }
 
@@ -56,15 +57,17 @@ void Caches::Attach(Thread& thread) const {
 
 inline SimLine& Caches::LineAt(const Thread& thread, const void* address) {
   const uint64_t number = LineNumberOf(address);
-  SimLine& line = thread.SlotOf(
-      number - arena_first_line_ < arena_lines_ ? number : SlotOutsideArena(number));
+  SimLine& line = thread.SlotOf(number - arena_first_line_ < arena_lines_
+                                    ? number
+                                    : SlotOutsideArena(number));
   if (line.number != number) Displace(line, number, address);
   return line;
 }
 
 [[gnu::noinline]] void Caches::Displace(SimLine& line, uint64_t number,
                                         const void* address) {
-  line = {number, line.requests, 0, kNoCore, kNoCore, kNoCore, labels_.IdAt(address)};
+  line = {number,  line.requests,        0, kNoCore, kNoCore,
+          kNoCore, labels_.IdAt(address)};
   for (size_t i = 0; i < sharer_words_; ++i) line.sharers()[i] = 0;
 }
 
@@ -115,7 +118,8 @@ inline void Caches::Move(SimLine& line, int16_t core, SimAccess access) const {
   line.sharers()[core >> 6] |= uint64_t{1} << (core & 63);
 }
 
-SimLine* Caches::Request(Thread& thread, const void* address, SimAccess access) {
+SimLine* Caches::Request(Thread& thread, const void* address,
+                         SimAccess access) {
   SimLine& line = LineAt(thread, address);
   if (Has(line, thread.core, access)) return nullptr;
   const Ticks latency = Latency(line, thread.core, access);
@@ -135,7 +139,8 @@ SimLine* Caches::Request(Thread& thread, const void* address, SimAccess access) 
   return &line;
 }
 
-void Caches::Grant(const Thread& thread, SimLine& line, SimAccess access) const {
+void Caches::Grant(const Thread& thread, SimLine& line,
+                   SimAccess access) const {
   --line.requests;
   Move(line, thread.core, access);
 }
@@ -161,7 +166,8 @@ void Caches::AccessPlain(Thread& thread, const void* address, size_t size,
   constexpr size_t kLine = size_t{1} << kLineBits;
   for (size_t offset = kLine - reinterpret_cast<uintptr_t>(address) % kLine;
        offset < size; offset += kLine) {
-    SimLine& line = LineAt(thread, static_cast<const std::byte*>(address) + offset);
+    SimLine& line =
+        LineAt(thread, static_cast<const std::byte*>(address) + offset);
     if (Has(line, thread.core, access)) {
       thread.now += std::min(access_, stream_);
       continue;

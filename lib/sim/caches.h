@@ -66,7 +66,8 @@ class Caches {
   Ticks Latency(const SimLine& line, int16_t core, SimAccess access) const;
   void Tell(const SimLine& line, Ticks stall);
   void Move(SimLine& line, int16_t core, SimAccess access) const;
-  void Stream(Thread& thread, const void* address, size_t size, SimAccess access);
+  void Stream(Thread& thread, const void* address, size_t size,
+              SimAccess access);
 
   const uint64_t arena_first_line_;
   const uint64_t arena_lines_;

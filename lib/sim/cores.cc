@@ -12,7 +12,7 @@ Cores::Cores(const Machine& machine, EventQueue& events, bool slow_paths)
       wake_(ToTicks(machine.wake_ns)),
       switch_(ToTicks(machine.switch_ns)),
       cold_cache_(ToTicks(machine.cold_cache_ns)),
- balance_(ToTicks(machine.balance_ns)),
+      balance_(ToTicks(machine.balance_ns)),
       time_slice_(ToTicks(machine.time_slice_ns)),
       min_run_(ToTicks(machine.min_run_ns)),
       slow_paths_(slow_paths),
@@ -42,7 +42,8 @@ void Cores::Start(Thread& thread, Ticks now) {
 void Cores::Wake(Thread& thread, Ticks now) {
   const int last = thread.core;
   const int first = last - last % per_die_;
-  if (const int idle = FindIdle(first, std::min(per_die_, count_ - first), last);
+  if (const int idle =
+          FindIdle(first, std::min(per_die_, count_ - first), last);
       idle >= 0) {
     return RunOnIdle(thread, idle, now);
   }
@@ -125,7 +126,8 @@ void Cores::Run(Thread& thread, int core, Ticks at) {
 
   thread.now = at + std::exchange(thread.debt, 0);
   usage_.migrations += thread.core != core ? 1 : 0;
-  if (thread.core != core || (state.warm[0] != &thread && state.warm[1] != &thread)) {
+  if (thread.core != core ||
+      (state.warm[0] != &thread && state.warm[1] != &thread)) {
     thread.refill = cold_cache_;
   }
   if (state.warm[0] != &thread) state.warm = {&thread, state.warm[0]};

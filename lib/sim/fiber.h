@@ -60,7 +60,8 @@ class Fiber {
 #if defined(__x86_64__) && defined(__ELF__) && !defined(__CET__)
   // Boost's switch is entered by a call but left by a jump, after which the
   // processor mispredicts every return. Entering by a jump keeps them in step.
-  [[gnu::naked, gnu::noinline]] static Transfer Jump(void* /*to*/, void* /*data*/) {
+  [[gnu::naked, gnu::noinline]] static Transfer Jump(void* /*to*/,
+                                                     void* /*data*/) {
     asm("lea 1f(%rip), %rax\n"
         "push %rax\n"
         "jmp jump_fcontext@PLT\n"

@@ -24,8 +24,9 @@ class Labels {
     Forget(address, size);
     if (named == names_.end()) return;
     const auto start = reinterpret_cast<uintptr_t>(address);
-    ranges_.insert(FirstEndingAfter(start),
-                   {start, start + size, static_cast<uint16_t>(named - names_.begin())});
+    ranges_.insert(
+        FirstEndingAfter(start),
+        {start, start + size, static_cast<uint16_t>(named - names_.begin())});
   }
 
   void Forget(const void* address, size_t size) {
@@ -52,8 +53,9 @@ class Labels {
   };
 
   std::vector<Range>::const_iterator FirstEndingAfter(uintptr_t at) const {
-    return std::partition_point(ranges_.begin(), ranges_.end(),
-                                [at](const Range& one) { return one.end <= at; });
+    return std::partition_point(
+        ranges_.begin(), ranges_.end(),
+        [at](const Range& one) { return one.end <= at; });
   }
 
   std::vector<Range> ranges_;  // Ascending and disjoint.

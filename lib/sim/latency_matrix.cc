@@ -66,16 +66,18 @@ std::vector<std::string> Cells(std::string_view line, char separator) {
 }
 
 absl::StatusOr<LatencyMatrix> ReadMatrix(std::string_view csv) {
-  const char separator = csv.find(';') != std::string_view::npos    ? ';'
+  const char separator = csv.find(';') != std::string_view::npos   ? ';'
                          : csv.find(',') != std::string_view::npos ? ','
-                                                                    : '\t';
+                                                                   : '\t';
   // CPU 0 has no CPU before it, and its empty row is easily lost.
   LatencyMatrix matrix(1);
   size_t line_number = 0;
-  for (const absl::string_view line : absl::StrSplit(absl::string_view(csv.data(), csv.size()), '\n')) {
+  for (const absl::string_view line :
+       absl::StrSplit(absl::string_view(csv.data(), csv.size()), '\n')) {
     ++line_number;
     if (line.substr(0, 4) == "sep=") continue;
-    const std::vector<std::string> cells = Cells({line.data(), line.size()}, separator);
+    const std::vector<std::string> cells =
+        Cells({line.data(), line.size()}, separator);
     if (std::all_of(cells.begin(), cells.end(),
                     [](const std::string& cell) { return cell.empty(); })) {
       continue;
@@ -85,17 +87,20 @@ absl::StatusOr<LatencyMatrix> ReadMatrix(std::string_view csv) {
       const std::string cell = i < cells.size() ? cells[i] : "";
       if (i >= row.size()) {
         if (cell.empty()) continue;
-        return BadCell(line_number, i,
-                       "should be empty: the matrix is lower-triangular, with no header");
+        return BadCell(
+            line_number, i,
+            "should be empty: the matrix is lower-triangular, with no header");
       }
       if (!absl::SimpleAtod(cell, &row[i]) || !(row[i] >= 1 && row[i] <= 1e5)) {
         return BadCell(line_number, i,
-                       Quoted(cell.substr(0, 40)) + " is not a latency from 1 to 100000 ns");
+                       Quoted(cell.substr(0, 40)) +
+                           " is not a latency from 1 to 100000 ns");
       }
     }
     matrix.push_back(std::move(row));
   }
-  if (matrix.size() < 2) return absl::InvalidArgumentError("there are no latencies");
+  if (matrix.size() < 2)
+    return absl::InvalidArgumentError("there are no latencies");
   return matrix;
 }
 
@@ -107,14 +112,16 @@ Machine WithLatencies(Machine machine, const LatencyMatrix& matrix,
   size_t per_core = 1;
   // Hardware threads share an L1 cache; no two cores are nearly so close.
   constexpr double kSiblingNs = 15;
-  if (levels.size() > 1 && levels.front().cpus <= 8 && levels.front().ns < kSiblingNs) {
+  if (levels.size() > 1 && levels.front().cpus <= 8 &&
+      levels.front().ns < kSiblingNs) {
     per_core = levels.front().cpus;
     levels.erase(levels.begin());
   }
   const Level& die = levels.front();
   const Level& socket = levels.size() > 2 ? levels[1] : die;
   const auto groups = [](size_t whole, size_t part) {
-    return std::max(1.0, std::round(static_cast<double>(whole) / static_cast<double>(part)));
+    return std::max(1.0, std::round(static_cast<double>(whole) /
+                                    static_cast<double>(part)));
   };
   machine.cores = groups(matrix.size(), per_core);
   machine.cores_per_die = groups(die.cpus, per_core);
@@ -123,7 +130,8 @@ Machine WithLatencies(Machine machine, const LatencyMatrix& matrix,
   const double far = tenths(levels.back().ns);
   machine.write_ns = {tenths(die.ns), tenths(socket.ns), far, far};
   machine.read_ns = machine.invalidate_ns = machine.write_ns;
-  for (const char* figure : {"cores", "cores_per_die", "dies_per_socket", "write_ns"}) {
+  for (const char* figure :
+       {"cores", "cores_per_die", "dies_per_socket", "write_ns"}) {
     machine.evidence[figure] = "measured: " + std::string(source);
   }
   for (const char* figure : {"read_ns", "invalidate_ns"}) {
@@ -136,10 +144,12 @@ absl::StatusOr<Machine> ParseLatencyMatrix(std::string_view csv,
                                            const Machine& base) {
   const absl::StatusOr<LatencyMatrix> matrix = ReadMatrix(csv);
   if (!matrix.ok()) return matrix.status();
-  Machine machine = WithLatencies(Borrowing(base), *matrix, "the latency matrix");
+  Machine machine =
+      WithLatencies(Borrowing(base), *matrix, "the latency matrix");
   LWSIM_RETURN_IF_ERROR(CheckRange("cores", machine.Cores(), 1, kMaxCores));
   machine.name.clear();
-  machine.description = "A latency matrix, with the other figures of " + base.name;
+  machine.description =
+      "A latency matrix, with the other figures of " + base.name;
   return machine;
 }
 

@@ -9,7 +9,8 @@
 
 namespace lwsim::internal {
 
-// Row i has the one-way hand-off times, in ns, from CPU i to the CPUs before it.
+// Row i has the one-way hand-off times, in ns, from CPU i to the CPUs before
+// it.
 using LatencyMatrix = std::vector<std::vector<double>>;
 
 // `machine`, with the shape and the transfer times that the matrix shows.

@@ -58,12 +58,13 @@ std::span<const double> Figure::In(const Machine& machine) const {
 }
 
 absl::Status Figure::Check(double value) const {
-  if (value >= least && value <= most && (!is_whole || value == std::floor(value))) {
+  if (value >= least && value <= most &&
+      (!is_whole || value == std::floor(value))) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(
-      absl::StrCat(name, " must be ", is_whole ? "a whole number " : "", "from ",
-                   least, " to ", most, ", not ", value));
+      absl::StrCat(name, " must be ", is_whole ? "a whole number " : "",
+                   "from ", least, " to ", most, ", not ", value));
 }
 
 std::span<const Figure> Figures() { return kFigures; }
@@ -95,8 +96,9 @@ Machine WithFit(Machine machine, const Fit& fit) {
 
 absl::StatusOr<Machine> Configure(const Machine& machine, int fit,
                                   std::optional<int> cores) {
-  LWSIM_RETURN_IF_ERROR(CheckRange("the fit of " + machine.name, fit, 1,
-                                   std::max<int64_t>(1, std::ssize(machine.fits))));
+  LWSIM_RETURN_IF_ERROR(
+      CheckRange("the fit of " + machine.name, fit, 1,
+                 std::max<int64_t>(1, std::ssize(machine.fits))));
   Machine configured =
       machine.fits.empty()
           ? machine

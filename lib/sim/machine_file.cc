@@ -40,7 +40,8 @@ absl::Status CheckFields(const Json& object, std::string_view where,
   return absl::OkStatus();
 }
 
-absl::Status ReadText(const Json& object, const char* field, std::string& text) {
+absl::Status ReadText(const Json& object, const char* field,
+                      std::string& text) {
   if (!object.contains(field)) return absl::OkStatus();
   if (!object[field].is_string()) return Bad(field, "must be a string");
   text = object[field];
@@ -49,25 +50,29 @@ absl::Status ReadText(const Json& object, const char* field, std::string& text) 
   return absl::OkStatus();
 }
 
-absl::Status ReadNumber(const Figure& figure, const Json& json, double& number) {
+absl::Status ReadNumber(const Figure& figure, const Json& json,
+                        double& number) {
   if (!json.is_number()) return Bad(figure.name, "must be a number");
   number = json;
   return figure.Check(number);
 }
 
-absl::Status ReadFigure(const Figure& figure, const Json& json, Machine& machine) {
+absl::Status ReadFigure(const Figure& figure, const Json& json,
+                        Machine& machine) {
   machine.evidence.erase(figure.name);
   if (json.is_object()) {
-    LWSIM_RETURN_IF_ERROR(CheckFields(json, absl::StrCat("field of ", figure.name),
-                                      {"value", "evidence"}));
+    LWSIM_RETURN_IF_ERROR(CheckFields(
+        json, absl::StrCat("field of ", figure.name), {"value", "evidence"}));
     if (!json.contains("value")) return Bad(figure.name, "has no \"value\"");
-    LWSIM_RETURN_IF_ERROR(ReadText(json, "evidence", machine.evidence[figure.name]));
+    LWSIM_RETURN_IF_ERROR(
+        ReadText(json, "evidence", machine.evidence[figure.name]));
   }
   const Json& value = json.is_object() ? json["value"] : json;
   const std::span<double> numbers = figure.In(machine);
   if (numbers.size() == 1) return ReadNumber(figure, value, numbers.front());
   if (!value.is_array() || value.size() != numbers.size()) {
-    return Bad(figure.name, "must be a list of 4 numbers, one for each distance");
+    return Bad(figure.name,
+               "must be a list of 4 numbers, one for each distance");
   }
   for (size_t i = 0; i < numbers.size(); ++i) {
     LWSIM_RETURN_IF_ERROR(ReadNumber(figure, value[i], numbers[i]));
@@ -90,7 +95,8 @@ absl::Status ReadFigures(const Json& json, Machine& machine) {
   }
   for (const Figure& figure : Figures()) {
     if (!json.contains("base") && !given.contains(&figure)) {
-      return Bad(figure.name, "is missing from \"figures\", and there is no \"base\"");
+      return Bad(figure.name,
+                 "is missing from \"figures\", and there is no \"base\"");
     }
   }
   return absl::OkStatus();
@@ -133,10 +139,12 @@ absl::StatusOr<Machine> Find(std::string_view kind, std::string_view name,
 absl::StatusOr<Json> ParseJson(std::string_view text) {
   std::vector<std::set<std::string>> open_objects;
   std::optional<std::string> repeated;
-  const auto watch_keys = [&](int /*depth*/, Json::parse_event_t event, Json& json) {
+  const auto watch_keys = [&](int /*depth*/, Json::parse_event_t event,
+                              Json& json) {
     if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
     if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key && !open_objects.back().insert(json).second) {
+    if (event == Json::parse_event_t::key &&
+        !open_objects.back().insert(json).second) {
       repeated = json.get<std::string>();
     }
     return true;
@@ -163,7 +171,8 @@ absl::StatusOr<Machine> Parse(std::string_view text,
     return Bad("format", "must be 1; a higher one needs a newer lwsim");
   }
   LWSIM_RETURN_IF_ERROR(CheckFields(
-      json, "field", {"format", "name", "description", "base", "figures", "fits"}));
+      json, "field",
+      {"format", "name", "description", "base", "figures", "fits"}));
   absl::StatusOr<Machine> machine = Machine();
   if (json.contains("base")) {
     std::string base;
@@ -187,7 +196,8 @@ std::string Dump(const Json& json) {
 
 // 32, not 32.0.
 std::string Number(double value) {
-  return Dump(value == std::floor(value) ? Json(std::llround(value)) : Json(value));
+  return Dump(value == std::floor(value) ? Json(std::llround(value))
+                                         : Json(value));
 }
 
 }  // namespace
@@ -255,11 +265,12 @@ std::string FormatMachine(const Machine& machine) {
     }
     fits.push_back(absl::StrCat("\n    {", absl::StrJoin(values, ", "), "}"));
   }
-  return absl::StrCat(
-      "{\n  \"format\": ", kFormat, ",\n  \"name\": ", Dump(machine.name),
-      ",\n  \"description\": ", Dump(machine.description), ",\n  \"figures\": {",
-      absl::StrJoin(figures, ","), "\n  },\n  \"fits\": [", absl::StrJoin(fits, ","),
-      fits.empty() ? "]\n}\n" : "\n  ]\n}\n");
+  return absl::StrCat("{\n  \"format\": ", kFormat,
+                      ",\n  \"name\": ", Dump(machine.name),
+                      ",\n  \"description\": ", Dump(machine.description),
+                      ",\n  \"figures\": {", absl::StrJoin(figures, ","),
+                      "\n  },\n  \"fits\": [", absl::StrJoin(fits, ","),
+                      fits.empty() ? "]\n}\n" : "\n  ]\n}\n");
 }
 
 }  // namespace lwsim::internal

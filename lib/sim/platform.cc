@@ -30,7 +30,8 @@ Ticks TicksOf(std::chrono::nanoseconds duration) {
 
 ThreadContext& UntimedSimContext() { return Running().self().context; }
 
-[[gnu::flatten]] void SimPlainMiss(const void* address, size_t size, SimAccess access) {
+[[gnu::flatten]] void SimPlainMiss(const void* address, size_t size,
+                                   SimAccess access) {
   Simulation::Current()->AccessPlain(address, size, access);
 }
 

@@ -21,13 +21,15 @@ inline Thread& Simulation::NextToExecute() {
     Thread* thread = event.id < EventQueue::kFirstTimer
                          ? threads_[static_cast<size_t>(event.id)]
                          : nullptr;
-    if (thread == nullptr || thread->state != Thread::State::kRunning) [[unlikely]] {
+    if (thread == nullptr || thread->state != Thread::State::kRunning)
+        [[unlikely]] {
       OnOtherEvent(event);
       continue;
     }
     const void* request = std::exchange(thread->request, nullptr);
     if (request == nullptr) return *thread;
-    thread->requested = caches_.Request(*thread, request, thread->request_access);
+    thread->requested =
+        caches_.Request(*thread, request, thread->request_access);
     if (thread->requested == nullptr || thread->now < events_.NextTime()) {
       return *thread;
     }
@@ -72,7 +74,8 @@ void Simulation::AccessAtomic(const void* address, SimAccess access) {
   if (self.requested != nullptr) caches_.Grant(self, *self.requested, access);
 }
 
-void Simulation::AccessPlain(const void* address, size_t size, SimAccess access) {
+void Simulation::AccessPlain(const void* address, size_t size,
+                             SimAccess access) {
   if (options_.order_plain_accesses) [[unlikely]] {
     WaitForTurn();
   }
@@ -93,7 +96,8 @@ void Simulation::CountWait(const char* kind) {
 void Simulation::Work(Ticks duration) {
   Thread& self = *self_;
   // While its cache refills, a backend runs at half speed.
-  const Ticks refill = self.context.is_backend ? std::min(duration, self.refill) : 0;
+  const Ticks refill =
+      self.context.is_backend ? std::min(duration, self.refill) : 0;
   self.refill -= refill;
   self.now += duration + refill;
   self.LoseCode();
@@ -133,8 +137,10 @@ bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
   self.list = list;
   self.timed_out = false;
   if (list != nullptr) InsertAfter(*list, list->last, self);
-  self.state = timeout == kForever ? Thread::State::kBlocked : Thread::State::kAsleep;
+  self.state =
+      timeout == kForever ? Thread::State::kBlocked : Thread::State::kAsleep;
   if (timeout != kForever) {
+    ++self.effects;  // It may be about to do anything.
     self.wake_at = self.now + timeout;
     events_.Push(self.wake_at, self.index);
   }

@@ -16,13 +16,14 @@
 namespace lwsim {
 namespace internal {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local SimThread* sim_thread =
-    nullptr;
+[[gnu::tls_model(
+    "initial-exec")]] constinit thread_local SimThread* sim_thread = nullptr;
 
 namespace sim {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Simulation*
-    Simulation::current_ = nullptr;
+[[gnu::tls_model(
+    "initial-exec")]] constinit thread_local Simulation* Simulation::current_ =
+    nullptr;
 
 Simulation::Simulation(const Machine& machine, const SimulationOptions& options)
     : options_(options),
@@ -59,7 +60,8 @@ Thread& Simulation::NewThread(size_t stack_size) {
   if (finished_.empty()) {
     thread = new (arena_.Allocate(sizeof(Thread))) Thread();
     thread->index = static_cast<int>(threads_.size());
-    // Stacks that all ended alike would fight for a few sets of the host's cache.
+    // Stacks that all ended alike would fight for a few sets of the host's
+    // cache.
     thread->stack = arena_.AllocateStack(stack_size)
                         .first(stack_size - threads_.size() % 61 * 576);
     threads_.push_back(thread);
@@ -157,10 +159,10 @@ void Simulation::RestartUsage() {
 }
 
 void Simulation::Abort(std::string_view why) {
-  status_ = absl::AbortedError(absl::StrFormat(
-      "%s, after %.6f simulated seconds%s", std::string(why),
-      static_cast<double>(self_->now) / kTicksPerNs / 1e9,
-      WhoWaitsForWhat(threads_, caches_.labels())));
+  status_ = absl::AbortedError(
+      absl::StrFormat("%s, after %.6f simulated seconds%s", std::string(why),
+                      static_cast<double>(self_->now) / kTicksPerNs / 1e9,
+                      WhoWaitsForWhat(threads_, caches_.labels())));
   Stop();
 }
 
@@ -173,14 +175,15 @@ void Simulation::Stop() {
 
 }  // namespace sim
 
-absl::StatusOr<MachineUsage> SimulateOn(const Machine& machine,
-                                        const SimulationOptions& options,
-                                        const std::function<absl::Status()>& main) {
+absl::StatusOr<MachineUsage> SimulateOn(
+    const Machine& machine, const SimulationOptions& options,
+    const std::function<absl::Status()>& main) {
   if (sim::Simulation::Current() != nullptr) {
     return absl::FailedPreconditionError("a simulation cannot start another");
   }
-  LWSIM_RETURN_IF_ERROR(CheckRange("time_limit in ns", options.time_limit.count(),
-                                   1, SimulationOptions().time_limit.count()));
+  LWSIM_RETURN_IF_ERROR(CheckRange("time_limit in ns",
+                                   options.time_limit.count(), 1,
+                                   SimulationOptions().time_limit.count()));
   try {
     return sim::Simulation(machine, options).Run(main);
   } catch (const std::bad_alloc&) {
@@ -192,9 +195,11 @@ void RestartMachineUsage() { sim::Simulation::Current()->RestartUsage(); }
 
 }  // namespace internal
 
-absl::StatusOr<MachineUsage> Simulate(const SimulationOptions& options,
-                                      const std::function<absl::Status()>& main) {
-  absl::StatusOr<internal::Machine> machine = internal::LoadMachine(options.machine);
+absl::StatusOr<MachineUsage> Simulate(
+    const SimulationOptions& options,
+    const std::function<absl::Status()>& main) {
+  absl::StatusOr<internal::Machine> machine =
+      internal::LoadMachine(options.machine);
   if (machine.ok()) {
     machine = internal::Configure(*machine, options.fit, options.cores);
   }

@@ -21,9 +21,9 @@
 namespace lwsim::internal {
 
 // As Simulate, on a machine that is already configured.
-absl::StatusOr<MachineUsage> SimulateOn(const Machine& machine,
-                                        const SimulationOptions& options,
-                                        const std::function<absl::Status()>& main);
+absl::StatusOr<MachineUsage> SimulateOn(
+    const Machine& machine, const SimulationOptions& options,
+    const std::function<absl::Status()>& main);
 
 // Within a simulation: the usage that it returns starts from here.
 void RestartMachineUsage();
@@ -59,7 +59,8 @@ class Simulation {
   void Work(Ticks duration);
   void Pause();
   void Yield();
-  // Requires the turn. Sleeps on `list`, if any. Returns false if the time ran out.
+  // Requires the turn. Sleeps on `list`, if any. Returns false if the time ran
+  // out.
   bool Sleep(SimWaitList* list, Ticks timeout, const char* kind);
   // Requires the turn, and a sleeper.
   void WakeFirst(SimWaitList& list, bool hands_off = false);
@@ -85,7 +86,8 @@ class Simulation {
   void CountWait(const char* kind);
   [[noreturn]] void Stop();
 
-  [[gnu::tls_model("initial-exec")]] static constinit thread_local Simulation* current_;
+  [[gnu::tls_model(
+      "initial-exec")]] static constinit thread_local Simulation* current_;
 
   const SimulationOptions& options_;
   const Ticks pause_;

@@ -30,8 +30,8 @@ struct Thread : SimThread {
 
   // Between the rounds of a periodic task, which can end nobody's wait.
   bool RestsInBackground() const {
-    return context.is_background && state == State::kAsleep && list != nullptr &&
-           context.acquiring == nullptr;
+    return context.is_background && state == State::kAsleep &&
+           list != nullptr && context.acquiring == nullptr;
   }
 
   void LoseCode() { cold_code = context.is_backend ? ~uint64_t{0} : 0; }
@@ -46,13 +46,13 @@ struct Thread : SimThread {
   Ticks last_stall = 0;
   Fiber fiber;
 
-  Ticks debt = 0;  // What it had left to do when it was preempted.
-  Ticks refill = 0;  // What its cold cache has yet to cost it.
+  Ticks debt = 0;          // What it had left to do when it was preempted.
+  Ticks refill = 0;        // What its cold cache has yet to cost it.
   bool was_woken = false;  // In a run queue: it was not preempted.
   Ticks wake_at = 0;
   SimWaitList* list = nullptr;  // The one that it sleeps on.
   bool timed_out = false;
-  Thread* next = nullptr;  // There, or in a run queue.
+  Thread* next = nullptr;         // There, or in a run queue.
   const void* awaited = nullptr;  // The last atomic that it slept or missed on.
   const char* wait_kind = "running";
 

@@ -19,7 +19,8 @@ bool IsStuck(const Thread& thread, Ticks since) {
   if (thread.state == Thread::State::kBlocked && !has_waited) return true;
   if (!has_waited) return false;  // In one long piece of work, or one sleep.
   return thread.effects == thread.audited_effects ||
-         (context.waiting && context.waiting_since.count() * kTicksPerNs < since);
+         (context.waiting &&
+          context.waiting_since.count() * kTicksPerNs < since);
 }
 
 std::string NameAt(const void* address, const Labels& labels) {
@@ -31,7 +32,8 @@ std::string Plight(const Thread& thread, const Labels& labels) {
   const ThreadContext& context = thread.context;
   std::string text = thread.wait_kind;
   if (context.acquiring != nullptr) {
-    absl::StrAppend(&text, ", acquiring ", std::string(context.acquiring->name));
+    absl::StrAppend(&text, ", acquiring ",
+                    std::string(context.acquiring->name));
   } else if (const uint16_t id = labels.IdAt(thread.awaited);
              id != Labels::kNone) {
     absl::StrAppend(&text, ", at ", labels.names()[id]);
@@ -66,8 +68,9 @@ std::string WhoWaitsForWhat(std::span<Thread* const> threads,
       continue;
     }
     const std::string plight = Plight(*thread, labels);
-    auto group = std::find_if(groups.begin(), groups.end(),
-                              [&](const auto& one) { return one.first == plight; });
+    auto group =
+        std::find_if(groups.begin(), groups.end(),
+                     [&](const auto& one) { return one.first == plight; });
     if (group == groups.end()) group = groups.insert(group, {plight, {}});
     group->second.push_back(thread->number);
   }
@@ -76,12 +79,12 @@ std::string WhoWaitsForWhat(std::span<Thread* const> threads,
   for (auto& [plight, numbers] : groups) {
     const size_t count = numbers.size();
     numbers.resize(std::min(count, kMostToList));
-    absl::StrAppend(
-        &text, count == 1 ? "\n  thread " : "\n  threads ",
-        absl::StrJoin(numbers, ", "),
-        count > kMostToList ? absl::StrCat(" and ", count - kMostToList, " more")
-                            : "",
-        ": ", plight);
+    absl::StrAppend(&text, count == 1 ? "\n  thread " : "\n  threads ",
+                    absl::StrJoin(numbers, ", "),
+                    count > kMostToList
+                        ? absl::StrCat(" and ", count - kMostToList, " more")
+                        : "",
+                    ": ", plight);
   }
   return text;
 }

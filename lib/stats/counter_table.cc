@@ -91,7 +91,8 @@ void CounterTable::Clear(int thread) {
   std::uninitialized_value_construct_n(
       &counters_[row * LockMeter::kCountersPerThread], columns_in_use_);
   for (size_t i = 0; histograms_ && i < locks_.size(); ++i) {
-    LockHistograms& times = histograms_[row * LockMeter::kHistogramsPerThread + i];
+    LockHistograms& times =
+        histograms_[row * LockMeter::kHistogramsPerThread + i];
     // Writing to an unused one would make it take memory.
     if (times.holds[kShared].count() + times.holds[kExclusive].count() > 0) {
       std::construct_at(&times);
@@ -183,7 +184,8 @@ std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
   return lines;
 }
 
-LockCounts CountsNamed(std::span<const LockCounts> locks, std::string_view name) {
+LockCounts CountsNamed(std::span<const LockCounts> locks,
+                       std::string_view name) {
   if (const LockKind* kind = FindLockKind(name)) name = kind->name;
   for (const LockCounts& counts : locks) {
     if (SameName(counts.lock, name)) return counts;

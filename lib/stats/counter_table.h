@@ -65,7 +65,8 @@ class CounterTable {
 };
 
 // By name or label in any letter case. All zero if there is no such lock.
-LockCounts CountsNamed(std::span<const LockCounts> locks, std::string_view name);
+LockCounts CountsNamed(std::span<const LockCounts> locks,
+                       std::string_view name);
 
 // The 2011 server's line, without its "PID n " and with a newline.
 std::string FormatLockLine(const LockLine& line);

@@ -49,9 +49,8 @@ std::string DescribeNotHeld(const ThreadContext& self, const LockMeter& meter,
   if (std::find(self.held.begin(), end, HeldKey(lock, other_mode)) == end) {
     return text + ", which is not held by this thread";
   }
-  return text + (mode == kShared
-                     ? " as shared, but it is held as exclusive"
-                     : " as exclusive, but it is held as shared");
+  return text + (mode == kShared ? " as shared, but it is held as exclusive"
+                                 : " as exclusive, but it is held as shared");
 }
 
 std::string DescribeTooManyHeld(const LockMeter& meter) {

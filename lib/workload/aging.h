@@ -32,8 +32,9 @@ absl::StatusOr<Ledger> AgeAccounts(Server<P>& server, Table<P>& accounts,
       if (done % 32'768 == 0 && !go_on()) break;
     }
     backend.TakeSnapshot();
-    const absl::Status status = accounts.Update(
-        backend, Plan::kIndex, random.Below(accounts.heap().shape().rows), 0, room);
+    const absl::Status status =
+        accounts.Update(backend, Plan::kIndex,
+                        random.Below(accounts.heap().shape().rows), 0, room);
     LWSIM_RETURN_IF_ERROR(status);
     backend.Commit();
   }

@@ -28,7 +28,7 @@ bool HasFilledSegments(Server<P>& server, const Settings& settings) {
 
 template <Platform P>
 void RunCheckpointer(Server<P>& server, const Settings& settings,
- typename P::Semaphore& stop, Counter& checkpoints) {
+                     typename P::Semaphore& stop, Counter& checkpoints) {
   constexpr std::chrono::milliseconds kPoll(200);  // bgwriter_delay.
   std::chrono::nanoseconds last_began = P::Now();
   while (!stop.WaitFor(kPoll)) {

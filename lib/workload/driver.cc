@@ -36,7 +36,8 @@ class Driver {
                                             schema_.Pages())),
         tables_(std::make_unique<Tables<P>>(schema_)),
         clients_(static_cast<size_t>(workload.clients)),
-        threads_(workload.clients * (settings_.client_threads ? 2 : 1) + kHelpers),
+        threads_(workload.clients * (settings_.client_threads ? 2 : 1) +
+                 kHelpers),
         unready_(threads_),
         unwarmed_(workload.clients),
         unfinished_(workload.clients) {}
@@ -48,7 +49,8 @@ class Driver {
       if (helper < 0) return RunClient(number);
       MeetAtGate();
       if (helper < kHelpers) return RunHelper(static_cast<Helper>(helper));
-      clients_[static_cast<size_t>(helper - kHelpers)].connection.Serve(settings_);
+      clients_[static_cast<size_t>(helper - kHelpers)].connection.Serve(
+          settings_);
     }));
     return Collect();
   }
@@ -109,8 +111,8 @@ class Driver {
     Schedule schedule(workload_, number);
     MeetAtGate();
     while (client.status.ok() && !stopping_ && warm_up_left_.fetch_sub(1) > 0) {
-      client.status =
-          session.RunTransaction(workload_.scripts[schedule.NextScript()].script);
+      client.status = session.RunTransaction(
+          workload_.scripts[schedule.NextScript()].script);
     }
     if (!client.status.ok()) stopping_ = true;
     StartMeasuring();
@@ -130,7 +132,8 @@ class Driver {
     }
   }
 
-  absl::Status RunTransactions(int number, Session<P>& session, Schedule& schedule) {
+  absl::Status RunTransactions(int number, Session<P>& session,
+                               Schedule& schedule) {
     Counter& done = clients_[static_cast<size_t>(number)].transactions;
     nanoseconds due = start_;
     while (done.Get() != workload_.transactions_per_client) {
@@ -178,8 +181,8 @@ class Driver {
 
   bool ReportProgress() {
     if (hooks_.on_progress && !interrupted_ &&
-        !hooks_.on_progress(
-            {started_ ? P::Now() - start_ : nanoseconds::zero(), Transactions()})) {
+        !hooks_.on_progress({started_ ? P::Now() - start_ : nanoseconds::zero(),
+                             Transactions()})) {
       interrupted_ = true;
       stopping_ = true;
     }
@@ -211,11 +214,13 @@ class Driver {
     const double seconds = std::chrono::duration<double>(end_ - start_).count();
     result.seconds = seconds;
     result.transactions = Transactions();
-    result.tps = seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
+    result.tps =
+        seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
     result.activity["branches_pages"] =
         tables_->branches.heap().relation().blocks();
     result.activity["checkpoints"] = checkpoints_.Get() - checkpoints_at_start_;
-    result.activity["wal_bytes"] = server_->wal->Positions().inserted - wal_at_start_;
+    result.activity["wal_bytes"] =
+        server_->wal->Positions().inserted - wal_at_start_;
 
     auto checks = CheckFinalState(*server_, *tables_, ledger_);
     if (!checks.ok()) return checks.status();
@@ -264,6 +269,7 @@ absl::StatusOr<Result> RunWorkload(const Workload& workload,
 }
 
 template absl::StatusOr<Result> RunWorkload<ThisPlatform>(const Workload&,
-                                                          const RunHooks&, void (*)());
+                                                          const RunHooks&,
+                                                          void (*)());
 
 }  // namespace lwsim::internal

@@ -14,7 +14,8 @@ namespace lwsim::internal {
 // `on_start` is called as the measured part begins.
 template <Platform P>
 absl::StatusOr<Result> RunWorkload(const Workload& workload,
-                                   const RunHooks& hooks, void (*on_start)() = nullptr);
+                                   const RunHooks& hooks,
+                                   void (*on_start)() = nullptr);
 
 }  // namespace lwsim::internal
 

@@ -19,12 +19,14 @@ struct LockMix {
 
 // One acquisition, and the think time after it.
 template <Platform P, class Lock>
-[[gnu::always_inline]] inline void UseLock(Lock& lock, const LockMix& mix, Random& random) {
+[[gnu::always_inline]] inline void UseLock(Lock& lock, const LockMix& mix,
+                                           Random& random) {
   const auto hold = [&] {
     if (mix.hold.count() > 0) P::Work(mix.hold);
   };
   if (mix.write_one_in == 1 ||
-      (mix.write_one_in != 0 && (random.Next() >> 32) * mix.write_one_in >> 32 == 0)) {
+      (mix.write_one_in != 0 &&
+       (random.Next() >> 32) * mix.write_one_in >> 32 == 0)) {
     lock.lock();
     hold();
     lock.unlock();
@@ -34,8 +36,8 @@ template <Platform P, class Lock>
     UnlockShared(lock);
   }
   if (mix.think.count() > 0) {
- P::Work(mix.think / 2 + mix.think * random.Below(1024) / 1024);
- }
+    P::Work(mix.think / 2 + mix.think * random.Below(1024) / 1024);
+  }
 }
 
 }  // namespace lwsim::internal

@@ -17,7 +17,8 @@ class Schedule {
   Schedule(const Workload& workload, int client)
       : workload_(workload),
         random_(~workload.seed, static_cast<uint64_t>(client)) {
-    for (const WeightedScript& one : workload.scripts) total_weight_ += one.weight;
+    for (const WeightedScript& one : workload.scripts)
+      total_weight_ += one.weight;
   }
 
   // An index into the workload's scripts.

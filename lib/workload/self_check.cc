@@ -31,11 +31,11 @@ absl::StatusOr<uint64_t> CheckBalances(const Tables<P>& tables,
         Expectation{"history", tables.history.Sum(), ledger.history_rows,
                     ledger.account_deltas}}) {
     if (one.found.rows != one.rows || one.found.balance != one.balance) {
-      return absl::InternalError(absl::StrCat(
-          "balances do not add up: pgbench_", one.table, " has ",
-          one.found.rows, " rows with a sum of ",
-          static_cast<int32_t>(one.found.balance), ", not ", one.rows, " with ",
-          static_cast<int32_t>(one.balance)));
+      return absl::InternalError(
+          absl::StrCat("balances do not add up: pgbench_", one.table, " has ",
+                       one.found.rows, " rows with a sum of ",
+                       static_cast<int32_t>(one.found.balance), ", not ",
+                       one.rows, " with ", static_cast<int32_t>(one.balance)));
     }
     rows += one.rows;
   }

@@ -27,9 +27,9 @@ inline absl::Status CheckSnapshot(const Snapshot& snapshot, Xid own,
   if (ended == snapshot.completions) [[likely]] {
     return absl::OkStatus();
   }
-  return absl::InternalError(
-      absl::StrCat("a snapshot breaks commit order: it shows ", ended,
-                   " transactions as ended when ", snapshot.completions, " had"));
+  return absl::InternalError(absl::StrCat(
+      "a snapshot breaks commit order: it shows ", ended,
+      " transactions as ended when ", snapshot.completions, " had"));
 }
 
 // Requires that every client has finished, with `ledger` as their sum. Returns

@@ -13,12 +13,21 @@ namespace lwsim::internal {
 struct Schema {
   Schema(int scale, bool logged)
       // A full page takes its 61 rows and as many redirects.
-      : accounts{"pgbench_accounts", 1, {128, 103, 128, false},
-                 100'000 * static_cast<Key>(scale), logged},
-        tellers{"pgbench_tellers", 3, {40, 18, kMaxLinesPerPage, true},
-                10 * static_cast<Key>(scale), logged},
-        branches{"pgbench_branches", 5, {32, 14, kMaxLinesPerPage, true},
-                 static_cast<Key>(scale), logged} {}
+      : accounts{"pgbench_accounts",
+                 1,
+                 {128, 103, 128, false},
+                 100'000 * static_cast<Key>(scale),
+                 logged},
+        tellers{"pgbench_tellers",
+                3,
+                {40, 18, kMaxLinesPerPage, true},
+                10 * static_cast<Key>(scale),
+                logged},
+        branches{"pgbench_branches",
+                 5,
+                 {32, 14, kMaxLinesPerPage, true},
+                 static_cast<Key>(scale),
+                 logged} {}
 
   // Of heaps and indexes, as loaded.
   size_t Pages() const {

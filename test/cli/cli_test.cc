@@ -16,17 +16,20 @@ struct Output {
 };
 
 Output Lwsim(const std::string& line) {
-  const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
+  const std::vector<std::string> words =
+      absl::StrSplit(line, ' ', absl::SkipEmpty());
   std::vector<const char*> argv = {"lwsim"};
   for (const std::string& word : words) argv.push_back(word.c_str());
   ::testing::internal::CaptureStdout();
   ::testing::internal::CaptureStderr();
   const int status = Main(static_cast<int>(argv.size()), argv.data());
-  return {status, ::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr()};
+  return {status, ::testing::internal::GetCapturedStdout(),
+          ::testing::internal::GetCapturedStderr()};
 }
 
 TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
-  for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& [line, message] :
+       std::vector<std::pair<std::string, std::string>>{
            {"", "Subcommands"},
            {"rnu", R"(did you mean "run")"},
            {"run --clints 2", "--clints"},
@@ -58,7 +61,8 @@ TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
            {"run --set shared_buffers=1gig", "use one of B, kB, MB, GB, TB"},
            {"run --set shared_buffers=0", "128kB to 1TB"},
            {"run --set shared_buffers=1MB -c 100", "for 100 clients"},
-           {"run --set wal_writer_delay=-5ms", "wal_writer_delay: must be from"},
+           {"run --set wal_writer_delay=-5ms",
+            "wal_writer_delay: must be from"},
            {"run --set statement_cost=5", "no unit"},
            {"run --set statement_repeats=1.5", "whole number"},
            {"run --set commit_record=maybe", "off, on"},
@@ -85,19 +89,24 @@ TEST(Cli, EveryHelpHasAnExample) {
 
 TEST(Cli, ListsWhatCanBeChosen) {
   EXPECT_THAT(Lwsim("list").out,
-              AllOf(HasSubstr("pg2011"), HasSubstr("wal_writer_delay"), HasSubstr("SpinLWLock"),
-                    HasSubstr("CLogControlLock"), HasSubstr("xeon-64")));
+              AllOf(HasSubstr("pg2011"), HasSubstr("wal_writer_delay"),
+                    HasSubstr("SpinLWLock"), HasSubstr("CLogControlLock"),
+                    HasSubstr("xeon-64")));
 }
 
 TEST(Cli, RunsWithPgbenchsOptionsAndTheLastOfASettingCounts) {
   const std::string prefix = ::testing::TempDir() + "latencies";
   const Output output = Lwsim(
-      "run -c3 -s 1 --transactions=7 -N -M extended --format json --set shared_buffers=1GB "
-      "--set Shared_Buffers=64MB -l --log-prefix " + prefix);
+      "run -c3 -s 1 --transactions=7 -N -M extended --format json --set "
+      "shared_buffers=1GB "
+      "--set Shared_Buffers=64MB -l --log-prefix " +
+      prefix);
   EXPECT_EQ(output.status, 0);
-  EXPECT_THAT(output.out, AllOf(HasSubstr(R"("transactions":21)"), HasSubstr(R"(["simple-update"])"),
+  EXPECT_THAT(output.out, AllOf(HasSubstr(R"("transactions":21)"),
+                                HasSubstr(R"(["simple-update"])"),
                                 HasSubstr(R"("shared_buffers":"64MB")")));
-  const std::string log = internal::ReadTextFile(prefix + "." + std::to_string(getpid())).value();
+  const std::string log =
+      internal::ReadTextFile(prefix + "." + std::to_string(getpid())).value();
   EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 21);
   EXPECT_THAT(log, ::testing::ContainsRegex("2 7 [0-9]+ 0 [0-9]{10} [0-9]+\n"));
 }
@@ -105,7 +114,9 @@ TEST(Cli, RunsWithPgbenchsOptionsAndTheLastOfASettingCounts) {
 TEST(Cli, SaysWhenThreadsOutnumberCores) {
   const std::string run = "run -s 1 -t 1 -S --set shared_buffers=1GB -c ";
   EXPECT_THAT(Lwsim(run + "1").out, ::testing::Not(HasSubstr("outnumber")));
-  EXPECT_THAT(Lwsim(run + std::to_string(sysconf(_SC_NPROCESSORS_ONLN) + 1)).out, HasSubstr("outnumber"));
+  EXPECT_THAT(
+      Lwsim(run + std::to_string(sysconf(_SC_NPROCESSORS_ONLN) + 1)).out,
+      HasSubstr("outnumber"));
 }
 
 }  // namespace

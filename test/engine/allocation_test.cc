@@ -16,7 +16,8 @@ TEST(HotPaths, AllocateNothingEvenWhenContended) {
   LockStats stats({.timing = true});
   const auto array = ProcArray<Native>::Create({.stats = &stats}).value();
   const auto clog = Clog<Native>::Create({.slots = 2, .stats = &stats}).value();
-  const auto wal = WalBuffer<Native>::Create({.pages = 4, .stats = &stats}).value();
+  const auto wal =
+      WalBuffer<Native>::Create({.pages = 4, .stats = &stats}).value();
   Counted<Native, SpinLWLock> lock(stats, "Contended");
   ASSERT_GT(bench::BytesAllocated(), before_set_up);
 
@@ -30,7 +31,8 @@ TEST(HotPaths, AllocateNothingEvenWhenContended) {
       const Xid xid = backend.AssignXid().value();
       backend.IsInProgress(backend.TakeSnapshot().xmax);
       reader.Lookup(round * 10'000);
-      clog->SetStatus(xid, XidStatus::kCommitted, log.Insert({.data = data}).value());
+      clog->SetStatus(xid, XidStatus::kCommitted,
+                      log.Insert({.data = data}).value());
       backend.EndTransaction();
       const std::lock_guard guard(lock);
       Native::Sleep(10us);

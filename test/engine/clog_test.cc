@@ -14,9 +14,11 @@ class ClogModel : public ::testing::TestWithParam<uint64_t> {};
 TEST_P(ClogModel, AgreesWithAMapThroughEvictionsAndWraparound) {
   internal::Random random(GetParam(), 0);
   Lsn flushed = 0;
-  const auto clog = Clog<Native>::Create({.slots = 3, .flush_wal = [&](Lsn lsn) {
-                                            flushed = std::max(flushed, lsn);
-                                          }}).value();
+  const auto clog =
+      Clog<Native>::Create(
+          {.slots = 3,
+           .flush_wal = [&](Lsn lsn) { flushed = std::max(flushed, lsn); }})
+          .value();
   Clog<Native>::Backend reader = clog->Connect();
   const Xid first = 0 - 5 * kXidsPerPage;
   for (Xid xid = first; xid != 5 * kXidsPerPage; xid = internal::NextXid(xid)) {
@@ -25,7 +27,8 @@ TEST_P(ClogModel, AgreesWithAMapThroughEvictionsAndWraparound) {
   std::map<Xid, ClogEntry> model;
   for (Lsn step = 1; step < 6000; ++step) {
     // A few XIDs at each end of each page, so that they share bytes and groups.
-    const Xid xid = first + kXidsPerPage * (1 + random.Below(9)) + random.Below(200) - 100;
+    const Xid xid =
+        first + kXidsPerPage * (1 + random.Below(9)) + random.Below(200) - 100;
     if (xid < kFirstNormalXid) continue;
     ClogEntry& expected = model[xid];
     if (expected.status == XidStatus::kInProgress && random.Below(2) == 0) {
@@ -58,13 +61,15 @@ TEST(Clog, AHitIsSharedARepeatIsFreeAndAMissIsTwoExclusives) {
     const LockCounts before = stats.Total("XactSLRU");
     reader.Lookup(xid);
     const LockCounts after = stats.Total("XactSLRU");
-    return std::pair<int, int>(after.shacq - before.shacq, after.exacq - before.exacq);
+    return std::pair<int, int>(after.shacq - before.shacq,
+                               after.exacq - before.exacq);
   };
   EXPECT_EQ(cost(kXidsPerPage), std::pair(1, 0));
   EXPECT_EQ(cost(kXidsPerPage), std::pair(0, 0));
   EXPECT_EQ(cost(kFrozenXid), std::pair(0, 0));
   EXPECT_EQ(cost(kXidsPerPage + 1), std::pair(1, 0));
-  EXPECT_EQ(cost(kXidsPerPage + 1), std::pair(1, 0));  // In progress: not cached.
+  EXPECT_EQ(cost(kXidsPerPage + 1),
+            std::pair(1, 0));  // In progress: not cached.
   EXPECT_EQ(cost(kFirstNormalXid), std::pair(1, 2));
   EXPECT_EQ(cost(2 * kXidsPerPage), std::pair(1, 0));  // The latest page stays.
 }
@@ -72,7 +77,8 @@ TEST(Clog, AHitIsSharedARepeatIsFreeAndAMissIsTwoExclusives) {
 TEST(Clog, ThirtyTwoNeighboursShareAnLsn) {
   const auto clog = Clog<Native>::Create().value();
   clog->Extend(kFirstNormalXid);
-  for (const Xid xid : {32, 63, 64}) clog->SetStatus(xid, XidStatus::kCommitted, Lsn{xid} * 10);
+  for (const Xid xid : {32, 63, 64})
+    clog->SetStatus(xid, XidStatus::kCommitted, Lsn{xid} * 10);
   EXPECT_EQ(clog->Connect().Lookup(32).commit_lsn, 630);
   EXPECT_EQ(clog->Connect().Lookup(64).commit_lsn, 640);
 }

@@ -46,7 +46,8 @@ class ProcArrayModel : public ::testing::TestWithParam<Xid> {
   void CheckSnapshot(Client& client, Array::Backend& backend) {
     const Snapshot& snapshot = backend.TakeSnapshot();
     if (!client.oldest_seen) client.oldest_seen = OldestRunning();
-    for (size_t i = xids_.size() - std::min<size_t>(xids_.size(), 60); i < xids_.size(); ++i) {
+    for (size_t i = xids_.size() - std::min<size_t>(xids_.size(), 60);
+         i < xids_.size(); ++i) {
       ASSERT_EQ(backend.IsInProgress(xids_[i]), running_.contains(i));
       if (i == client.transaction) continue;
       ASSERT_EQ(snapshot.IsRunning(xids_[i]), running_.contains(i));
@@ -102,13 +103,14 @@ TEST(ProcArray, TakesItsLocksWhereTheServerDoes) {
   backend.TakeSnapshot();                             // Shared.
   backend.EndTransaction();                           // None, with no XID.
   const Xid xid = backend.AssignXid().value();
-  EXPECT_TRUE(backend.IsInProgress(xid));  // None: its own.
-  backend.EndTransaction();                // Exclusive.
+  EXPECT_TRUE(backend.IsInProgress(xid));   // None: its own.
+  backend.EndTransaction();                 // Exclusive.
   EXPECT_FALSE(backend.IsInProgress(xid));  // Shared.
   backend.TakeSnapshot();                   // Shared.
   EXPECT_FALSE(backend.IsInProgress(xid));  // None: before the snapshot.
-  EXPECT_EQ(stats.ToString(),
-            "lwlock 3: shacq 0 exacq 1 blk 0\nlwlock 4: shacq 3 exacq 2 blk 0\n");
+  EXPECT_EQ(
+      stats.ToString(),
+      "lwlock 3: shacq 0 exacq 1 blk 0\nlwlock 4: shacq 3 exacq 2 blk 0\n");
 }
 
 TEST(ProcArray, RefusesXidsNearWraparoundUntilOldOnesAreFrozen) {
@@ -121,7 +123,8 @@ TEST(ProcArray, RefusesXidsNearWraparoundUntilOldOnesAreFrozen) {
 }
 
 TEST(ProcArray, NamesItsLimits) {
-  EXPECT_THAT(ErrorOf(Array::Create({.max_backends = 0})), HasSubstr("max_backends"));
+  EXPECT_THAT(ErrorOf(Array::Create({.max_backends = 0})),
+              HasSubstr("max_backends"));
   const auto array = Array::Create({.max_backends = 1}).value();
   const auto only = array->Connect();
   EXPECT_THAT(ErrorOf(array->Connect()), HasSubstr("too many backends"));

@@ -12,7 +12,8 @@ TEST(ClogSchedule, TwoMissesOnOnePageMakeOneReadAndLeaveTheControlLockFree) {
   LockStats stats;
   EXPECT_OK(OnRoundMachine([&] {
     const auto device = Device<Sim>::Create({.page_copy_cost = 1ms}).value();
-    const auto clog = Clog<Sim>::Create({.stats = &stats, .device = device.get()}).value();
+    const auto clog =
+        Clog<Sim>::Create({.stats = &stats, .device = device.get()}).value();
     clog->Extend(kFirstNormalXid);
     const auto look_up = [&](nanoseconds when, Xid xid, nanoseconds done_by) {
       return [=, &clog] {
@@ -33,7 +34,9 @@ TEST(WalSchedule, CommitsThatArriveDuringASyncShareTheNext) {
   LockStats stats;
   EXPECT_OK(OnRoundMachine([&] {
     const auto device = Device<Sim>::Create({.latency = 10ms}).value();
-    const auto wal = WalBuffer<Sim>::Create({.stats = &stats, .device = device.get()}).value();
+    const auto wal =
+        WalBuffer<Sim>::Create({.stats = &stats, .device = device.get()})
+            .value();
     EXPECT_OK(Sim::RunThreads(5, [&](int thread) {
       At(thread * 1ms);
       auto backend = wal->Connect();
@@ -57,7 +60,8 @@ TEST(RowSchedule, UpdatersWaitInTurnInNoLWLockAndLoseNothing) {
       internal::Block room = internal::kNoBlock;
       At((thread + 1) * 1ms);
       backend.TakeSnapshot();
-      EXPECT_OK(branches.Update(backend, internal::Plan::kIndex, 0, 1 << thread, room));
+      EXPECT_OK(branches.Update(backend, internal::Plan::kIndex, 0, 1 << thread,
+                                room));
       order += std::to_string(thread);
       Sim::Work(5ms);
       backend.Commit();

@@ -24,7 +24,9 @@ class TableTest : public ::testing::Test {
   const internal::Schema schema_{100, true};
   const std::unique_ptr<internal::Server<Native>> server_ =
       std::make_unique<internal::Server<Native>>(
-          internal::ParseSettings({{"shared_buffers", "256kB"}, {"wal_device_latency", "0"}}).value(),
+          internal::ParseSettings(
+              {{"shared_buffers", "256kB"}, {"wal_device_latency", "0"}})
+              .value(),
           2, 0);
   Backend writer_{*server_, 0};
   Backend reader_{*server_, 1};
@@ -40,7 +42,8 @@ TEST_F(TableTest, SnapshotsAgreeWithCopiesOfAVector) {
   for (int round = 0; round < 60; ++round) {
     reader_.TakeSnapshot();
     const std::vector<Balance> seen = model;
-    for (uint32_t left = random.Below(random.Below(2) == 0 ? 20 : 600); left > 0; --left) {
+    for (uint32_t left = random.Below(random.Below(2) == 0 ? 20 : 600);
+         left > 0; --left) {
       const Key key = random.Below(random.Below(2) == 0 ? 5 : model.size());
       model[key] += left;
       ASSERT_NO_FATAL_FAILURE(Update(tellers, key, left));
@@ -48,7 +51,8 @@ TEST_F(TableTest, SnapshotsAgreeWithCopiesOfAVector) {
     if (round % 3 == 0) server_->Checkpoint();
     for (Key key = 0; key < seen.size(); key += 1 + random.Below(key + 1)) {
       ASSERT_EQ(tellers.Select(reader_, Plan::kIndex, key).value(), seen[key]);
-      ASSERT_EQ(tellers.Select(reader_, Plan::kSequential, key).value(), seen[key]);
+      ASSERT_EQ(tellers.Select(reader_, Plan::kSequential, key).value(),
+                seen[key]);
     }
     reader_.Commit();
   }

@@ -31,7 +31,8 @@ TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
     ASSERT_FALSE(unwritten.empty());
     EXPECT_EQ(record.xid, unwritten.front().xid);
     EXPECT_EQ(record.images, unwritten.front().images);
-    EXPECT_TRUE(Bytes(record.payload.begin(), record.payload.end()) == unwritten.front().payload);
+    EXPECT_TRUE(Bytes(record.payload.begin(), record.payload.end()) ==
+                unwritten.front().payload);
     unwritten.pop_front();
   };
   const auto wal = Wal::Create({.pages = 4, .on_written = on_written}).value();
@@ -42,7 +43,8 @@ TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
   for (Xid xid = 0; xid < kRecords; ++xid) {
     Wal::Backend& backend = backends[random.Below(2)];
     // Sometimes longer than the ring.
-    const Bytes data = RandomBytes(random, random.Below(random.Below(100) == 0 ? 50'000 : 200));
+    const Bytes data = RandomBytes(
+        random, random.Below(random.Below(100) == 0 ? 50'000 : 200));
     const Bytes image = RandomBytes(random, 1000);
     const Bytes change = RandomBytes(random, random.Below(30));
     Lsn& page_lsn = page_lsns[random.Below(page_lsns.size())];
@@ -62,9 +64,11 @@ TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
     if (dice == 1) backend.FlushLater(page_lsn);
     if (dice == 2) backend.FlushInBackground();
     if (dice == 3) backend.Flush(page_lsn);
-    if (dice == 3) ASSERT_TRUE(unwritten.empty() && backends[0].IsFlushed(page_lsn));
+    if (dice == 3)
+      ASSERT_TRUE(unwritten.empty() && backends[0].IsFlushed(page_lsn));
     const WalPositions positions = wal->Positions();
-    ASSERT_TRUE(positions.flushed <= positions.written && positions.written <= page_lsn);
+    ASSERT_TRUE(positions.flushed <= positions.written &&
+                positions.written <= page_lsn);
   }
   EXPECT_EQ(wal->Verify().value(), kRecords);
   EXPECT_TRUE(unwritten.empty());
@@ -88,8 +92,10 @@ TEST(WalBuffer, RefusesARecordBeyondItsLimits) {
   const auto wal = Wal::Create().value();
   const Bytes data((1 << 20) + 1);
   const std::array<WalPageChange, 4> pages;
-  EXPECT_THAT(ErrorOf(wal->Connect().Insert({.data = data})), HasSubstr("1 MB"));
-  EXPECT_THAT(ErrorOf(wal->Connect().Insert({.pages = pages})), HasSubstr("3 pages"));
+  EXPECT_THAT(ErrorOf(wal->Connect().Insert({.data = data})),
+              HasSubstr("1 MB"));
+  EXPECT_THAT(ErrorOf(wal->Connect().Insert({.pages = pages})),
+              HasSubstr("3 pages"));
   EXPECT_EQ(wal->Verify().value(), 0);
 }
 
@@ -97,7 +103,8 @@ TEST(WalReader, NoticesAnyFlippedBitInARecord) {
   internal::WalRecordHeader header = {.xid = 7, .payload_bytes = 8};
   const Bytes payload(8, std::byte{1});
   header.crc = internal::FinishCrc(internal::ExtendCrc(0, payload), header);
-  const internal::WalPageHeader page = {internal::WalPageHeader::kMagic, 0, internal::kWalStart};
+  const internal::WalPageHeader page = {internal::WalPageHeader::kMagic, 0,
+                                        internal::kWalStart};
   Bytes log(32 + 32 + 8);
   std::memcpy(log.data(), &page, sizeof(page));
   std::memcpy(&log[32], &header, sizeof(header));

@@ -7,7 +7,8 @@ namespace {
 
 template <class Lock>
 class RealThreads : public ::testing::Test {};
-using Locks = ::testing::Types<Counted<Native, SpinLWLock>, Counted<Native, SpinLock>>;
+using Locks =
+    ::testing::Types<Counted<Native, SpinLWLock>, Counted<Native, SpinLock>>;
 TYPED_TEST_SUITE(RealThreads, Locks);
 
 // Writers keep two numbers equal, and give up the CPU between the two.
@@ -79,7 +80,8 @@ TEST(LockDeathTest, ReleasingWhatIsNotHeldNamesTheLock) {
   Counted<Native, SpinLWLock> lock(stats, "ProcArray");
   EXPECT_DEATH(lock.unlock(), "ProcArrayLock, which is not held");
   const std::shared_lock guard(lock);
-  EXPECT_DEATH(lock.unlock(), "ProcArrayLock as exclusive, but it is held as shared");
+  EXPECT_DEATH(lock.unlock(),
+               "ProcArrayLock as exclusive, but it is held as shared");
   EXPECT_DEATH(SpinLWLock<Native>().unlock_shared(), "SpinLWLock: .* not held");
 }
 

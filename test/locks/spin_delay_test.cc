@@ -75,7 +75,8 @@ TEST(SpinLock, IsStuckAfterAThousandSleeps) {
     Counted<Sim, SpinLock> lock(stats, "Forgotten");
     RunScript({[&] { lock.lock(); }, [&] { lock.lock(); }});
   });
-  EXPECT_THAT(ErrorOf(outcome), AllOf(HasSubstr("stuck spinlock"), HasSubstr("Forgotten")));
+  EXPECT_THAT(ErrorOf(outcome),
+              AllOf(HasSubstr("stuck spinlock"), HasSubstr("Forgotten")));
   EXPECT_EQ(stats.Total("Forgotten").spindelay, 1000);
 }
 

@@ -12,7 +12,8 @@ class LWLockSchedule : public ::testing::Test {
  protected:
   // Takes the lock at `from`, or as soon after as it can, for `length`.
   template <template <class> class Guard>
-  std::function<void()> Holder(char name, nanoseconds from, nanoseconds length) {
+  std::function<void()> Holder(char name, nanoseconds from,
+                               nanoseconds length) {
     return [=, this] {
       At(from);
       const Guard<Lock> guard(*lock_);
@@ -44,7 +45,8 @@ class LWLockSchedule : public ::testing::Test {
 };
 
 TEST_F(LWLockSchedule, ReadersOverlapAndNeverBlock) {
-  const LockCounts counts = Play({Reader('a', 0ms, 2ms), Reader('b', 1ms, 2ms), Writer('W', 5ms, 1ms)});
+  const LockCounts counts = Play(
+      {Reader('a', 0ms, 2ms), Reader('b', 1ms, 2ms), Writer('W', 5ms, 1ms)});
   EXPECT_EQ(counts.shacq, 2);
   EXPECT_EQ(counts.exacq, 1);
   EXPECT_EQ(counts.blk, 0);
@@ -53,7 +55,8 @@ TEST_F(LWLockSchedule, ReadersOverlapAndNeverBlock) {
 }
 
 TEST_F(LWLockSchedule, OneSleepIsOneBlock) {
-  const LockCounts counts = Play({Writer('A', 0ms, 2ms), Reader('b', 1ms, 3ms)});
+  const LockCounts counts =
+      Play({Writer('A', 0ms, 2ms), Reader('b', 1ms, 3ms)});
   EXPECT_EQ(counts.blk, 1);
   EXPECT_EQ(counts.spindelay, 0);
   EXPECT_NEAR(counts.wait_ns, 1'050'000, 5'000);
@@ -65,37 +68,41 @@ TEST_F(LWLockSchedule, OneSleepIsOneBlock) {
 }
 
 TEST_F(LWLockSchedule, AWokenWaiterThatLosesBlocksAgainButAcquiresOnce) {
-  const LockCounts counts = Play({Writer('A', 0ms, 2ms), Writer('B', 1ms, 1ms), Writer('C', 2020us, 1ms)});
+  const LockCounts counts = Play(
+      {Writer('A', 0ms, 2ms), Writer('B', 1ms, 1ms), Writer('C', 2020us, 1ms)});
   EXPECT_EQ(order_, "ACB");
   EXPECT_EQ(counts.exacq, 3);
   EXPECT_EQ(counts.blk, 2);
 }
 
 TEST_F(LWLockSchedule, ALoserGoesToTheTail) {
-  Play({Writer('A', 0ms, 2ms), Writer('B', 1ms, 1ms), Writer('C', 1500us, 1ms), Writer('D', 2020us, 1ms)});
+  Play({Writer('A', 0ms, 2ms), Writer('B', 1ms, 1ms), Writer('C', 1500us, 1ms),
+        Writer('D', 2020us, 1ms)});
   EXPECT_EQ(order_, "ADCB");
 }
 
 TEST_F(LWLockSchedule, NobodyElseIsWokenUntilTheWokenHasTried) {
   // D comes and goes while B is waking. Woken by that release, C would find B
   // inside, and block a second time.
-  const LockCounts counts = Play({Writer('A', 0ms, 2ms), Writer('B', 1ms, 1ms),
-                                  Writer('C', 1500us, 1ms), Writer('D', 2010us, 1us)});
+  const LockCounts counts =
+      Play({Writer('A', 0ms, 2ms), Writer('B', 1ms, 1ms),
+            Writer('C', 1500us, 1ms), Writer('D', 2010us, 1us)});
   EXPECT_EQ(order_, "ADBC");
   EXPECT_EQ(counts.blk, 2);
 }
 
 TEST_F(LWLockSchedule, OnlyTheRunOfReadersAtTheHeadIsWoken) {
-  const LockCounts counts =
-      Play({Writer('A', 0ms, 2ms), Reader('b', 100us, 1ms), Reader('c', 200us, 1ms),
-            Writer('D', 300us, 1ms), Reader('e', 400us, 1ms)});
+  const LockCounts counts = Play(
+      {Writer('A', 0ms, 2ms), Reader('b', 100us, 1ms), Reader('c', 200us, 1ms),
+       Writer('D', 300us, 1ms), Reader('e', 400us, 1ms)});
   EXPECT_EQ(order_, "AbcDe");
   EXPECT_LT(got_at_['c'] - got_at_['b'], 10us);
   EXPECT_EQ(counts.blk, 4);
 }
 
 TEST_F(LWLockSchedule, ReadersPassAQueuedWriter) {
-  const LockCounts counts = Play({Reader('a', 0ms, 2ms), Writer('W', 1ms, 1ms), Reader('b', 1500us, 2ms)});
+  const LockCounts counts = Play(
+      {Reader('a', 0ms, 2ms), Writer('W', 1ms, 1ms), Reader('b', 1500us, 2ms)});
   EXPECT_EQ(order_, "abW");
   EXPECT_EQ(counts.blk, 1);
 }
@@ -116,12 +123,13 @@ TEST_F(LWLockSchedule, ConditionalAcquisitionsAreNotCounted) {
 }
 
 TEST_F(LWLockSchedule, AStrayPostIsNoSecondBlockAndIsGivenBack) {
-  const LockCounts counts = Play({Writer('A', 0ms, 2ms), [this] {
-                                    Sim::ThreadSemaphore().Post();
-                                    Writer('B', 1ms, 1ms)();
-                                    EXPECT_TRUE(Sim::ThreadSemaphore().WaitFor(0ms));
-                                    EXPECT_FALSE(Sim::ThreadSemaphore().WaitFor(0ms));
-                                  }});
+  const LockCounts counts =
+      Play({Writer('A', 0ms, 2ms), [this] {
+              Sim::ThreadSemaphore().Post();
+              Writer('B', 1ms, 1ms)();
+              EXPECT_TRUE(Sim::ThreadSemaphore().WaitFor(0ms));
+              EXPECT_FALSE(Sim::ThreadSemaphore().WaitFor(0ms));
+            }});
   EXPECT_GT(got_at_['B'], 2ms);
   EXPECT_EQ(counts.blk, 1);
 }

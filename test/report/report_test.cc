@@ -12,16 +12,18 @@ Result Sample() {
   result.seconds = 2;
   result.transactions = 1000;
   result.tps = 500;
-  result.locks = {{"XactSLRU", "CLogControlLock", 30'000, 1000, 250},
-                  {"ProcArray", "ProcArrayLock", 10'000, 1000, 750, 1, 2, 3'000'000},
-                  {"WALWrite", "WALWriteLock"}};
+  result.locks = {
+      {"XactSLRU", "CLogControlLock", 30'000, 1000, 250},
+      {"ProcArray", "ProcArrayLock", 10'000, 1000, 750, 1, 2, 3'000'000},
+      {"WALWrite", "WALWriteLock"}};
   result.lines_by_client = {{{4, 10, 1, 0}}, {{4, 20, 2, 1}, {11, 0, 2, 0}}};
   return result;
 }
 
 TEST(Text, RanksByBlockingAndBySharedAcquisitions) {
-  EXPECT_EQ(ToText(Sample()),
-            R"(pg2011 on native (2 cores): tpcb-like, permanent, scale 100, 1 client
+  EXPECT_EQ(
+      ToText(Sample()),
+      R"(pg2011 on native (2 cores): tpcb-like, permanent, scale 100, 1 client
 tps = 500.0 (1,000 transactions in 2.000 s)
 
 By blocking        blk   share  blk/txn  exacq/txn  wait us/txn

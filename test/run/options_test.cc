@@ -11,7 +11,8 @@ namespace {
 using internal::Resolve;
 
 TEST(Settings, ReadAsInPostgresqlConf) {
-  for (const auto& [name, text, spelled] : std::vector<std::array<std::string, 3>>{
+  for (const auto& [name, text, spelled] :
+       std::vector<std::array<std::string, 3>>{
            {"shared_buffers", "2GB", "2GB"},
            {"shared_buffers", "16384", "128MB"},
            {"shared_buffers", " '1.5 GB' ", "1536MB"},
@@ -39,19 +40,26 @@ struct NoTry {
 
 TEST(Options, ADesignWithoutTryIsRefusedOnlyWhereItIsNeeded) {
   RegisterLockDesign(LockDesign::Of<NoTry>("NoTry")).IgnoreError();
-  EXPECT_THAT(ErrorOf(RegisterLockDesign(LockDesign::Of<NoTry>("notry"))), HasSubstr("already"));
+  EXPECT_THAT(ErrorOf(RegisterLockDesign(LockDesign::Of<NoTry>("notry"))),
+              HasSubstr("already"));
   EXPECT_THAT(ErrorOf(Resolve({.locks = {{"BufferContent", "NoTry"}}})),
               HasSubstr("BufferContent needs try_lock, which NoTry lacks"));
-  const auto run = Resolve({.locks = {{"ALL", "notry"}, {"clogcontrollock", "spinlock"}}});
+  const auto run =
+      Resolve({.locks = {{"ALL", "notry"}, {"clogcontrollock", "spinlock"}}});
   ASSERT_OK(run);
-  EXPECT_THAT(run->notes, ElementsAre(HasSubstr("keeps the server's own lock")));
-  EXPECT_EQ(run->workload.settings.DesignOf(internal::kProcArrayLock).name(), "NoTry");
-  EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(), "SpinLock");
-  EXPECT_EQ(run->workload.settings.DesignOf(internal::kBufferContentLock).name(), "");
+  EXPECT_THAT(run->notes,
+              ElementsAre(HasSubstr("keeps the server's own lock")));
+  EXPECT_EQ(run->workload.settings.DesignOf(internal::kProcArrayLock).name(),
+            "NoTry");
+  EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(),
+            "SpinLock");
+  EXPECT_EQ(
+      run->workload.settings.DesignOf(internal::kBufferContentLock).name(), "");
 }
 
 TEST(Options, TheLimitsThemselvesAreAccepted) {
-  EXPECT_OK(Resolve({.clients = 4096, .scale = 10'000, .on = "xeon-64", .cores = 1024}));
+  EXPECT_OK(Resolve(
+      {.clients = 4096, .scale = 10'000, .on = "xeon-64", .cores = 1024}));
 }
 
 TEST(CommandLine, QuotesAUsersText) {

@@ -21,17 +21,19 @@ struct Step {
 // Returns how long each step took, in ns.
 std::vector<int64_t> Time(const std::vector<Step>& steps, int cores = 16) {
   std::vector<int64_t> times(steps.size());
-  EXPECT_OK(OnRoundMachine([&] {
-    Line line;
-    EXPECT_OK(Sim::RunThreads(cores, [&](int thread) {
-      for (size_t i = 0; i < steps.size(); ++i) {
-        if (steps[i].thread != thread) continue;
-        At(steps[i].at_us * 1us);
-        steps[i].action(line);
-        times[i] = (Sim::Now() - steps[i].at_us * 1us).count();
-      }
-    }));
-  }, cores));
+  EXPECT_OK(OnRoundMachine(
+      [&] {
+        Line line;
+        EXPECT_OK(Sim::RunThreads(cores, [&](int thread) {
+          for (size_t i = 0; i < steps.size(); ++i) {
+            if (steps[i].thread != thread) continue;
+            At(steps[i].at_us * 1us);
+            steps[i].action(line);
+            times[i] = (Sim::Now() - steps[i].at_us * 1us).count();
+          }
+        }));
+      },
+      cores));
   return times;
 }
 
@@ -39,23 +41,37 @@ void Add(Line& line) { line.word.fetch_add(1); }
 void Load(Line& line) { line.word.load(); }
 
 TEST(Caches, ALineComesFromMemoryAndThenHits) {
-  EXPECT_THAT(Time({{0, 0, Load}, {0, 10, Load}, {0, 20, Add}}), ElementsAre(1001, 1, 10));
+  EXPECT_THAT(Time({{0, 0, Load}, {0, 10, Load}, {0, 20, Add}}),
+              ElementsAre(1001, 1, 10));
 }
 
 TEST(Caches, ATransferCostsByDistance) {
-  for (const auto& [thread, cost] : {std::pair(8, 110), {4, 210}, {1, 310}, {5, 410}}) {
-    EXPECT_THAT(Time({{0, 0, Add}, {thread, 10, Add}}), ElementsAre(1010, cost + 10));
-    EXPECT_THAT(Time({{0, 0, Add}, {thread, 10, Load}}), ElementsAre(1010, cost - 10 + 1));
+  for (const auto& [thread, cost] :
+       {std::pair(8, 110), {4, 210}, {1, 310}, {5, 410}}) {
+    EXPECT_THAT(Time({{0, 0, Add}, {thread, 10, Add}}),
+                ElementsAre(1010, cost + 10));
+    EXPECT_THAT(Time({{0, 0, Add}, {thread, 10, Load}}),
+                ElementsAre(1010, cost - 10 + 1));
   }
 }
 
 TEST(Caches, ReadersShareALineUntilAWriteInvalidatesThem) {
-  EXPECT_THAT(Time({{0, 0, Add}, {4, 10, Load}, {0, 20, Load}, {4, 30, Load}, {0, 40, Add}, {4, 50, Load}}),
+  EXPECT_THAT(Time({{0, 0, Add},
+                    {4, 10, Load},
+                    {0, 20, Load},
+                    {4, 30, Load},
+                    {0, 40, Add},
+                    {4, 50, Load}}),
               ElementsAre(1010, 201, 1, 1, 230, 201));
 }
 
 TEST(Caches, CoresPastTheSixtyFourthAreTrackedToo) {
-  const auto times = Time({{0, 0, Add}, {40, 10, Load}, {40, 20, Load}, {0, 30, Add}, {40, 40, Load}}, 256);
+  const auto times = Time({{0, 0, Add},
+                           {40, 10, Load},
+                           {40, 20, Load},
+                           {0, 30, Add},
+                           {40, 40, Load}},
+                          256);
   EXPECT_THAT(times, ElementsAre(1010, 301, 1, 330, 301));
 }
 
@@ -81,8 +97,10 @@ TEST(Caches, TheOwnerStillHitsUntilARequestIsGranted) {
       Add(line);
     };
   };
-  EXPECT_EQ(Time({{0, 0, Add}, {1, 10, Add}, {0, 10, add_after(300ns)}}).back(), 310);
-  EXPECT_EQ(Time({{0, 0, Add}, {1, 10, Add}, {0, 10, add_after(320ns)}}).back(), 640);
+  EXPECT_EQ(Time({{0, 0, Add}, {1, 10, Add}, {0, 10, add_after(300ns)}}).back(),
+            310);
+  EXPECT_EQ(Time({{0, 0, Add}, {1, 10, Add}, {0, 10, add_after(320ns)}}).back(),
+            640);
 }
 
 TEST(Caches, TransfersAreToldByLabel) {

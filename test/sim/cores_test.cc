@@ -22,7 +22,8 @@ TEST(Cores, AWakeUpCostsTheWakerAndDelaysTheSleeper) {
   ASSERT_OK(usage);
   EXPECT_EQ(usage->sleeps, 1);
   EXPECT_NEAR(usage->busy_ns, 1'005'000, 2'100);
-  EXPECT_EQ(usage->busy_ns + usage->spinning_ns + usage->idle_ns, 16 * usage->elapsed_ns);
+  EXPECT_EQ(usage->busy_ns + usage->spinning_ns + usage->idle_ns,
+            16 * usage->elapsed_ns);
 }
 
 TEST(Cores, AHandOffRunsOnTheWakersCoreWithNoIdleDelay) {
@@ -42,12 +43,14 @@ TEST(Cores, AHandOffRunsOnTheWakersCoreWithNoIdleDelay) {
 
 TEST(Cores, ThreadsOnOneCoreTakeTurnsAndPreemptedTimeIsNotWork) {
   std::array<nanoseconds, 2> ended{};
-  const auto usage = OnRoundMachine([&] {
-    EXPECT_OK(Sim::RunThreads(2, [&](int thread) {
-      Sim::Work(10ms);
-      ended[thread] = Sim::Now();
-    }));
-  }, 1);
+  const auto usage = OnRoundMachine(
+      [&] {
+        EXPECT_OK(Sim::RunThreads(2, [&](int thread) {
+          Sim::Work(10ms);
+          ended[thread] = Sim::Now();
+        }));
+      },
+      1);
   ASSERT_OK(usage);
   EXPECT_EQ(usage->preemptions, 6);
   EXPECT_THAT(ended, ElementsAre(19ms + 6 * 2us, 20ms + 7 * 2us));
@@ -55,34 +58,41 @@ TEST(Cores, ThreadsOnOneCoreTakeTurnsAndPreemptedTimeIsNotWork) {
 }
 
 TEST(Cores, AWokenThreadPreemptsAfterTheMinimumRun) {
-  EXPECT_OK(OnRoundMachine([] {
-    RunScript({[] {
-                 Sim::Sleep(100us);
-                 EXPECT_EQ(Sim::Now(), 2us + 1ms + 2us);
-               },
-               [] { Sim::Work(10ms); }});
-  }, 1));
+  EXPECT_OK(OnRoundMachine(
+      [] {
+        RunScript({[] {
+                     Sim::Sleep(100us);
+                     EXPECT_EQ(Sim::Now(), 2us + 1ms + 2us);
+                   },
+                   [] { Sim::Work(10ms); }});
+      },
+      1));
 }
 
 TEST(Cores, AnIdleCoreTakesAThreadThatHasQueuedLongEnough) {
-  const auto usage = OnRoundMachine([] {
-    RunScript({[] { Sim::Work(2ms); }, [] {}, [] { EXPECT_EQ(Sim::Now(), 500us + 50us); }});
-  }, 2);
+  const auto usage = OnRoundMachine(
+      [] {
+        RunScript({[] { Sim::Work(2ms); }, [] {},
+                   [] { EXPECT_EQ(Sim::Now(), 500us + 50us); }});
+      },
+      2);
   ASSERT_OK(usage);
   EXPECT_EQ(usage->migrations, 1);
 }
 
 TEST(Cores, AYieldSwitchesOnlyIfSomeoneWaitsAndPausesAreSpinning) {
   std::string order;
-  const auto usage = OnRoundMachine([&] {
-    EXPECT_OK(Sim::RunThreads(2, [&](int thread) {
-      for (int turn = 0; turn < 2; ++turn) {
-        order += std::to_string(thread);
-        Sim::Pause();
-        Sim::Yield();
-      }
-    }));
-  }, 1);
+  const auto usage = OnRoundMachine(
+      [&] {
+        EXPECT_OK(Sim::RunThreads(2, [&](int thread) {
+          for (int turn = 0; turn < 2; ++turn) {
+            order += std::to_string(thread);
+            Sim::Pause();
+            Sim::Yield();
+          }
+        }));
+      },
+      1);
   ASSERT_OK(usage);
   EXPECT_EQ(order, "0101");
   EXPECT_EQ(usage->spinning_ns, 4 * 20);
@@ -98,11 +108,13 @@ TEST(EventQueue, AgreesWithASet) {
     queue.Push(time, id);
     model.emplace(time, id);
     if (random.Below(10) == 0) {
-      const auto victim = model.extract(std::next(model.begin(), random.Below(model.size())));
+      const auto victim =
+          model.extract(std::next(model.begin(), random.Below(model.size())));
       queue.Cancel(victim.value().first, victim.value().second);
     } else if (model.size() > random.Below(400)) {
       const auto event = queue.Pop();
-      ASSERT_EQ(std::pair(event.time, event.id), model.extract(model.begin()).value());
+      ASSERT_EQ(std::pair(event.time, event.id),
+                model.extract(model.begin()).value());
       now = event.time;
     }
   }

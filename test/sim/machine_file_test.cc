@@ -19,14 +19,16 @@ TEST(MachineFile, BuiltInsHaveEvidenceForEachFigureAndSurviveARoundTrip) {
   for (const Machine& machine : internal::BuiltInMachines()) {
     names.push_back(absl::StrCat(machine.name, ":", machine.Cores()));
     for (const internal::Figure& figure : internal::Figures()) {
-      EXPECT_THAT(machine.evidence.at(figure.name),
-                  ::testing::ContainsRegex("^(measured|published|fitted|assumed)"));
+      EXPECT_THAT(
+          machine.evidence.at(figure.name),
+          ::testing::ContainsRegex("^(measured|published|fitted|assumed)"));
     }
     const std::string text = FormatMachine(machine);
     EXPECT_EQ(FormatMachine(internal::ParseMachine(text).value()), text);
   }
-  EXPECT_THAT(names, ::testing::IsSupersetOf({"opteron-32:32", "epyc-2:2", "xeon-64:64",
-                                              "epyc-96:96", "graviton-64:64"}));
+  EXPECT_THAT(
+      names, ::testing::IsSupersetOf({"opteron-32:32", "epyc-2:2", "xeon-64:64",
+                                      "epyc-96:96", "graviton-64:64"}));
 }
 
 TEST(MachineFile, ReadsAlikeHoweverItWasSaved) {
@@ -34,8 +36,10 @@ TEST(MachineFile, ReadsAlikeHoweverItWasSaved) {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : Sample()) utf16 += {letter, '\0'};
   for (const std::string& bytes :
-       {"\xEF\xBB\xBF" + Sample(), absl::StrReplaceAll(Sample(), {{"\n", "\r\n"}}),
-        absl::StrReplaceAll(Sample(), {{"  ", "\xC2\xA0"}}), "// Mine.\n" + Sample(), utf16}) {
+       {"\xEF\xBB\xBF" + Sample(),
+        absl::StrReplaceAll(Sample(), {{"\n", "\r\n"}}),
+        absl::StrReplaceAll(Sample(), {{"  ", "\xC2\xA0"}}),
+        "// Mine.\n" + Sample(), utf16}) {
     const auto machine = LoadMachine(WriteFile("saved.json", bytes));
     ASSERT_OK(machine);
     EXPECT_EQ(FormatMachine(*machine), clean);
@@ -43,22 +47,29 @@ TEST(MachineFile, ReadsAlikeHoweverItWasSaved) {
 }
 
 TEST(MachineFile, AFaultNamesItsField) {
-  for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
+  for (const auto& [from, to, message] :
+       std::vector<std::array<std::string, 3>>{
            {R"("pause_ns": 20)", R"("pause_ns": -1)", "pause_ns must be from"},
-           {R"("pause_ns": 20)", R"("pause_ns": "20")", "pause_ns must be a number"},
+           {R"("pause_ns": 20)", R"("pause_ns": "20")",
+            "pause_ns must be a number"},
            {R"("pause_ns": 20,)", "", "pause_ns is missing"},
            {R"("pause_ns")", R"("paws_ns")", R"(did you mean "pause_ns")"},
            {R"("memory_ns")", R"("pause_ns")", R"("pause_ns" is given twice)"},
-           {R"("cores": 16)", R"("cores": 1.5)", "cores must be a whole number"},
+           {R"("cores": 16)", R"("cores": 1.5)",
+            "cores must be a whole number"},
            {"[100, 200, 300, 400]", "[100]", "read_ns must be a list of 4"},
            {R"("value")", R"("valeu")", "field of atomic_ns"},
-           {R"({"statement_ns": 40000})", R"({"wake_ns": -4})", "fit 2: wake_ns"},
+           {R"({"statement_ns": 40000})", R"({"wake_ns": -4})",
+            "fit 2: wake_ns"},
            {R"("format": 1)", R"("format": 2)", "newer lwsim"},
-           {R"("name": "round")", R"("base": "xeon")", R"(did you mean "xeon-64")"},
+           {R"("name": "round")", R"("base": "xeon")",
+            R"(did you mean "xeon-64")"},
            {R"("cores": 16,)", R"("cores": 16)", "line 7"}}) {
-    const std::string path = WriteFile("bad.json", absl::StrReplaceAll(Sample(), {{from, to}}));
+    const std::string path =
+        WriteFile("bad.json", absl::StrReplaceAll(Sample(), {{from, to}}));
     EXPECT_THAT(ErrorOf(LoadMachine(path)),
-                AllOf(HasSubstr("INVALID_ARGUMENT"), HasSubstr(path), HasSubstr(message)));
+                AllOf(HasSubstr("INVALID_ARGUMENT"), HasSubstr(path),
+                      HasSubstr(message)));
   }
   EXPECT_THAT(ErrorOf(LoadMachine("no/such.json")), HasSubstr("No such file"));
 }
@@ -76,7 +87,9 @@ std::string Matrix() {
   std::string csv;
   for (int a = 0; a < 48; ++a) {
     for (int b = 0; b < 48; ++b) {
-      const auto same = [&](int size) { return a % 24 / size == b % 24 / size; };
+      const auto same = [&](int size) {
+        return a % 24 / size == b % 24 / size;
+      };
       const double ns = same(1) ? 8 : same(4) ? 25.5 : same(12) ? 100 : 200;
       absl::StrAppend(&csv, b < a ? absl::StrCat(ns) : "", b < 47 ? "," : "\n");
     }
@@ -87,11 +100,14 @@ std::string Matrix() {
 TEST(LatencyMatrix, GivesTheShapeAndTheTimes) {
   const std::string clean = Matrix();
   for (const std::string& csv :
-       {clean, clean.substr(48), absl::StrReplaceAll(clean, {{",", ";"}, {".", ","}}),
-        absl::StrReplaceAll(clean, {{",", "\t"}, {"\n", "\r\n"}, {"200", "\"200\""}})}) {
+       {clean, clean.substr(48),
+        absl::StrReplaceAll(clean, {{",", ";"}, {".", ","}}),
+        absl::StrReplaceAll(
+            clean, {{",", "\t"}, {"\n", "\r\n"}, {"200", "\"200\""}})}) {
     const auto machine = LoadMachine(WriteFile("matrix.csv", csv));
     ASSERT_OK(machine);
-    EXPECT_THAT((std::array{machine->cores, machine->cores_per_die, machine->dies_per_socket}),
+    EXPECT_THAT((std::array{machine->cores, machine->cores_per_die,
+                            machine->dies_per_socket}),
                 ElementsAre(24, 4, 3));
     EXPECT_THAT(machine->write_ns, ElementsAre(25.5, 100, 200, 200));
   }
@@ -100,8 +116,10 @@ TEST(LatencyMatrix, GivesTheShapeAndTheTimes) {
 TEST(LatencyMatrix, AFaultNamesItsCell) {
   EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", ",,\n5,,\n6,x,\n"))),
               HasSubstr(R"(line 3, column 2: "x")"));
-  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", "1,5\n5,1\n"))), HasSubstr("lower-triangular"));
-  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", ""))), HasSubstr("no latencies"));
+  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", "1,5\n5,1\n"))),
+              HasSubstr("lower-triangular"));
+  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", ""))),
+              HasSubstr("no latencies"));
 }
 
 }  // namespace

@@ -9,17 +9,22 @@ TEST(Simulate, ADeadlockSaysWhoHoldsAndWaitsForWhat) {
   const ExpectLeaks leaks;
   LockStats stats;
   const auto outcome = OnRoundMachine([&] {
-    std::array<Counted<Sim, SpinLWLock>, 2> locks = {{{stats, "Left"}, {stats, "Right"}}};
+    std::array<Counted<Sim, SpinLWLock>, 2> locks = {
+        {{stats, "Left"}, {stats, "Right"}}};
     EXPECT_OK(Sim::RunThreads(2, [&](int me) {
       const std::lock_guard first(locks[me]);
       Sim::Work(1ms);
       const std::lock_guard second(locks[1 - me]);
     }));
   });
-  EXPECT_THAT(ErrorOf(outcome),
-              AllOf(HasSubstr("ABORTED: deadlock"),
-                    HasSubstr("thread 0: waiting on a semaphore, acquiring Right; holds Left"),
-                    HasSubstr("thread 1: waiting on a semaphore, acquiring Left; holds Right")));
+  EXPECT_THAT(
+      ErrorOf(outcome),
+      AllOf(
+          HasSubstr("ABORTED: deadlock"),
+          HasSubstr(
+              "thread 0: waiting on a semaphore, acquiring Right; holds Left"),
+          HasSubstr("thread 1: waiting on a semaphore, acquiring Left; holds "
+                    "Right")));
 }
 
 TEST(Simulate, SpinningOnWhatNobodyWillChangeIsALivelock) {
@@ -32,7 +37,8 @@ TEST(Simulate, SpinningOnWhatNobodyWillChangeIsALivelock) {
     }));
   });
   EXPECT_THAT(ErrorOf(outcome),
-              AllOf(HasSubstr("livelock"), HasSubstr("threads 0, 1: spinning, at the flag")));
+              AllOf(HasSubstr("livelock"),
+                    HasSubstr("threads 0, 1: spinning, at the flag")));
 }
 
 template <Platform P>
@@ -54,7 +60,8 @@ TEST(Simulate, BusyRetriesInsideOneAcquisitionAreALivelock) {
     Counted<Sim, TooPolite> lock(stats, "Polite");
     RunScript({[&] { lock.lock(); }});
   });
-  EXPECT_THAT(ErrorOf(outcome), AllOf(HasSubstr("livelock"), HasSubstr("acquiring Polite")));
+  EXPECT_THAT(ErrorOf(outcome),
+              AllOf(HasSubstr("livelock"), HasSubstr("acquiring Polite")));
 }
 
 TEST(Simulate, SpinningWhileAnotherWorksOrSleepsIsNoLivelock) {
@@ -74,14 +81,19 @@ TEST(Simulate, SpinningWhileAnotherWorksOrSleepsIsNoLivelock) {
 
 TEST(Simulate, EndsAtTheTimeLimitOrAnExceptionAndTheNextOneWorks) {
   const ExpectLeaks leaks;
-  EXPECT_THAT(ErrorOf(Simulate({.time_limit = 1s},
-                               [] { return Sim::RunThreads(1, [](int) { Sim::Sleep(1h); }); })),
-              HasSubstr("time limit"));
-  EXPECT_THAT(ErrorOf(OnRoundMachine([] { RunScript({[] { throw std::runtime_error("mine"); }}); })),
+  EXPECT_THAT(
+      ErrorOf(Simulate(
+          {.time_limit = 1s},
+          [] { return Sim::RunThreads(1, [](int) { Sim::Sleep(1h); }); })),
+      HasSubstr("time limit"));
+  EXPECT_THAT(ErrorOf(OnRoundMachine([] {
+                RunScript({[] { throw std::runtime_error("mine"); }});
+              })),
               HasSubstr("an exception: mine"));
   EXPECT_EQ(Simulate({}, [] { return absl::UnknownError("main's"); }).status(),
             absl::UnknownError("main's"));
-  EXPECT_THAT(ErrorOf(Simulate({}, [] { return Simulate({}, absl::OkStatus).status(); })),
+  EXPECT_THAT(ErrorOf(Simulate(
+                  {}, [] { return Simulate({}, absl::OkStatus).status(); })),
               HasSubstr("cannot start another"));
   EXPECT_OK(Simulate({}, absl::OkStatus));
 }
@@ -92,7 +104,8 @@ TEST(Simulate, ThreadsMayStartThreadsAndHaveTheirOwnLocals) {
     for (int round = 0; round < 2; ++round) {
       EXPECT_OK(Sim::RunThreads(3, [&](int /*thread*/) {
         Sim::Local<int>() += 100;
-        EXPECT_OK(Sim::RunThreads(2, [&](int /*thread*/) { sum += ++Sim::Local<int>(); }));
+        EXPECT_OK(Sim::RunThreads(
+            2, [&](int /*thread*/) { sum += ++Sim::Local<int>(); }));
         sum += Sim::Local<int>();
       }));
     }
@@ -121,9 +134,18 @@ template <class Word>
 std::vector<int> Exercise() {
   Word word{120};
   int8_t expected = 0;
-  return {word.fetch_add(10), ++word, word -= 5, word.fetch_or(1), word &= 15, word ^= 3,
-          word.compare_exchange_strong(expected, 1), expected,
-          word.compare_exchange_strong(expected, 2), word.exchange(7), word--, word};
+  return {word.fetch_add(10),
+          ++word,
+          word -= 5,
+          word.fetch_or(1),
+          word &= 15,
+          word ^= 3,
+          word.compare_exchange_strong(expected, 1),
+          expected,
+          word.compare_exchange_strong(expected, 2),
+          word.exchange(7),
+          word--,
+          word};
 }
 
 TEST(SimAtomic, ComputesAsTheStandardOneDoes) {

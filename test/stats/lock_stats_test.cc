@@ -25,8 +25,11 @@ TEST(LockStats, ThreadsShareNoCacheLine) {
   LockStats stats;
   const std::vector<internal::LockMeter> meters =
       internal::TableOf(stats).Register("Parts", 1024);
-  const auto line = [](const void* address) { return reinterpret_cast<uintptr_t>(address) / 128; };
-  EXPECT_LT(line(&meters.back().CountersOf(0).wait_ns), line(&meters.front().CountersOf(1)));
+  const auto line = [](const void* address) {
+    return reinterpret_cast<uintptr_t>(address) / 128;
+  };
+  EXPECT_LT(line(&meters.back().CountersOf(0).wait_ns),
+            line(&meters.front().CountersOf(1)));
 }
 
 TEST(Histogram, PercentilesAreWithinAThirtySecond) {

@@ -13,20 +13,31 @@ struct NoLock {
   void unlock() {}
 };
 
-std::string FailureWith(const std::string& lock, const std::string& design, RunOptions options) {
-  static const absl::Status registered = RegisterLockDesign(LockDesign::Of<NoLock>("NoLock"));
+std::string FailureWith(const std::string& lock, const std::string& design,
+                        RunOptions options) {
+  static const absl::Status registered =
+      RegisterLockDesign(LockDesign::Of<NoLock>("NoLock"));
   EXPECT_OK(registered);
   options.clients = 16;
-  options.transactions = 200;
+  options.transactions = options.transactions.value_or(200);
   options.on = kRoundMachine;
-  options.settings.insert({{"order_plain_accesses", "on"}, {"statement_cost", "1us"}});
+  options.settings.insert(
+      {{"order_plain_accesses", "on"}, {"statement_cost", "1us"}});
   options.locks[lock] = design;
   return ErrorOf(Run(options));
 }
 
-void ExpectFailure(const std::string& lock, const RunOptions& options, const std::string& text) {
+// Which check is the first to notice depends on the schedule.
+void ExpectFailure(const std::string& lock, RunOptions options,
+                   const std::string& text) {
+  const ExpectLeaks leaks;
   EXPECT_EQ(FailureWith(lock, "SpinLWLock", options), "OK");
-  EXPECT_THAT(FailureWith(lock, "NoLock", options),
+  std::string failure;
+  for (; options.random_seed < 50 && failure.find(text) == std::string::npos;
+       ++options.random_seed) {
+    failure = FailureWith(lock, "NoLock", options);
+  }
+  EXPECT_THAT(failure,
               AllOf(HasSubstr("INTERNAL: self-check failed"), HasSubstr(text)));
 }
 
@@ -35,7 +46,11 @@ TEST(SelfCheck, SnapshotsKeepCommitOrder) {
 }
 
 TEST(SelfCheck, EachCommittedXidReadsCommitted) {
-  ExpectFailure("XactSLRU", {.scale = 10, .scripts = {"simple-update"}, .unlogged_tables = true},
+  ExpectFailure("XactSLRU",
+                {.scale = 10,
+                 .scripts = {"simple-update"},
+                 .unlogged_tables = true,
+                 .settings = {{"commit_record", "off"}}},
                 "committed, but CLOG does not say so");
 }
 
@@ -44,7 +59,8 @@ TEST(SelfCheck, WalReadsBack) {
 }
 
 TEST(SelfCheck, BalancesAddUp) {
-  ExpectFailure("BufferContent", {.scale = 10, .scripts = {"simple-update"}},
+  ExpectFailure("BufferContent",
+                {.scale = 2, .transactions = 10, .scripts = {"simple-update"}},
                 "balances do not add up");
 }
 

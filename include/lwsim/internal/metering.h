@@ -25,7 +25,8 @@ template <class P>
 [[gnu::noinline]] void FinishWait(ThreadContext& self, const LockMeter& meter,
                                   LockMode mode) {
   self.waiting = false;
-  const auto ns = static_cast<uint64_t>((P::Now() - self.waiting_since).count());
+  const auto ns =
+      static_cast<uint64_t>((P::Now() - self.waiting_since).count());
   meter.CountersOf(self.index).wait_ns.Add(ns);
   if (meter.histograms != nullptr) {
     meter.HistogramsOf(self.times_row).waits[mode].Record(ns);
@@ -49,8 +50,8 @@ template <class P>
   for (size_t i = 0; i < self.held_count; ++i) {
     if (self.held[i] != HeldKey(lock, mode)) continue;
     std::swap(self.held[i], self.held[self.held_count - 1]);
-    self.held_since[self.held_count - 1] = std::exchange(
-        self.held_since[i], self.held_since[self.held_count - 1]);
+    self.held_since[self.held_count - 1] =
+        std::exchange(self.held_since[i], self.held_since[self.held_count - 1]);
     return;
   }
   P::Fail(DescribeNotHeld(self, meter, lock, mode));

@@ -48,13 +48,15 @@ class SimAtomic {
     return Modify([value](T /*old*/) { return value; });
   }
   // As in hardware, a failure takes the line too.
-  bool compare_exchange_strong(T& expected, T desired, Order /*success*/ = kSeqCst,
+  bool compare_exchange_strong(T& expected, T desired,
+                               Order /*success*/ = kSeqCst,
                                Order /*failure*/ = kSeqCst) {
     const T wanted = expected;
     expected = Modify([&](T old) { return Same(old, wanted) ? desired : old; });
     return Same(expected, wanted);
   }
-  bool compare_exchange_weak(T& expected, T desired, Order /*success*/ = kSeqCst,
+  bool compare_exchange_weak(T& expected, T desired,
+                             Order /*success*/ = kSeqCst,
                              Order /*failure*/ = kSeqCst) {
     return compare_exchange_strong(expected, desired);
   }
@@ -130,7 +132,8 @@ class SimAtomic {
   }
 
   void Set(T value) {
-    if (SimThread* self = sim_thread) self->effects += Same(value, value_) ? 0U : 1U;
+    if (SimThread* self = sim_thread)
+      self->effects += Same(value, value_) ? 0U : 1U;
     value_ = value;
   }
   template <class Change>

@@ -26,12 +26,12 @@ inline uint64_t LineNumberOf(const void* address) {
 struct SimLine {
   uint64_t* sharers() { return reinterpret_cast<uint64_t*>(this + 1); }
 
-  uint64_t number;   // LineNumberOf, or 0 for none.
+  uint64_t number;           // LineNumberOf, or 0 for none.
   uint64_t requests : 14;    // Made, and not yet granted.
   uint64_t busy_until : 50;  // The end of the queue for it.
-  int16_t owner;     // The core with the only copy, or -1.
-  int16_t writer;    // The core that wrote it last, or is last in line to.
-  int16_t reader;    // The core that read it last.
+  int16_t owner;             // The core with the only copy, or -1.
+  int16_t writer;  // The core that wrote it last, or is last in line to.
+  int16_t reader;  // The core that read it last.
   uint16_t label;
 };
 
@@ -71,12 +71,11 @@ struct SimThread {
 };
 
 // Null outside a simulation, and in its set-up, which takes no time.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local SimThread*
-    sim_thread;
+[[gnu::tls_model(
+    "initial-exec")]] extern constinit thread_local SimThread* sim_thread;
 
 ThreadContext& UntimedSimContext();
-void SimPlainMiss(const void* address, size_t size,
-                  SimAccess access);
+void SimPlainMiss(const void* address, size_t size, SimAccess access);
 void SimAtomicMiss(const void* address, SimAccess access);
 
 // Plain data is under a lock, so the thread need not wait for its turn.
@@ -86,7 +85,8 @@ void SimAtomicMiss(const void* address, SimAccess access);
   SimThread* self = sim_thread;
   if (self == nullptr) return;
   const uint64_t number = LineNumberOf(address);
-  if (size <= sizeof(uint64_t) && self->Hits(self->SlotOf(number), number, access)) [[likely]] {
+  if (size <= sizeof(uint64_t) &&
+      self->Hits(self->SlotOf(number), number, access)) [[likely]] {
     self->now += self->access_cost;
   } else {
     SimPlainMiss(address, size, access);

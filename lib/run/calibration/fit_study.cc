@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
@@ -42,8 +43,10 @@ constexpr Parameter kWalSpeed =
 // clang-format on
 
 // The quickest, and then the likeliest to miss.
-constexpr std::array kUnloggedCells = {kStudyCells[0], kStudyCells[2], kStudyCells[3], kStudyCells[1]};
-static_assert(std::all_of(kUnloggedCells.begin(), kUnloggedCells.end(), IsFitted));
+constexpr std::array kUnloggedCells = {kStudyCells[0], kStudyCells[2],
+                                       kStudyCells[3], kStudyCells[1]};
+static_assert(std::all_of(kUnloggedCells.begin(), kUnloggedCells.end(),
+                          IsFitted));
 constexpr StudyCell kPermanentCell = kStudyCells[6];
 static_assert(kPermanentCell.tables == 'p' && IsFitted(kPermanentCell));
 
@@ -52,13 +55,17 @@ double ErrorOf(const Comparison& one) {
   constexpr double kLoose = 1.5;  // In natural logarithms: a factor of 4.5.
   if (one.ceiling) return std::max(0.0, 1 + 10 * (one.ours / *one.ceiling - 1));
   const double recorded = one.recorded.value_or(one.ours);
-  if (!one.HasTarget()) return std::log(std::max(one.ours / recorded, 1e-3)) / kLoose;
+  if (!one.HasTarget())
+    return std::log(std::max(one.ours / recorded, 1e-3)) / kLoose;
   return (one.ours - recorded) / std::max(one.slack, one.tolerance * recorded);
 }
 
 std::string Describe(const Fit& fit) {
   return absl::StrJoin(fit, " ", absl::PairFormatter("="));
 }
+
+constexpr size_t kEnoughFits = 5;
+constexpr double kUntried = -1;
 
 struct Finalist {
   Fit fit;
@@ -74,13 +81,15 @@ class Fitter {
   }
 
   absl::StatusOr<std::vector<Finalist>> FindFinalists() const {
-    SearchPlan plan = {{}, {}, {}, 8, options_.quick ? 0 : 5};
+    SearchPlan plan = {{}, {}, {}, 8, options_.quick ? 1 : 2};
     for (const Parameter& one : kSearched) {
-      plan.start.push_back(std::log(one.Tidied(machine_.*FindFigure(one.figure).value()->number)));
+      plan.start.push_back(std::log(
+          one.Tidied(machine_.*FindFigure(one.figure).value()->number)));
       plan.least.push_back(std::log(one.least));
       plan.most.push_back(std::log(one.most));
     }
-    const auto bests = Search(plan, [this](const Point& point) { return Try(FitAt(point)); });
+    const auto bests =
+        Search(plan, [this](const Point& point) { return Try(FitAt(point)); });
     if (!bests.ok()) return bests.status();
     std::vector<Finalist> finalists;
     for (const Sample& sample : *bests) {
@@ -96,13 +105,15 @@ class Fitter {
       if (finalist.worst_error > 1) break;
       const auto comparisons = Compare(cell, StudyRun(cell), finalist.fit);
       if (!comparisons.ok()) return comparisons.status();
-      std::string line = absl::StrCat("full length, ", cell.clients, " clients, ",
-                                      Describe(finalist.fit), ":");
+      std::string line =
+          absl::StrCat("full length, ", cell.clients, " clients, ",
+                       Describe(finalist.fit), ":");
       for (const Comparison& one : *comparisons) {
         absl::StrAppendFormat(&line, " %s %.4g%s;", one.measure, one.ours,
                               one.Misses() ? " MISS" : "");
         if (!one.HasTarget()) continue;
-        finalist.worst_error = std::max(finalist.worst_error, std::abs(ErrorOf(one)));
+        finalist.worst_error =
+            std::max(finalist.worst_error, std::abs(ErrorOf(one)));
       }
       options_.log(line);
     }
@@ -124,7 +135,8 @@ class Fitter {
     const auto result = RunWhole(run, options_.hooks, WithFit(machine_, fit));
     if (!result.ok()) return result.status();
     std::vector<Comparison> comparisons = CompareWithStudy(cell, *result);
-    std::erase_if(comparisons, [](const Comparison& one) { return one.basis != "fitted"; });
+    std::erase_if(comparisons,
+                  [](const Comparison& one) { return one.basis != "fitted"; });
     return comparisons;
   }
 
@@ -137,10 +149,12 @@ class Fitter {
       for (const Comparison& one : *comparisons) {
         sample.errors.push_back(ErrorOf(one));
         if (std::abs(sample.errors.back()) < sample.WorstError()) continue;
-        worst = absl::StrFormat("%s at %d clients, %+.2f", one.measure, cell.clients, sample.errors.back());
+        worst = absl::StrFormat("%s at %d clients, %+.2f", one.measure,
+                                cell.clients, sample.errors.back());
       }
     }
-    options_.log(absl::StrFormat("window, %s: the worst is %s of its tolerance", Describe(fit), worst));
+    options_.log(absl::StrFormat("window, %s: the worst is %s of its tolerance",
+                                 Describe(fit), worst));
     return sample.errors;
   }
 
@@ -150,7 +164,8 @@ class Fitter {
     double error = 0;
     for (int attempt = 0; attempt < 4; ++attempt) {
       finalist.fit[kWalSpeed.figure] = kWalSpeed.Tidied(speed);
-      const auto tps = Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit);
+      const auto tps =
+          Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit);
       if (!tps.ok()) return tps.status();
       options_.log(absl::StrFormat("full length, permanent, %s: tps %.0f",
                                    Describe(finalist.fit), tps->front().ours));
@@ -181,8 +196,16 @@ absl::StatusOr<Machine> FitToStudy(Machine machine, const FitOptions& options) {
   if (options.quick) {
     machine.description += ". Its fits have not been confirmed";
   } else {
+    std::atomic<size_t> passed{0};
     InParallel(finalists->size(), [&](size_t i) {
-      (*finalists)[i].status = fitter.Confirm((*finalists)[i]);
+      Finalist& one = (*finalists)[i];
+      one.worst_error = kUntried;
+      if (passed >= kEnoughFits) return;
+      one.status = fitter.Confirm(one);
+      passed += one.worst_error <= 1 ? 1 : 0;
+    });
+    std::erase_if(*finalists, [](const Finalist& one) {
+      return one.worst_error == kUntried;
     });
   }
   std::stable_sort(finalists->begin(), finalists->end(),
@@ -193,13 +216,14 @@ absl::StatusOr<Machine> FitToStudy(Machine machine, const FitOptions& options) {
   for (const Finalist& one : *finalists) {
     LWSIM_RETURN_IF_ERROR(one.status);
     const bool is_kept = options.quick || one.worst_error <= 1;
-    options.log(absl::StrFormat("%s, with a worst error of %.2f of its tolerance: %s",
-                                is_kept ? "kept" : "dropped", one.worst_error,
-                                Describe(one.fit)));
+    options.log(absl::StrFormat(
+        "%s, with a worst error of %.2f of its tolerance: %s",
+        is_kept ? "kept" : "dropped", one.worst_error, Describe(one.fit)));
     if (is_kept) machine.fits.push_back(one.fit);
   }
   if (machine.fits.empty()) {
-    return absl::NotFoundError("no fit within the plausible ranges meets the targets");
+    return absl::NotFoundError(
+        "no fit within the plausible ranges meets the targets");
   }
   for (const Parameter& parameter : kSearched) NoteRange(parameter, machine);
   NoteRange(kWalSpeed, machine);

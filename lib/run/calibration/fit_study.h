@@ -11,7 +11,7 @@
 namespace lwsim::internal {
 
 struct FitOptions {
-  // Only the first samples, and no run at full length: the fits are unconfirmed.
+  // One round of search, and no run at full length: the fits are unconfirmed.
   bool quick = false;
   // Both are called from several threads.
   RunHooks hooks;

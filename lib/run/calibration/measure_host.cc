@@ -18,22 +18,26 @@ absl::StatusOr<Machine> MeasureHost() {
   Machine machine = Borrowing(*base);
   const auto set = [&](const char* name, double value, const char* how) {
     const Figure& figure = *FindFigure(name).value();
-    machine.*figure.number =
-        std::clamp(std::stod(absl::StrFormat("%.3g", value)), figure.least, figure.most);
+    machine.*figure.number = std::clamp(
+        std::stod(absl::StrFormat("%.3g", value)), figure.least, figure.most);
     machine.evidence[name] = absl::StrCat("measured: ", how);
   };
   const std::vector<int> cpus = HostCpus();
   const int first = cpus.front();
 
   set("access_ns", probes::CachedLoad(), "a chain of loads that hit in L1");
-  set("atomic_ns", probes::OwnedExchange(), "exchanges on a line that the core owns");
+  set("atomic_ns", probes::OwnedExchange(),
+      "exchanges on a line that the core owns");
   set("pause_ns", probes::Pause(), "a loop of pauses");
-  set("memory_ns", probes::MemoryLoad(), "a chain of loads at random in 256 MB");
+  set("memory_ns", probes::MemoryLoad(),
+      "a chain of loads at random in 256 MB");
   const double line_copy = probes::LineCopy();
   set("stream_ns", line_copy, "a copy of 128 MB, per line");
   set("system_call_ns", probes::LoneYield(), "a yield with nobody waiting");
-  set("switch_ns", probes::Switch(first), "two threads on one core, taking turns");
-  set("time_slice_ns", probes::TimeSlice(first), "two busy threads on one core");
+  set("switch_ns", probes::Switch(first),
+      "two threads on one core, taking turns");
+  set("time_slice_ns", probes::TimeSlice(first),
+      "two busy threads on one core");
   set("min_run_ns", probes::PreemptionDelay(first),
       "from a post until its thread displaces a busy one");
   machine.cores = machine.cores_per_die = machine.dies_per_socket = 1;
@@ -44,13 +48,17 @@ absl::StatusOr<Machine> MeasureHost() {
         matrix[i].push_back(probes::HandOff(cpus[i], cpus[j], cpus.size()));
       }
     }
-    machine = WithLatencies(machine, matrix, "a compare-and-swap passed between each pair of CPUs");
+    machine = WithLatencies(
+        machine, matrix, "a compare-and-swap passed between each pair of CPUs");
     const probes::Wake wake = probes::WakeIdleCore(first, cpus.back());
-    set("wake_call_ns", wake.call_ns, "a post to a thread asleep on another core");
-    set("wake_ns", wake.until_running_ns, "from that post until the thread runs");
+    set("wake_call_ns", wake.call_ns,
+        "a post to a thread asleep on another core");
+    set("wake_ns", wake.until_running_ns,
+        "from that post until the thread runs");
   }
   machine.name = "host";
-  machine.description = absl::StrCat(HostModel(), ", as `lwsim calibrate --host` found it");
+  machine.description =
+      absl::StrCat(HostModel(), ", as `lwsim calibrate --host` found it");
   return machine;
 }
 

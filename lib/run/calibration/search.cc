@@ -10,8 +10,15 @@
 namespace lwsim::internal {
 namespace {
 
-// Of a step, along each axis. The last round's is a third of it.
+// Of a chain's first step, along each axis. Later steps are shorter.
 constexpr double kReach = 0.3;
+constexpr double kPinDistance = 0.47;
+
+struct Chain {
+  Point least;
+  Point most;
+  Sample best;  // Until it has tried a point, the start as the model moves it.
+};
 
 double SquaredDistance(const Point& a, const Point& b) {
   double sum = 0;
@@ -20,24 +27,16 @@ double SquaredDistance(const Point& a, const Point& b) {
 }
 
 // Nearly the worst error, but smooth.
-double Cost(const Sample& sample, const Point& corner) {
-  constexpr double kPull = 0.02;
+double Cost(const Sample& sample) {
   double sum = 0;
   for (const double error : sample.errors) sum += std::pow(error, 8);
-  return std::pow(sum, 1.0 / 8) + kPull * SquaredDistance(sample.point, corner);
+  return std::pow(sum, 1.0 / 8);
 }
 
-const Sample& BestFor(const Point& corner, const std::vector<Sample>& samples) {
-  return *std::min_element(samples.begin(), samples.end(),
-                           [&](const Sample& a, const Sample& b) {
-                             return Cost(a, corner) < Cost(b, corner);
-                           });
-}
-
-Point Jittered(Point point, double reach, const SearchPlan& plan, Random& random) {
+Point Jittered(Point point, double reach, const Chain& chain, Random& random) {
   for (size_t i = 0; i < point.size(); ++i) {
     point[i] = std::clamp(point[i] + reach * (2 * random.Fraction() - 1),
-                          plan.least[i], plan.most[i]);
+                          chain.least[i], chain.most[i]);
   }
   return point;
 }
@@ -46,7 +45,8 @@ Point Jittered(Point point, double reach, const SearchPlan& plan, Random& random
 class LinearModel {
  public:
   LinearModel(const Sample& centre, const std::vector<Sample>& samples)
-      : centre_(centre), slopes_(centre.errors.size(), Point(centre.point.size())) {
+      : centre_(centre),
+        slopes_(centre.errors.size(), Point(centre.point.size())) {
     for (int sweep = 0; sweep < 50; ++sweep) {
       for (size_t error = 0; error < slopes_.size(); ++error) {
         for (size_t axis = 0; axis < centre.point.size(); ++axis) {
@@ -58,7 +58,8 @@ class LinearModel {
 
   Sample At(const Point& point) const {
     Sample sample = {point, centre_.errors};
-    for (size_t i = 0; i < slopes_.size(); ++i) sample.errors[i] = ErrorAt(i, point);
+    for (size_t i = 0; i < slopes_.size(); ++i)
+      sample.errors[i] = ErrorAt(i, point);
     return sample;
   }
 
@@ -89,19 +90,51 @@ class LinearModel {
   std::vector<Point> slopes_;  // By error.
 };
 
-Point Propose(const Point& corner, const std::vector<Sample>& samples, double reach, const SearchPlan& plan, Random& random) {
-  const Sample& centre = BestFor(corner, samples);
-  const LinearModel model(centre, samples);
-  Sample best = centre;
+// The model's optimum near the chain's best. A step must promise more than its
+// length, since the slopes are noisy.
+Sample Propose(const Chain& chain, const std::vector<Sample>& samples,
+               double reach, Random& random) {
+  const LinearModel model(chain.best, samples);
+  const auto cost = [&](const Sample& sample) {
+    return Cost(sample) + 0.05 *
+                              SquaredDistance(sample.point, chain.best.point) /
+                              (reach * reach);
+  };
+  Sample best = chain.best;
   for (int attempt = 0; attempt < 20'000; ++attempt) {
-    Point point = Jittered(best.point, reach / (1 << attempt % 7), plan, random);
-    for (size_t i = 0; i < point.size(); ++i) {
-      point[i] = std::clamp(point[i], centre.point[i] - reach, centre.point[i] + reach);
-    }
-    const Sample sample = model.At(point);
-    if (Cost(sample, corner) < Cost(best, corner)) best = sample;
+    const Sample sample = model.At(
+        Jittered(best.point, reach / (1 << attempt % 7), chain, random));
+    if (cost(sample) < cost(best)) best = sample;
   }
-  return best.point;
+  return best;
+}
+
+// Requires that the first sample is of the start.
+std::vector<Chain> ChooseChains(const SearchPlan& plan,
+                                const std::vector<Sample>& samples,
+                                Random& random) {
+  const LinearModel model(samples.front(), samples);
+  std::vector<Chain> chains = {{plan.least, plan.most, samples.front()}};
+  for (size_t axis = 0; axis < plan.start.size(); ++axis) {
+    for (const double shift : {-kPinDistance, kPinDistance}) {
+      Chain chain = chains.front();
+      Point point = plan.start;
+      point[axis] =
+          std::clamp(point[axis] + shift, plan.least[axis], plan.most[axis]);
+      if (std::abs(point[axis] - plan.start[axis]) < kPinDistance / 2) continue;
+      chain.least[axis] = chain.most[axis] = point[axis];
+      chain.best = model.At(point);
+      chains.push_back(chain);
+    }
+  }
+  for (Chain& chain : chains)
+    chain.best = Propose(chain, samples, kReach, random);
+  std::stable_sort(chains.begin() + 1, chains.end(),
+                   [](const Chain& a, const Chain& b) {
+                     return Cost(a.best) < Cost(b.best);
+                   });
+  chains.resize(std::min(chains.size(), plan.chains));
+  return chains;
 }
 
 }  // namespace
@@ -116,44 +149,51 @@ absl::StatusOr<std::vector<Sample>> Search(
     const SearchPlan& plan,
     const std::function<absl::StatusOr<Errors>(const Point&)>& evaluate) {
   Random random(1, 0);
-  // In opposite pairs, so that every axis is pulled both ways.
-  std::vector<Point> corners(plan.chains, plan.start);
-  for (size_t chain = 0; chain < plan.chains; ++chain) {
-    for (size_t axis = 0; axis < plan.start.size(); ++axis) {
-      corners[chain][axis] += chain % 2 == 0 ? 2.0 * random.Below(2) - 1
-                                              : plan.start[axis] - corners[chain - 1][axis];
-    }
-  }
-  std::vector<Point> batch = {plan.start};
-  while (batch.size() < 2 * plan.start.size()) {
-    batch.push_back(Jittered(plan.start, kReach / 2, plan, random));
-  }
-
   std::vector<Sample> samples;
-  for (int round = 0; round <= plan.rounds; ++round) {
-    if (round > 0) batch.clear();
-    for (size_t chain = 0; round > 0 && chain < plan.chains; ++chain) {
-      batch.push_back(Propose(corners[chain], samples, kReach / (1 + 2.0 * (round - 1) / plan.rounds), plan, random));
-    }
+  const auto try_all = [&](const std::vector<Point>& batch) {
     std::vector<absl::StatusOr<Errors>> errors(batch.size());
     InParallel(batch.size(), [&](size_t i) { errors[i] = evaluate(batch[i]); });
     for (size_t i = 0; i < batch.size(); ++i) {
       LWSIM_RETURN_IF_ERROR(errors[i].status());
       samples.push_back({batch[i], *errors[i]});
     }
+    return absl::OkStatus();
+  };
+
+  // A step along each axis, both ways, gives the first slopes.
+  std::vector<Point> batch = {plan.start};
+  for (size_t axis = 0; axis < plan.start.size(); ++axis) {
+    for (const double shift : {-kReach, kReach}) {
+      double& moved = batch.emplace_back(plan.start)[axis];
+      moved = std::clamp(moved + shift, plan.least[axis], plan.most[axis]);
+    }
+  }
+  LWSIM_RETURN_IF_ERROR(try_all(batch));
+
+  std::vector<Chain> chains = ChooseChains(plan, samples, random);
+  for (int round = 0; round < plan.rounds; ++round) {
+    batch.clear();
+    for (const Chain& chain : chains) {
+      batch.push_back(
+          round == 0
+              ? chain.best.point
+              : Propose(chain, samples, kReach / (round + 1), random).point);
+    }
+    LWSIM_RETURN_IF_ERROR(try_all(batch));
+    for (size_t i = 0; i < chains.size(); ++i) {
+      const Sample& tried = samples[samples.size() - chains.size() + i];
+      if (round == 0 || Cost(tried) < Cost(chains[i].best))
+        chains[i].best = tried;
+    }
   }
 
   std::vector<Sample> bests;
-  bests.reserve(corners.size());
-  for (const Point& corner : corners) {
-    bests.push_back(BestFor(corner, samples));
-    // So that no two chains return the same.
-    std::erase_if(samples, [&](const Sample& one) { return one.point == bests.back().point; });
-    if (samples.empty()) break;
-  }
-  std::stable_sort(bests.begin(), bests.end(), [](const Sample& a, const Sample& b) {
-    return a.WorstError() < b.WorstError();
-  });
+  bests.reserve(chains.size());
+  for (const Chain& chain : chains) bests.push_back(chain.best);
+  std::stable_sort(bests.begin(), bests.end(),
+                   [](const Sample& a, const Sample& b) {
+                     return a.WorstError() < b.WorstError();
+                   });
   return bests;
 }
 

@@ -25,15 +25,17 @@ struct SearchPlan {
   Point least;
   Point most;
   size_t chains;
-  int rounds;
+  int rounds;  // At least 1.
 };
 
 // Looks for unlike points with small errors, in few evaluations.
 //
-// Each chain is drawn weakly towards a corner of its own around the start, which decides the
-// directions that the errors leave open. In each round it fits a linear model
-// to the samples near its best, and tries that model's optimum. Returns each
-// chain's best, the best first. `evaluate` is called from several threads.
+// One chain is free. Each of the others has one parameter pinned at 1.6 times
+// its starting value, or at 1/1.6, and must make up for that with the rest; the
+// pins that look the most bearable are used. In each round a chain fits a
+// linear model to the samples near its best, and tries that model's optimum.
+// Returns each chain's best, the best first. `evaluate` is called from several
+// threads.
 absl::StatusOr<std::vector<Sample>> Search(
     const SearchPlan& plan,
     const std::function<absl::StatusOr<Errors>(const Point&)>& evaluate);

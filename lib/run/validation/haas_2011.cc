@@ -46,7 +46,8 @@ double BlockingShare(const Result& result, std::string_view lock) {
          static_cast<double>(std::max<uint64_t>(all, 1));
 }
 
-void CompareProfile(const Profile& profile, bool is_fitted, const Result& result,
+void CompareProfile(const Profile& profile, bool is_fitted,
+                    const Result& result,
                     std::vector<Comparison>& comparisons) {
   const char* basis = is_fitted ? "fitted" : "predicted";
   for (const ProfileLine& line : profile.lines) {
@@ -58,17 +59,20 @@ void CompareProfile(const Profile& profile, bool is_fitted, const Result& result
                          double tolerance) {
       comparisons.push_back(
           {lock + what, recorded / profile.transactions,
-           static_cast<double>(count) / static_cast<double>(result.transactions.value_or(1)),
+           static_cast<double>(count) /
+               static_cast<double>(result.transactions.value_or(1)),
            basis, is_major ? tolerance : 0});
     };
     add(" blk", line.blk, ours.blk, is_fitted ? 0.15 : 0.30);
     if (!is_major) continue;
-    comparisons.push_back({lock + " % of blk", share, BlockingShare(result, lock),
-                           basis, 0, is_fitted ? 5.0 : 8.0});
+    comparisons.push_back({lock + " % of blk", share,
+                           BlockingShare(result, lock), basis, 0,
+                           is_fitted ? 5.0 : 8.0});
     // A real server on 2 cores did not reach the study's CLOG lookups either.
     const double clog_tolerance = is_fitted ? 0.40 : 0;
     if (line.shacq > 0) {
-      add(" S", line.shacq, ours.shacq, lock == "XactSLRU" ? clog_tolerance : 0.15);
+      add(" S", line.shacq, ours.shacq,
+          lock == "XactSLRU" ? clog_tolerance : 0.15);
     }
     add(" X", line.exacq, ours.exacq, 0.15);
   }
@@ -105,7 +109,8 @@ class Study {
       const auto& result = ResultOf(cell.tables, cell.clients, options);
       if (!result.ok()) return result.status();
     }
-    CaseOutcome outcome = {"ratios of tps between the cells; each must be below 1", {}};
+    CaseOutcome outcome = {
+        "ratios of tps between the cells; each must be below 1", {}};
     const auto slower = [&](const StudyCell& a, const StudyCell& b) {
       outcome.comparisons.push_back(
           {.measure = absl::StrCat(NameOf(a), " / ", NameOf(b)),
@@ -138,7 +143,8 @@ class Study {
     absl::StatusOr<Result> result;
   };
 
-  static RunOptions OptionsOf(const StudyCell& cell, const ValidationOptions& options) {
+  static RunOptions OptionsOf(const StudyCell& cell,
+                              const ValidationOptions& options) {
     RunOptions run = options.quick ? StudyWindow(cell) : StudyRun(cell);
     run.fit = options.fit;
     return run;
@@ -163,7 +169,7 @@ RunOptions StudyRun(const StudyCell& cell) {
 // branches by its index for all but their first seconds.
 RunOptions StudyWindow(const StudyCell& cell) {
   RunOptions options = StudyRun(cell);
-  options.seconds = 2.5;
+  options.seconds = cell.clients == 32 ? 4 : 2;
   options.settings["aged_transactions"] = cell.clients > 8 ? "520000" : "2000";
   if (cell.clients == 8) options.settings["branches_plan"] = "index";
   return options;
@@ -178,13 +184,13 @@ std::vector<Comparison> CompareWithStudy(const StudyCell& cell,
     CompareProfile(kUnloggedProfile, /*is_fitted=*/true, result, comparisons);
     // The mail says only that it was substantially below 100%.
     const MachineUsage& usage = *result.usage;
-    comparisons.push_back({.measure = "% of CPU in use",
-                           .recorded = std::nullopt,
-                           .ours = 100 - 100 * static_cast<double>(usage.idle_ns) /
-                                             static_cast<double>(usage.elapsed_ns) /
-                                             usage.cores,
-                           .basis = "fitted",
-                           .ceiling = 75});
+    comparisons.push_back(
+        {.measure = "% of CPU in use",
+         .recorded = std::nullopt,
+         .ours = 100 - 100 * static_cast<double>(usage.idle_ns) /
+                           static_cast<double>(usage.elapsed_ns) / usage.cores,
+         .basis = "fitted",
+         .ceiling = 75});
   } else if (cell.tables == 'p' && cell.clients >= 32) {
     CompareProfile(kPermanentProfile, /*is_fitted=*/false, result, comparisons);
     comparisons.push_back(

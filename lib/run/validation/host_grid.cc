@@ -20,7 +20,8 @@ using std::chrono::milliseconds;
 using std::chrono::nanoseconds;
 
 template <Platform P>
-absl::Status MeasureThroughput(int threads, const LockMix& mix, double& per_ms) {
+absl::Status MeasureThroughput(int threads, const LockMix& mix,
+                               double& per_ms) {
   alignas(128) SpinLWLock<P> lock;
   Window<P> window(threads, milliseconds(100));
   LWSIM_RETURN_IF_ERROR(P::RunThreads(threads, [&](int thread) {
@@ -35,16 +36,19 @@ absl::StatusOr<Comparison> ComparePoint(const Machine& machine, int threads,
                                         const LockMix& mix) {
   double predicted = 0;
   LWSIM_RETURN_IF_ERROR(SimulateOn(machine, {}, [&] {
-                          return MeasureThroughput<Sim>(threads, mix, predicted);
+                          return MeasureThroughput<Sim>(threads, mix,
+                                                        predicted);
                         }).status());
   std::vector<double> measured(3);
   for (double& one : measured) {
     LWSIM_RETURN_IF_ERROR(MeasureThroughput<Native>(threads, mix, one));
   }
-  const double reads = mix.write_one_in == 0 ? 100 : 100 - 100.0 / mix.write_one_in;
-  return Comparison{absl::StrFormat("%.0f%% reads, %d/%d ns, %d threads", reads,
-                                    mix.hold.count(), mix.think.count(), threads),
-                    Median(measured), predicted, "predicted"};
+  const double reads =
+      mix.write_one_in == 0 ? 100 : 100 - 100.0 / mix.write_one_in;
+  return Comparison{
+      absl::StrFormat("%.0f%% reads, %d/%d ns, %d threads", reads,
+                      mix.hold.count(), mix.think.count(), threads),
+      Median(measured), predicted, "predicted"};
 }
 
 std::vector<LockMix> Mixes() {
@@ -64,14 +68,16 @@ absl::StatusOr<CaseOutcome> Validate(const ValidationOptions& options) {
   const absl::StatusOr<Machine> machine = MeasureHost();
   if (!machine.ok()) return machine.status();
   CaseOutcome outcome = {
-      "acquisitions per ms by hold/think time, on this machine and simulated", {}};
+      "acquisitions per ms by hold/think time, on this machine and simulated",
+      {}};
   std::vector<double> errors;
   for (const LockMix& mix : Mixes()) {
     for (const int threads : {1, 2, 4, 8}) {
       if (options.hooks.on_progress && !options.hooks.on_progress({})) {
         return absl::CancelledError("interrupted");
       }
-      const absl::StatusOr<Comparison> point = ComparePoint(*machine, threads, mix);
+      const absl::StatusOr<Comparison> point =
+          ComparePoint(*machine, threads, mix);
       if (!point.ok()) return point.status();
       errors.push_back(100 * std::abs(point->Error().value_or(1)));
       outcome.comparisons.push_back(*point);
@@ -87,6 +93,8 @@ absl::StatusOr<CaseOutcome> Validate(const ValidationOptions& options) {
 
 }  // namespace
 
-std::vector<ValidationCase> HostCases() { return {{"host", "host-grid", Validate}}; }
+std::vector<ValidationCase> HostCases() {
+  return {{"host", "host-grid", Validate}};
+}
 
 }  // namespace lwsim::internal

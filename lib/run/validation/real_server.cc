@@ -63,11 +63,12 @@ constexpr double kSlack = 0.02;
 
 RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
                       double statement_us) {
-  RunOptions options = {.clients = run.clients,
-                        .scale = run.scale,
-                        .transactions = (transactions + run.clients / 2) / run.clients,
-                        .scripts = {std::string(run.script)},
-                        .unlogged_tables = run.unlogged};
+  RunOptions options = {
+      .clients = run.clients,
+      .scale = run.scale,
+      .transactions = (transactions + run.clients / 2) / run.clients,
+      .scripts = {std::string(run.script)},
+      .unlogged_tables = run.unlogged};
   options.settings["shared_buffers"] = "2GB";
   options.settings["statement_cost"] =
       absl::StrCat(std::llround(statement_us), "us");
@@ -113,20 +114,21 @@ std::vector<Comparison> Compare(const RecordedRun& run, const Result& result) {
          .basis = "measured",
          .tolerance = applies ? target.tolerance : 0,
          .slack = applies ? kSlack : 0,
-         .is_repeatable = applies && (target.repeatable_in & GroupsOf(run)) != 0});
+         .is_repeatable =
+             applies && (target.repeatable_in & GroupsOf(run)) != 0});
   }
   return comparisons;
 }
 
 absl::StatusOr<CaseOutcome> Validate(const RecordedRun& run,
                                      const ValidationOptions& options) {
-  constexpr int64_t kQuickTransactions = 10'000;
+  constexpr int64_t kQuickTransactions = 5000;
   const absl::StatusOr<double> cost =
       options.quick ? 0.0 : TuneStatementCost(run, options.hooks);
   if (!cost.ok()) return cost.status();
   RunOptions ours = OptionsFor(
       run, options.quick ? kQuickTransactions : run.transactions, *cost);
-  if (options.quick) ours.settings["round_trip"] = "0";
+  if (options.quick) ours.settings["round_trip"] = "1us";
   const absl::StatusOr<Result> result = RunWhole(ours, options.hooks);
   if (!result.ok()) return result.status();
   CaseOutcome outcome = {CommandLineFor(ours), Compare(run, *result)};

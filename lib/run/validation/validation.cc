@@ -18,14 +18,17 @@ std::optional<double> Comparison::Error() const {
 bool Comparison::Misses() const {
   if (ceiling) return !(ours < *ceiling);
   return HasTarget() && recorded &&
-         !(std::abs(ours - *recorded) <= std::max(slack, tolerance * *recorded));
+         !(std::abs(ours - *recorded) <=
+           std::max(slack, tolerance * *recorded));
 }
 
-absl::Status RunCases(
-    const std::vector<ValidationCase>& cases, const ValidationOptions& options,
-    const std::function<absl::Status(const ValidationCase&, const CaseOutcome&)>& report) {
+absl::Status RunCases(const std::vector<ValidationCase>& cases,
+                      const ValidationOptions& options,
+                      const std::function<absl::Status(
+                          const ValidationCase&, const CaseOutcome&)>& report) {
   std::mutex mutex;
-  std::vector<std::optional<absl::StatusOr<CaseOutcome>>> outcomes(cases.size());
+  std::vector<std::optional<absl::StatusOr<CaseOutcome>>> outcomes(
+      cases.size());
   size_t reported = 0;
   absl::Status status;
   const auto run = [&](size_t index) {
@@ -33,13 +36,15 @@ absl::Status RunCases(
     absl::StatusOr<CaseOutcome> outcome = cases[index].run(options);
     const std::lock_guard guard(mutex);
     outcomes[index] = std::move(outcome);
-    for (; status.ok() && reported < cases.size() && outcomes[reported]; ++reported) {
+    for (; status.ok() && reported < cases.size() && outcomes[reported];
+         ++reported) {
       const absl::StatusOr<CaseOutcome>& next = *outcomes[reported];
       status = next.ok() ? report(cases[reported], *next) : next.status();
     }
   };
   for (size_t first = 0, end = 0; first < cases.size(); first = end) {
-    for (++end; end < cases.size() && cases[first].is_simulated && cases[end].is_simulated;) {
+    for (++end; end < cases.size() && cases[first].is_simulated &&
+                cases[end].is_simulated;) {
       ++end;
     }
     InParallel(end - first, [&](size_t i) { run(first + i); });
@@ -61,10 +66,11 @@ absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     LWSIM_RETURN_IF_ERROR(FindName("case", name, known).status());
   }
   std::erase_if(cases, [&](const ValidationCase& one) {
-    return !names.empty() &&
-           std::none_of(names.begin(), names.end(), [&](const std::string& name) {
-             return SameName(name, one.suite) || SameName(name, one.name);
-           });
+    return !names.empty() && std::none_of(names.begin(), names.end(),
+                                          [&](const std::string& name) {
+                                            return SameName(name, one.suite) ||
+                                                   SameName(name, one.name);
+                                          });
   });
   return cases;
 }

@@ -41,7 +41,7 @@ struct CaseOutcome {
 struct ValidationOptions {
   // Shorter runs, and only the comparisons that those can decide.
   bool quick = false;
-  int fit = 1;  // Of the simulated machine.
+  int fit = 1;     // Of the simulated machine.
   RunHooks hooks;  // A run that they interrupt makes its case kCancelled.
 };
 
@@ -57,9 +57,10 @@ absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names);
 
 // Calls `report` for each in order, until one fails. Simulated cases overlap.
-absl::Status RunCases(
-    const std::vector<ValidationCase>& cases, const ValidationOptions& options,
-    const std::function<absl::Status(const ValidationCase&, const CaseOutcome&)>& report);
+absl::Status RunCases(const std::vector<ValidationCase>& cases,
+                      const ValidationOptions& options,
+                      const std::function<absl::Status(
+                          const ValidationCase&, const CaseOutcome&)>& report);
 
 // The suites.
 std::vector<ValidationCase> RealServerCases();

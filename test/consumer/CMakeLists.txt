@@ -1,0 +1,23 @@
+# A project outside the checkout. It builds each C++ example of the manual.
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+if(LWSIM_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(lwsim GIT_REPOSITORY ${LWSIM_GIT_URL} GIT_TAG ${LWSIM_GIT_TAG})
+  FetchContent_MakeAvailable(lwsim)
+else()
+  find_package(lwsim REQUIRED)
+endif()
+
+file(GLOB examples *.cc)
+foreach(example IN LISTS examples)
+  cmake_path(GET example STEM name)
+  add_executable(${name} ${example})
+  file(STRINGS ${example} includes_cli REGEX "lwsim/cli.h")
+  if(includes_cli)
+    target_link_libraries(${name} PRIVATE lwsim::cli)
+  else()
+    target_link_libraries(${name} PRIVATE lwsim::lwsim)
+  endif()
+endforeach()
