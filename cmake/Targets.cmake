@@ -32,7 +32,8 @@ function(lwsim_compile_for_platform platform header)
   target_compile_definitions(${objects} PRIVATE
     LWSIM_PLATFORM=::lwsim::${platform} LWSIM_PLATFORM_HEADER="${header}")
   target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O3>)
+  # One unit, so that the structures are inlined into one another.
   set_target_properties(${objects} PROPERTIES
-    UNITY_BUILD ${LWSIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_sources(lwsim PRIVATE $<TARGET_OBJECTS:${objects}>)
 endfunction()

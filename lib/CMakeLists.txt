@@ -65,8 +65,7 @@ set(simulator
   sim/watchdog.cc)
 target_sources(lwsim PRIVATE ${simulator})
 set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
-set_target_properties(lwsim PROPERTIES
-  UNITY_BUILD ${LWSIM_UNITY} UNITY_BUILD_MODE GROUP)
+set_target_properties(lwsim PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 set(platform_templates
   engine/backend.cc

@@ -10,9 +10,7 @@ function(lwsim_test name)
   target_link_libraries(${name} PRIVATE
     lwsim::cli absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
     lwsim_allocator)
-  if(LWSIM_UNITY)
-    target_precompile_headers(${name} PRIVATE test_support.h)
-  endif()
+  target_precompile_headers(${name} PRIVATE test_support.h)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
