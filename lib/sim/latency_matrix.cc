@@ -75,11 +75,15 @@ absl::StatusOr<LatencyMatrix> ReadMatrix(std::string_view csv) {
   for (const absl::string_view line :
        absl::StrSplit(absl::string_view(csv.data(), csv.size()), '\n')) {
     ++line_number;
-    if (line.substr(0, 4) == "sep=") continue;
     const std::vector<std::string> cells =
         Cells({line.data(), line.size()}, separator);
     if (std::all_of(cells.begin(), cells.end(),
                     [](const std::string& cell) { return cell.empty(); })) {
+      continue;
+    }
+    // The program's own messages, or a title, may stand before it and after.
+    if (double first = 0; !absl::SimpleAtod(cells.front(), &first) &&
+                          (matrix.size() == 1 || cells.size() == 1)) {
       continue;
     }
     std::vector<double> row(matrix.size());
@@ -100,7 +104,8 @@ absl::StatusOr<LatencyMatrix> ReadMatrix(std::string_view csv) {
     matrix.push_back(std::move(row));
   }
   if (matrix.size() < 2)
-    return absl::InvalidArgumentError("there are no latencies");
+    return absl::InvalidArgumentError(
+        "there are no latencies: it is neither JSON nor a latency matrix");
   return matrix;
 }
 

@@ -168,7 +168,8 @@ absl::StatusOr<Machine> Parse(std::string_view text,
     return Bad("format", "is missing; a machine file has \"format\": 1");
   }
   if (json["format"] != kFormat) {
-    return Bad("format", "must be 1; a higher one needs a newer lwsim");
+    return Bad("format",
+               "must be the number 1; a higher one needs a newer lwsim");
   }
   LWSIM_RETURN_IF_ERROR(CheckFields(
       json, "field",

@@ -100,7 +100,7 @@ std::string Matrix() {
 TEST(LatencyMatrix, GivesTheShapeAndTheTimes) {
   const std::string clean = Matrix();
   for (const std::string& csv :
-       {clean, clean.substr(48),
+       {clean, clean.substr(48), "Num cores: 48\n```csv\n" + clean + "```\n",
         absl::StrReplaceAll(clean, {{",", ";"}, {".", ","}}),
         absl::StrReplaceAll(
             clean, {{",", "\t"}, {"\n", "\r\n"}, {"200", "\"200\""}})}) {
