@@ -18,7 +18,7 @@
 #include "lwsim/locks.h"
 #include "lwsim/run.h"
 #include "lwsim/simulate.h"
-#include "sim/fiber.h"
+#include "platform/fiber.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>

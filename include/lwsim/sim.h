@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "lwsim/internal/sim_atomic.h"
+#include "lwsim/internal/sim_cell.h"
 #include "lwsim/internal/sim_thread.h"
 #include "lwsim/platform.h"
 
@@ -35,7 +35,7 @@ struct SimWaitList {
 // any time, so a thread must not block or spin on anything else.
 struct Sim {
   template <class T>
-  using Atomic = internal::SimAtomic<T>;
+  using Atomic = internal::ModelAtomic<T, internal::SimCell<T>>;
 
   class Semaphore {
    public:

@@ -28,6 +28,8 @@ void UseHugePages(void* address, size_t size) {
   }
 }
 
+void GuardStack(void* bottom) { mprotect(bottom, kGuardSize, PROT_NONE); }
+
 size_t AvailableMemory() {
   size_t available = std::numeric_limits<size_t>::max();
   std::ifstream meminfo("/proc/meminfo");

@@ -15,6 +15,11 @@ void ReleasePages(void* address, size_t size);
 // random: asks for huge pages, which spare it the host's TLB misses.
 void UseHugePages(void* address, size_t size);
 
+// Makes the lowest bytes of a stack fault when touched. A multiple of every
+// host's page size.
+inline constexpr size_t kGuardSize = size_t{64} << 10;
+void GuardStack(void* bottom);
+
 // Bytes of memory that this process could still have: the least of what the
 // machine and its control group leave.
 size_t AvailableMemory();

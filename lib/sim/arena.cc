@@ -67,9 +67,9 @@ void Arena::Free(void* address, size_t size) {
 }
 
 std::span<std::byte> Arena::AllocateStack(size_t size) {
-  auto* guard = static_cast<std::byte*>(Allocate(kLargeBlock + size));
-  mprotect(guard, kLargeBlock, PROT_NONE);
-  return {guard + kLargeBlock, size};
+  auto* guard = static_cast<std::byte*>(Allocate(kGuardSize + size));
+  GuardStack(guard);
+  return {guard + kGuardSize, size};
 }
 
 }  // namespace lwsim::internal::sim

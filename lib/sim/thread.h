@@ -7,7 +7,7 @@
 #include <span>
 
 #include "lwsim/sim.h"
-#include "sim/fiber.h"
+#include "platform/fiber.h"
 
 namespace lwsim::internal::sim {
 

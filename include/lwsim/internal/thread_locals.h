@@ -14,11 +14,14 @@ class ThreadLocals {
   ThreadLocals() = default;
   ThreadLocals(const ThreadLocals&) = delete;
   ThreadLocals& operator=(const ThreadLocals&) = delete;
-  ~ThreadLocals() {
+  ~ThreadLocals() { Clear(); }
+
+  void Clear() {
     while (Node* node = first_) {
       first_ = node->next;
       node->destroy(node, IsInline(node));
     }
+    used_ = 0;
   }
 
   template <class T>

@@ -1,5 +1,5 @@
-#ifndef LWSIM_LIB_SIM_FIBER_H_
-#define LWSIM_LIB_SIM_FIBER_H_
+#ifndef LWSIM_LIB_PLATFORM_FIBER_H_
+#define LWSIM_LIB_PLATFORM_FIBER_H_
 
 #include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
@@ -97,4 +97,4 @@ class Fiber {
 
 }  // namespace lwsim::internal
 
-#endif  // LWSIM_LIB_SIM_FIBER_H_
+#endif  // LWSIM_LIB_PLATFORM_FIBER_H_

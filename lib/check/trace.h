@@ -1,0 +1,59 @@
+#ifndef LWSIM_LIB_CHECK_TRACE_H_
+#define LWSIM_LIB_CHECK_TRACE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lwsim/internal/model_atomic.h"
+
+namespace lwsim::internal::check {
+
+// The steps of one execution, in words. No host address appears in them.
+class Trace {
+ public:
+  void Label(const void* address, size_t size, std::string_view name);
+
+  void Add(size_t thread, Site site, std::string text, const void* address = nullptr,
+           size_t size = 0);
+  // "<name> <place> <values> (<order>)".
+  void AddAtomic(size_t thread, const AtomicCall& call, const void* address,
+                 const std::string& values);
+
+  std::string Place(const void* address);
+  std::string Value(uint64_t bits);
+  static std::string Who(size_t thread);
+
+  // Such as "step 4", for the thread's last plain access of the address.
+  std::string LastAccess(size_t thread, const void* address, bool only_writes) const;
+  std::string LastLine(size_t thread) const;
+
+  size_t size() const { return steps_.size(); }
+  // A long one loses its middle.
+  std::string ToString() const;
+
+ private:
+  struct Step {
+    size_t thread;
+    Site site;
+    std::string text;
+    uintptr_t address;
+    size_t size;
+  };
+  struct Range {
+    uintptr_t start;
+    size_t size;
+    std::string name;
+  };
+
+  std::vector<Step> steps_;
+  std::vector<Range> labels_;
+  std::map<uintptr_t, size_t> unlabelled_;  // Numbered as they appear.
+};
+
+}  // namespace lwsim::internal::check
+
+#endif  // LWSIM_LIB_CHECK_TRACE_H_
