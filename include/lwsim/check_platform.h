@@ -75,8 +75,16 @@ struct Check {
 
   // For the library's own use.
   static constexpr bool kClockIsFree = false;
+  static constexpr size_t kThreadLimit = 15;
+  template <class T>
+  static T& Singleton() {
+    return *static_cast<T*>(SingletonFor(&internal::type_tag<T>, sizeof(T)));
+  }
   static void EnterCode(uint64_t /*bit*/) {}
   static internal::ThreadContext& Context();
+
+ private:
+  static void* SingletonFor(const void* type, size_t size);
 };
 
 static_assert(Platform<Check>);

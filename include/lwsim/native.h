@@ -129,6 +129,13 @@ struct Native {
 
   // For the library's own use.
   static constexpr bool kClockIsFree = false;
+  static constexpr size_t kThreadLimit = internal::kMaxThreads;
+  // One for the whole machine. All-zero bytes must be its initial state.
+  template <class T>
+  static T& Singleton() {
+    static constinit T value;
+    return value;
+  }
   static void EnterCode(uint64_t /*bit*/) {}
   static internal::ThreadContext& Context() {
     internal::ThreadContext* context = internal::native_context;

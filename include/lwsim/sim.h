@@ -104,6 +104,11 @@ struct Sim {
 
   // For the library's own use.
   static constexpr bool kClockIsFree = true;
+  static constexpr size_t kThreadLimit = internal::kMaxThreads;
+  template <class T>
+  static T& Singleton() {
+    return *static_cast<T*>(SingletonFor(&internal::type_tag<T>, sizeof(T)));
+  }
   // A backend pays for its first pass through a piece of code, named by a bit,
   // after other work or another process has had the core.
   static void EnterCode(uint64_t bit) {
@@ -119,6 +124,7 @@ struct Sim {
 
  private:
   static std::chrono::nanoseconds UntimedNow();
+  static void* SingletonFor(const void* type, size_t size);
 };
 
 static_assert(Platform<Sim>);

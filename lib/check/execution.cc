@@ -45,6 +45,7 @@ const Execution::Outcome& Execution::Run(const std::function<void()>& scenario, 
   }
   for (const auto& [address, size] : allocations_) Native::Free(address, size);
   allocations_.clear();
+  singletons_.Clear();
   return outcome_;
 }
 

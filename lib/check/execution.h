@@ -24,6 +24,7 @@
 #include "lwsim/check.h"
 #include "platform/fiber.h"
 #include "platform/reservation.h"
+#include "platform/singletons.h"
 
 namespace lwsim::internal::check {
 
@@ -72,6 +73,7 @@ class Execution {
   ThreadContext& context() { return threads_[self_].context; }
   Check::Semaphore& semaphore() { return threads_[self_].semaphore; }
   std::chrono::nanoseconds& clock() { return clock_; }
+  Singletons& singletons() { return singletons_; }
   void* Allocate(size_t size);
 
   static constexpr int kSpinLimit = 100'000;
@@ -124,6 +126,7 @@ class Execution {
   Outcome outcome_;
   std::chrono::nanoseconds clock_{};
   std::vector<std::pair<void*, size_t>> allocations_;
+  Singletons singletons_;
 
   size_t self_ = 0;
   ThreadSet launched_ = 0;

@@ -110,6 +110,10 @@ nanoseconds Check::Now() { return Executing().clock() += std::chrono::microsecon
 
 Check::Semaphore& Check::ThreadSemaphore() { return Executing().semaphore(); }
 
+void* Check::SingletonFor(const void* type, size_t size) {
+  return Executing().singletons().Get<Check>(type, size);
+}
+
 void* Check::Allocate(size_t size) { return Executing().Allocate(size); }
 
 void Check::Free(void* /*address*/, size_t /*size*/) {}

@@ -100,7 +100,7 @@ class LockArray {
     const auto all = DesignAccess::OpsOf(design);
     if (all.empty()) return LockOps::Of<P, SpinLWLock<P>>();
     for (const LockOps& ops : all) {
-      if (ops.platform == &platform_tag<P>) return ops;
+      if (ops.platform == &type_tag<P>) return ops;
     }
     P::Fail("lock design " + design.name() + " is not built for this platform");
   }

@@ -123,6 +123,10 @@ nanoseconds Sim::UntimedNow() {
 
 Sim::Semaphore& Sim::ThreadSemaphore() { return Running().self().semaphore; }
 
+void* Sim::SingletonFor(const void* type, size_t size) {
+  return Running().singletons().Get<Sim>(type, size);
+}
+
 void* Sim::Allocate(size_t size) { return Running().arena().Allocate(size); }
 
 void Sim::Free(void* address, size_t size) {

@@ -13,6 +13,7 @@
 #include "absl/container/node_hash_map.h"
 #include "absl/status/statusor.h"
 #include "lwsim/simulate.h"
+#include "platform/singletons.h"
 #include "sim/arena.h"
 #include "sim/caches.h"
 #include "sim/cores.h"
@@ -48,6 +49,7 @@ class Simulation {
   Thread& self() const { return *self_; }
   bool IsInSetUp() const { return self_ == threads_.front(); }
   Arena& arena() { return arena_; }
+  Singletons& singletons() { return singletons_; }
   Caches& caches() { return caches_; }
 
   void AccessAtomic(const void* address, SimAccess access);
@@ -97,6 +99,7 @@ class Simulation {
   EventQueue events_;
   Caches caches_;
   Cores cores_;
+  Singletons singletons_;
 
   std::vector<Thread*> threads_;  // By index. The first runs the set-up.
   std::vector<Thread*> finished_;

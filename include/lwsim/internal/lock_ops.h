@@ -4,23 +4,33 @@
 #include <array>
 #include <cstddef>
 #include <new>
+#include <type_traits>
 
 #include "lwsim/internal/lock_meter.h"
 #include "lwsim/internal/lock_traits.h"
+#include "lwsim/internal/thread_locals.h"
 
 namespace lwsim::internal {
-
-// Its address identifies the platform.
-template <class P>
-inline char platform_tag;
 
 // One design on one platform, with its type erased. Arrays go by LockMode.
 struct LockOps {
   template <class P, class L>
   static LockOps Of() {
+    static_assert(HasLock<L>, "a lock needs a public member `void lock()`");
+    static_assert(HasUnlock<L>, "a lock needs a public member `void unlock()`");
+    static_assert(HasLockShared<L> || !HasUnlockShared<L>, "a lock with unlock_shared needs `void lock_shared()`");
+    static_assert(HasUnlockShared<L> || !HasLockShared<L>, "a lock with lock_shared needs `void unlock_shared()`");
+    static_assert(std::is_default_constructible_v<L>, "a lock needs a default constructor");
+    // So that those are the only errors.
+    if constexpr (IsLock<L>) return OfLock<P, L>();
+    return {};
+  }
+
+  template <class P, class L>
+  static LockOps OfLock() {
     static_assert(alignof(L) <= 128, "a lock may be aligned to 128 at most");
     LockOps ops;
-    ops.platform = &platform_tag<P>;
+    ops.platform = &type_tag<P>;
     ops.size = sizeof(L);
     ops.construct = [](void* at) { new (at) L(); };
     ops.destroy = [](void* at) { static_cast<L*>(at)->~L(); };
@@ -39,12 +49,14 @@ struct LockOps {
       };
     }
     ops.has_shared_mode = HasSharedMode<L>;
+    ops.is_fair = DeclaresFairness<L>;
     return ops;
   }
 
   const void* platform = nullptr;
   size_t size = 0;
   bool has_shared_mode = false;
+  bool is_fair = false;
   void (*construct)(void*) = nullptr;
   void (*destroy)(void*) = nullptr;
   std::array<void (*)(void*), 2> lock{};

@@ -8,11 +8,19 @@
 namespace lwsim::internal {
 
 // clang-format off
+template <class L> concept HasLock = requires(L& lock) { lock.lock(); };
+template <class L> concept HasUnlock = requires(L& lock) { lock.unlock(); };
+template <class L> concept HasLockShared = requires(L& lock) { lock.lock_shared(); };
+template <class L> concept HasUnlockShared = requires(L& lock) { lock.unlock_shared(); };
+
 template <class L>
-concept HasSharedMode = requires(L& lock) {
-  lock.lock_shared();
-  lock.unlock_shared();
-};
+concept IsLock = HasLock<L> && HasUnlock<L> && std::default_initializable<L>;
+
+template <class L>
+concept HasSharedMode = HasLockShared<L> && HasUnlockShared<L>;
+
+template <class L>
+concept DeclaresFairness = requires { requires L::kIsFair; };
 
 template <class L>
 concept HasTryLock = requires(L& lock) {

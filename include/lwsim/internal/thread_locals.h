@@ -7,6 +7,10 @@
 
 namespace lwsim::internal {
 
+// Its address identifies the type.
+template <class T>
+inline char type_tag;
+
 // One thread's objects, one per type, each built on first use. The first few
 // small ones live inline, so that a lock's slow path does not allocate.
 class ThreadLocals {
@@ -46,8 +50,6 @@ class ThreadLocals {
   struct Holder : Node {
     T value{};
   };
-  template <class T>
-  static inline char type_tag;
 
   template <class T>
   T& Add() {

@@ -10,6 +10,8 @@
 //  2. Success without a sleep adds 100 to spins_per_delay, up to 1,000.
 //     Success after a sleep takes 1 off, down to 10.
 //  3. After 1,000 sleeps, about two minutes, the lock is declared stuck.
+//
+// A SpinPolicy gives the other ways that were tried.
 
 #ifndef LWSIM_LOCKS_SPIN_DELAY_H_
 #define LWSIM_LOCKS_SPIN_DELAY_H_
@@ -18,6 +20,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include "lwsim/locks/spin_policy.h"
 #include "lwsim/platform.h"
 
 namespace lwsim {
@@ -27,17 +30,18 @@ namespace lwsim {
 //   lwsim::SpinDelay<P> delay;
 //   while (!TryIt()) delay.Wait();
 //   delay.Finish();
-template <Platform P>
+template <Platform P, class Policy = SpinPolicy<>>
 class SpinDelay {
  public:
   // Call after each failed try.
   void Wait() {
     P::Pause();
-    if (++spins_ < budget_.spins_per_delay) return;
+    if (++spins_ < (kAdapts ? budget_.spins_per_delay : Policy::kSpins)) return;
     spins_ = 0;
-    if (++sleeps_ > kMaxSleeps) {
-      P::Fail("stuck spinlock: still held after 1000 sleeps");
-    }
+    ++sleeps_;
+    if constexpr (Policy::kRest == SpinRest::kYield) return P::Yield();
+    if (sleeps_ > kMaxSleeps) P::Fail("stuck spinlock: still held after a minute or more of sleeps");
+    if constexpr (!kAdapts) return P::Sleep(std::chrono::milliseconds(10));
     P::Sleep(std::chrono::milliseconds(sleep_ms_));
     // A random fraction of the last sleep, rounded to whole milliseconds.
     const uint64_t fraction = P::Random() >> 32;
@@ -59,9 +63,10 @@ class SpinDelay {
   }
 
  private:
+  static constexpr bool kAdapts = Policy::kSpins == 0;
   static constexpr int kMinSpins = 10;
   static constexpr int kMaxSpins = 1000;
-  static constexpr int kMaxSleeps = 1000;
+  static constexpr int kMaxSleeps = kAdapts ? 1000 : 6000;
   static constexpr uint32_t kMinSleepMs = 1;
   static constexpr uint32_t kMaxSleepMs = 1000;
 

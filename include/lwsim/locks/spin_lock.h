@@ -1,5 +1,5 @@
 // PostgreSQL's spinlock as it was on x86-64 in July 2011: one byte, no queue,
-// no fairness, and a locked exchange on every retry.
+// no fairness, and by default a locked exchange on every retry.
 
 #ifndef LWSIM_LOCKS_SPIN_LOCK_H_
 #define LWSIM_LOCKS_SPIN_LOCK_H_
@@ -12,7 +12,7 @@
 
 namespace lwsim {
 
-template <Platform P>
+template <Platform P, class Policy = SpinPolicy<>>
 class SpinLock {
  public:
   void lock() {
@@ -28,8 +28,10 @@ class SpinLock {
 
  private:
   [[gnu::noinline]] void LockSlow() {
-    SpinDelay<P> delay;
-    while (!try_lock()) delay.Wait();
+    SpinDelay<P, Policy> delay;
+    while ((Policy::kTestsFirst && held_.load(std::memory_order_relaxed) != 0) || !try_lock()) {
+      delay.Wait();
+    }
     delay.Finish();
   }
 

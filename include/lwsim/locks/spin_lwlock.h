@@ -17,14 +17,15 @@
 #ifndef LWSIM_LOCKS_SPIN_LWLOCK_H_
 #define LWSIM_LOCKS_SPIN_LWLOCK_H_
 
-#include <atomic>
+#include <type_traits>
 
+#include "lwsim/internal/wait_queue.h"
 #include "lwsim/locks/spin_lock.h"
 #include "lwsim/platform.h"
 
 namespace lwsim {
 
-template <Platform P>
+template <Platform P, class Spin = SpinPolicy<>, class HasReleaseOk = std::true_type>
 class SpinLWLock {
  public:
   void lock() { Acquire(/*exclusive=*/true); }
@@ -51,13 +52,7 @@ class SpinLWLock {
  private:
   static constexpr int kWriter = -1;
 
-  // Each thread has one, as in PGPROC. It is reused once `queued` is cleared.
-  struct alignas(32) Waiter {
-    Plain<P, typename P::Semaphore*> semaphore;
-    Plain<P, bool> exclusive;
-    Plain<P, Waiter*> next;
-    Atomic<P, bool> queued{false};
-  };
+  using Waiter = internal::Waiter<P>;
 
   void Acquire(bool exclusive) {
     mutex_.lock();
@@ -85,76 +80,39 @@ class SpinLWLock {
 
   // Requires mutex_, and releases it.
   [[gnu::noinline]] void WaitAndRetry(bool exclusive) {
-    typename P::Semaphore& semaphore = P::ThreadSemaphore();
-    Waiter& self = P::template Local<Waiter>();
-    self.semaphore.set(&semaphore);
-    self.exclusive.set(exclusive);
-    int stray_posts = 0;
+    Waiter& self = Waiter::Mine(exclusive ? internal::WaitsFor::kExclusive : internal::WaitsFor::kShared);
     do {
-      self.next.set(nullptr);
-      self.queued.store(true, std::memory_order_relaxed);
-      (head_.get() == nullptr ? head_ : tail_.get()->next).set(&self);
-      tail_.set(&self);
+      queue_.PushBack(self);
       mutex_.unlock();
-
-      // The semaphore has other uses, so a post is ours only if we are off the
-      // queue. The acquire pairs with the release in WakeWaiters.
-      semaphore.Wait();
-      while (self.queued.load(std::memory_order_acquire)) {
-        ++stray_posts;
-        semaphore.WaitUncounted();
-      }
-
+      self.Sleep();
       mutex_.lock();
       release_ok_.set(true);
     } while (!Admit(exclusive));
     mutex_.unlock();
-    for (; stray_posts > 0; --stray_posts) semaphore.Post();
   }
 
   // Requires mutex_, and releases it.
   void Leave(int remaining_holders) {
     holders_.set(remaining_holders);
-    if (remaining_holders == 0 && head_.get() != nullptr && release_ok_.get()) {
+    if (remaining_holders == 0 && queue_.first() != nullptr && release_ok_.get()) {
       WakeWaiters();
     } else {
       mutex_.unlock();
     }
   }
 
-  // Wakes the writer at the head, or the unbroken run of readers there.
-  // Requires mutex_, and releases it before the system calls.
+  // Requires mutex_, and releases it.
   [[gnu::noinline]] void WakeWaiters() {
-    Waiter* waiter = head_.get();
-    Waiter* last = waiter;
-    Waiter* rest = last->next.get();
-    if (!waiter->exclusive.get()) {
-      while (rest != nullptr && !rest->exclusive.get()) {
-        last = rest;
-        rest = last->next.get();
-      }
-    }
-    head_.set(rest);
-    last->next.set(nullptr);
-    release_ok_.set(false);
+    Waiter* woken = queue_.TakeFront();
+    release_ok_.set(!HasReleaseOk::value);
     mutex_.unlock();
-
-    while (waiter != nullptr) {
-      Waiter* next = waiter->next.get();
-      typename P::Semaphore* semaphore = waiter->semaphore.get();
-      // The release keeps the reads above ahead of the waiter's reuse of its
-      // node; it pairs with the acquire in WaitAndRetry.
-      waiter->queued.store(false, std::memory_order_release);
-      semaphore->Post();
-      waiter = next;
-    }
+    Waiter::WakeChain(woken);
   }
 
-  SpinLock<P> mutex_;
+  SpinLock<P, Spin> mutex_;
   Plain<P, bool> release_ok_{true};
   Plain<P, int> holders_;  // The number of readers, or kWriter.
-  Plain<P, Waiter*> head_;
-  Plain<P, Waiter*> tail_;  // Meaningful while head_ is not null.
+  internal::WaitQueue<P> queue_;
 };
 
 }  // namespace lwsim
