@@ -5,13 +5,20 @@ target_link_libraries(lwsim_main PRIVATE lwsim::cli lwsim_allocator)
 
 add_executable(bench_lwlock
   bench_lwlock.cc
-  clog_cases.cc
-  harness.cc
+  checker_cases.cc
+  design_cases.cc
   lock_cases.cc
   pgbench_cases.cc
-  proc_array_cases.cc
-  simulator_cases.cc
-  wal_cases.cc)
+  simulator_cases.cc)
 lwsim_source_target(bench_lwlock)
 target_link_libraries(bench_lwlock PRIVATE
-  lwsim absl::str_format benchmark::benchmark Boost::context lwsim_allocator)
+  lwsim::benchmark absl::str_format absl::synchronization Boost::context
+  lwsim_allocator)
+if(TARGET TBB::tbb)
+  target_link_libraries(bench_lwlock PRIVATE TBB::tbb)
+  target_compile_definitions(bench_lwlock PRIVATE LWSIM_HAVE_TBB)
+endif()
+if(LWSIM_NSYNC)
+  target_link_libraries(bench_lwlock PRIVATE ${LWSIM_NSYNC})
+  target_compile_definitions(bench_lwlock PRIVATE LWSIM_HAVE_NSYNC)
+endif()

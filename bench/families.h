@@ -1,20 +1,23 @@
-// Each registers one family of cases. docs/benchmarks.md describes them.
+// The cases that only bench_lwlock has. docs/benchmarks.md describes them.
 
 #ifndef LWSIM_BENCH_FAMILIES_H_
 #define LWSIM_BENCH_FAMILIES_H_
 
-#include "harness.h"
+#include "absl/status/statusor.h"
+#include "kit/benchmark/harness.h"
+#include "lwsim/run_options.h"
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 
-void RegisterLWLock(const Flags& flags);
-void RegisterSpinDelay(const Flags& flags);
-void RegisterProcArray(const Flags& flags);
-void RegisterClog(const Flags& flags);
-void RegisterWalInsert(const Flags& flags);
-void RegisterPgbench(const Flags& flags);
-void RegisterSimulator(const Flags& flags);
+void RegisterLockCases();
+void RegisterPgbenchCases();
+void RegisterDesignComparison();
+void RegisterSimulatorCases();
+void RegisterCheckerCases();
 
-}  // namespace lwsim::bench
+// A step is a transaction.
+absl::StatusOr<Outcome> MeasureRun(RunOptions options, int clients);
+
+}  // namespace lwsim::internal
 
 #endif  // LWSIM_BENCH_FAMILIES_H_

@@ -1,46 +1,17 @@
-// One lock alone. With nothing inside it or between holds, a case measures the
-// lock's own instructions, and rewards a lock that lets one thread keep it. The
-// 200 ns in every 1,200 is nearer to a hot lock in a server.
+// The lock of 2011 alone, its spinlock alone, and the cost of counting.
 
 #include "absl/strings/str_format.h"
 #include "families.h"
-#include "load_fixture.h"
+#include "kit/benchmark/cases.h"
+#include "kit/benchmark/flags.h"
 #include "lwsim/counted.h"
-#include "lwsim/locks.h"
+#include "lwsim/locks/spin_lwlock.h"
 #include "platform/statistics.h"
-#include "workload/lock_load.h"
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 namespace {
 
-using internal::LockMix;
 using std::chrono::nanoseconds;
-
-constexpr nanoseconds kHold(200);
-constexpr nanoseconds kThink(1000);
-
-template <Platform P, template <class...> class Design>
-class LockLoad {
- public:
-  LockLoad(LockStats& stats, int /*threads*/, const LockMix& mix)
-      : mix_(mix), lock_(stats, "the lock") {}
-
-  auto Connect(int thread) {
-    return [this, random = internal::Random(
-                      1, static_cast<uint64_t>(thread))]() mutable {
-      internal::UseLock<P>(lock_, mix_, random);
-    };
-  }
-
- private:
-  const LockMix mix_;
-  Counted<P, Design> lock_;
-};
-
-template <class P>
-using LWLockLoad = LockLoad<P, SpinLWLock>;
-template <class P>
-using SpinLockLoad = LockLoad<P, SpinLock>;
 
 template <class Lock>
 [[gnu::noinline]] double TimePairs(Lock& lock, uint64_t pairs) {
@@ -74,27 +45,20 @@ Outcome MeasureCountingCost(nanoseconds length) {
           .locks = stats.Totals(),
           .lwlock_lines = stats.ToString(),
           .label = absl::StrFormat("counting adds %.2f ns to %.2f ns",
-                                   internal::Median(added_ns),
-                                   internal::Median(bare_ns))};
+                                   Median(added_ns), Median(bare_ns))};
 }
 
 }  // namespace
 
-void RegisterLWLock(const Flags& flags) {
-  RegisterLoad<LWLockLoad>("LWLock/Exclusive", LockMix{1}, flags);
-  RegisterLoad<LWLockLoad>("LWLock/Shared", LockMix{0}, flags);
-  RegisterLoad<LWLockLoad>("LWLock/OneWriteIn12", LockMix{12, kHold, kThink},
-                           flags);
-  RegisterHosted("LWLock/CountingCost", {1},
-                 [length = flags.window](int /*threads*/) {
-                   return MeasureCountingCost(length);
-                 });
+void RegisterLockCases() {
+  RegisterLWLockCases({}, LockTrials::OfCounted<SpinLWLock>());
+  RegisterHosted("LWLock/CountingCost", {1}, [](int /*threads*/) {
+    return MeasureCountingCost(BenchmarkFlags::Get().window);
+  });
+  const LockTrials spin_lock = LockTrials::OfCounted<SpinLock>();
+  RegisterMix({}, "SpinDelay/Empty", spin_lock, {1});
+  RegisterMix({}, "SpinDelay/Held", spin_lock,
+              {1, kTypicalHold, kTypicalThink});
 }
 
-void RegisterSpinDelay(const Flags& flags) {
-  RegisterLoad<SpinLockLoad>("SpinDelay/Empty", LockMix{1}, flags);
-  RegisterLoad<SpinLockLoad>("SpinDelay/Held", LockMix{1, kHold, kThink},
-                             flags);
-}
-
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal

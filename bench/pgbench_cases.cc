@@ -4,12 +4,14 @@
 #include <map>
 #include <optional>
 
-#include "allocation.h"
 #include "families.h"
+#include "kit/benchmark/allocation.h"
+#include "kit/benchmark/cases.h"
+#include "kit/benchmark/flags.h"
 #include "lwsim/run.h"
 #include "stats/counter_table.h"
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 namespace {
 
 struct alignas(128) ClientTally {
@@ -28,11 +30,25 @@ std::string SummedLines(const Result& result) {
     }
   }
   std::string text;
-  for (const auto& [id, line] : sums) text += internal::FormatLockLine(line);
+  for (const auto& [id, line] : sums) text += FormatLockLine(line);
   return text;
 }
 
-absl::StatusOr<Outcome> Measure(RunOptions options, int clients) {
+void Register(const std::string& name, RunOptions options) {
+  const CasePlan plan;
+  options.seconds =
+      std::chrono::duration<double>(BenchmarkFlags::Get().window).count();
+  RegisterHosted(name, plan.native_threads,
+                 std::bind_front(MeasureRun, options));
+  options.seconds = 1;
+  options.on = plan.Machine();
+  RegisterHosted(plan.SimulatedName(name), plan.simulated_threads,
+                 std::bind_front(MeasureRun, options));
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> MeasureRun(RunOptions options, int clients) {
   options.clients = clients;
   const bool is_native = options.on == "native";
   std::vector<ClientTally> tallies(static_cast<size_t>(clients));
@@ -53,22 +69,11 @@ absl::StatusOr<Outcome> Measure(RunOptions options, int clients) {
   return outcome;
 }
 
-void Register(const std::string& name, RunOptions options, const Flags& flags) {
-  options.seconds = std::chrono::duration<double>(flags.window).count();
-  RegisterHosted(name, kNativeThreads, std::bind_front(Measure, options));
-  options.seconds = 1;
-  options.on = flags.machine;
-  RegisterHosted(SimulatedName(name, flags), kSimulatedThreads,
-                 std::bind_front(Measure, options));
+void RegisterPgbenchCases() {
+  Register("Pgbench/Permanent", {});
+  Register("Pgbench/Unlogged", {.unlogged_tables = true});
+  Register("Pgbench/SimpleUpdate", {.scripts = {"simple-update"}});
+  Register("Pgbench/SelectOnly", {.scripts = {"select-only"}});
 }
 
-}  // namespace
-
-void RegisterPgbench(const Flags& flags) {
-  Register("Pgbench/Permanent", {}, flags);
-  Register("Pgbench/Unlogged", {.unlogged_tables = true}, flags);
-  Register("Pgbench/SimpleUpdate", {.scripts = {"simple-update"}}, flags);
-  Register("Pgbench/SelectOnly", {.scripts = {"select-only"}}, flags);
-}
-
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal

@@ -8,9 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "families.h"
+#include "kit/benchmark/cases.h"
 #include "lwsim/run.h"
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 namespace {
 
 using boost::context::fiber;
@@ -22,7 +23,7 @@ double CpuSeconds() {
          static_cast<double>(now.tv_nsec) / 1e9;
 }
 
-internal::Measurement MeasureRing() {
+Measurement MeasureRing() {
   constexpr size_t kFibers = 32;
   constexpr uint64_t kSwitches = 10'000'000;
   std::array<fiber, kFibers + 1> ring;  // The last is the caller's own.
@@ -73,15 +74,15 @@ absl::StatusOr<Outcome> MeasurePgbench(const std::string& machine, int cores) {
 
 }  // namespace
 
-void RegisterSimulator(const Flags& flags) {
+void RegisterSimulatorCases() {
   RegisterHosted("Simulator/FiberRing", {1},
                  [](int /*threads*/) { return Outcome{MeasureRing()}; });
   for (const int cores : {32, 256}) {
     RegisterHosted(absl::StrCat("Simulator/Acquisition/cores:", cores), {1},
-                   [machine = flags.machine, cores](int /*threads*/) {
+                   [machine = CasePlan().Machine(), cores](int /*threads*/) {
                      return MeasurePgbench(machine, cores);
                    });
   }
 }
 
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal

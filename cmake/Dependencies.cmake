@@ -15,15 +15,21 @@ if(LWSIM_BUILD_PROGRAMS OR LWSIM_BUILD_TESTS)
     # Nothing need call it by name, so the linker must be told to keep it.
     target_link_libraries(lwsim_allocator INTERFACE
       -Wl,--push-state,--no-as-needed ${LWSIM_JEMALLOC} -Wl,--pop-state)
-    target_compile_definitions(lwsim_allocator INTERFACE LWSIM_HAVE_JEMALLOC)
   endif()
 else()
   find_package(CLI11 2 QUIET)
 endif()
 
+# Each of the two kits exists if its framework does.
 if(LWSIM_BUILD_PROGRAMS)
   find_package(benchmark REQUIRED)
+  find_package(TBB QUIET)
+  find_library(LWSIM_NSYNC nsync_cpp)
+elseif(NOT TARGET benchmark::benchmark)
+  find_package(benchmark QUIET GLOBAL)
 endif()
 if(LWSIM_BUILD_TESTS)
   find_package(GTest REQUIRED)
+elseif(NOT TARGET GTest::gtest_main)
+  find_package(GTest QUIET GLOBAL)
 endif()

@@ -1,6 +1,10 @@
 add_library(lwsim STATIC
+  check/explorer.cc
+  check/trace.cc
   engine/wal_format.cc
   engine/wal_reader.cc
+  kit/check_lock.cc
+  kit/lock_trials.cc
   locks/designs.cc
   native/host.cc
   native/memory.cc
@@ -54,7 +58,7 @@ lwsim_embed(built_in_machines.inc
   sim/machines/graviton-64.json)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# One unit, so that the scheduler's hot path is inlined across them.
+# Each of these is one unit, so that its hot path is inlined across the files.
 set(simulator
   sim/arena.cc
   sim/caches.cc
@@ -63,32 +67,41 @@ set(simulator
   sim/scheduling.cc
   sim/simulation.cc
   sim/watchdog.cc)
-target_sources(lwsim PRIVATE ${simulator})
+set(checker
+  check/chooser.cc
+  check/execution.cc
+  check/memory_model.cc
+  check/operations.cc
+  check/platform.cc)
+target_sources(lwsim PRIVATE ${simulator} ${checker})
+set_source_files_properties(${checker} PROPERTIES UNITY_GROUP checker)
 set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
 set_target_properties(lwsim PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
-set(platform_templates
-  engine/backend.cc
-  engine/buffer_pool.cc
+set(structures
   engine/clog.cc
   engine/device.cc
+  engine/proc_array.cc
+  engine/slru.cc
+  engine/wal_buffer.cc
+  engine/wal_writer.cc)
+set(server
+  engine/backend.cc
+  engine/buffer_pool.cc
   engine/heap.cc
   engine/heap_prune.cc
   engine/heap_update.cc
   engine/index.cc
   engine/lock_manager.cc
-  engine/proc_array.cc
   engine/server.cc
-  engine/slru.cc
   engine/table.cc
   engine/visibility.cc
-  engine/wal_buffer.cc
-  engine/wal_writer.cc
   workload/driver.cc
   workload/self_check.cc
   workload/session.cc)
-lwsim_compile_for_platform(Native lwsim/platform.h ${platform_templates})
-lwsim_compile_for_platform(Sim lwsim/sim.h ${platform_templates})
+lwsim_compile_for_platform(Native lwsim/platform.h ${structures} ${server})
+lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
+lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
 if(TARGET CLI11::CLI11)
   add_library(lwsim_cli STATIC
@@ -109,6 +122,30 @@ if(TARGET CLI11::CLI11)
     PRIVATE absl::str_format absl::strings $<BUILD_INTERFACE:CLI11::CLI11>)
   # The parser is large and runs once.
   set_source_files_properties(cli/main.cc PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
+if(TARGET GTest::gtest_main)
+  add_library(lwsim_testing STATIC kit/testing.cc)
+  add_library(lwsim::testing ALIAS lwsim_testing)
+  lwsim_source_target(lwsim_testing)
+  set_target_properties(lwsim_testing PROPERTIES EXPORT_NAME testing)
+  target_link_libraries(lwsim_testing PUBLIC lwsim GTest::gtest_main GTest::gtest)
+endif()
+
+if(TARGET benchmark::benchmark)
+  add_library(lwsim_benchmark STATIC
+    kit/benchmark/benchmark_main.cc
+    kit/benchmark/cases.cc
+    kit/benchmark/clog_cases.cc
+    kit/benchmark/default_main.cc
+    kit/benchmark/flags.cc
+    kit/benchmark/harness.cc
+    kit/benchmark/proc_array_cases.cc
+    kit/benchmark/wal_cases.cc)
+  add_library(lwsim::benchmark ALIAS lwsim_benchmark)
+  lwsim_source_target(lwsim_benchmark)
+  set_target_properties(lwsim_benchmark PROPERTIES EXPORT_NAME benchmark)
+  target_link_libraries(lwsim_benchmark PUBLIC lwsim benchmark::benchmark)
 endif()
 
 # Inside another project, only what that project links is built.

@@ -2,13 +2,13 @@ include(GoogleTest)
 
 function(lwsim_test name)
   add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE . ../lib ../bench)
+  target_include_directories(${name} PRIVATE . ../lib)
   target_compile_definitions(${name} PRIVATE
     LWSIM_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
   # The library does the work, and tests are slow to optimise.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE
-    lwsim::cli absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
+    lwsim::cli lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
     lwsim_allocator)
   target_precompile_headers(${name} PRIVATE test_support.h)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
@@ -21,6 +21,7 @@ lwsim_test(native_test
   engine/proc_array_test.cc
   engine/table_test.cc
   engine/wal_buffer_test.cc
+  kit/designs_test.cc
   locks/real_threads_test.cc
   report/report_test.cc
   run/options_test.cc
@@ -31,7 +32,12 @@ lwsim_test(native_test
 # ThreadSanitizer cannot follow fibers.
 if(NOT LWSIM_SANITIZERS MATCHES thread)
   lwsim_test(sim_test
+    check/checker_test.cc
+    check/faulty_locks_test.cc
+    check/structures_test.cc
     engine/schedules_test.cc
+    kit/lock_trials_test.cc
+    locks/atomic_lwlock_test.cc
     locks/spin_delay_test.cc
     locks/spin_lwlock_test.cc
     sim/caches_test.cc

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lwsim/check.h"
 #include "lwsim/counted.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/locks.h"

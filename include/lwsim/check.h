@@ -20,8 +20,10 @@ struct CheckOptions {
   // reads or spurious failures. Switches at a wait or a pause are not limited.
   int preemptions = 2;
   int weak_outcomes = 1;
-  uint64_t max_schedules = 2'000'000;  // Where that search gives up; 0 skips it.
-  // Then so many at random, by PCT, with up to 4 preemptions and 3 weak outcomes.
+  uint64_t max_schedules =
+      2'000'000;  // Where that search gives up; 0 skips it.
+  // Then so many at random, by PCT, with up to 4 preemptions and 3 weak
+  // outcomes.
   uint64_t random_schedules = 50'000;
   uint64_t random_seed = 1;
   // A schedule that is longer is a livelock. At most 30,000.
@@ -56,8 +58,8 @@ struct CheckResult {
 };
 
 // Calls `scenario` once for each schedule. It creates what is shared, calls
-// Check::RunThreads, and calls Check::Fail if it finds anything wrong. A failing
-// schedule's stacks are dropped without running destructors.
+// Check::RunThreads, and calls Check::Fail if it finds anything wrong. A
+// failing schedule's stacks are dropped without running destructors.
 CheckResult CheckScenario(const std::function<void()>& scenario,
                           const CheckOptions& options = {});
 
@@ -69,7 +71,8 @@ CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options);
 // any try_ forms; then 4 and 5 threads at random.
 template <template <class...> class Design>
 CheckResult CheckLock(const CheckOptions& options = {}) {
-  return internal::CheckLockOps(internal::LockOps::Of<Check, Design<Check>>(), options);
+  return internal::CheckLockOps(internal::LockOps::Of<Check, Design<Check>>(),
+                                options);
 }
 
 }  // namespace lwsim

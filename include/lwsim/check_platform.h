@@ -45,12 +45,15 @@ struct Check {
   };
 
   static void Fence(std::memory_order order, Site site = Site::Here());
-  static void NoteRead(const void* address, size_t size, Site site = Site::Here());
-  static void NoteWrite(const void* address, size_t size, Site site = Site::Here());
+  static void NoteRead(const void* address, size_t size,
+                       Site site = Site::Here());
+  static void NoteWrite(const void* address, size_t size,
+                        Site site = Site::Here());
 
   static void Pause(Site site = Site::Here());
   static void Yield(Site site = Site::Here());
-  static void Sleep(std::chrono::nanoseconds duration, Site site = Site::Here());
+  static void Sleep(std::chrono::nanoseconds duration,
+                    Site site = Site::Here());
   // Other threads may run meanwhile.
   static void Work(std::chrono::nanoseconds duration);
   // It advances by a microsecond at each call, and by each Sleep and Work.
@@ -69,7 +72,8 @@ struct Check {
   static void Label(const void* address, size_t size, std::string_view name);
 
   // For the scenario itself to call, with at most 14 threads.
-  static absl::Status RunThreads(int count, const std::function<void(int)>& body);
+  static absl::Status RunThreads(int count,
+                                 const std::function<void(int)>& body);
   // Fails the check, with the schedule that led here.
   [[noreturn]] static void Fail(std::string_view message);
 

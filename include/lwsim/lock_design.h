@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "lwsim/check_platform.h"
 #include "lwsim/internal/lock_ops.h"
 #include "lwsim/platform.h"
 #include "lwsim/sim.h"
+
+#define LWSIM_INTERNAL_PASTE(a, b) a##b
+#define LWSIM_INTERNAL_JOIN(a, b) LWSIM_INTERNAL_PASTE(a, b)
 
 namespace lwsim {
 namespace internal {
@@ -32,7 +36,8 @@ class LockDesign {
   static LockDesign Of(std::string name) {
     return LockDesign(std::move(name),
                       {internal::LockOps::Of<Native, Design<Native>>(),
-                       internal::LockOps::Of<Sim, Design<Sim>>()});
+                       internal::LockOps::Of<Sim, Design<Sim>>(),
+                       internal::LockOps::Of<Check, Design<Check>>()});
   }
 
   const std::string& name() const { return name_; }

@@ -3,7 +3,9 @@
 namespace lwsim::internal::check {
 namespace {
 
-size_t First(uint32_t values) { return static_cast<size_t>(std::countr_zero(values)); }
+size_t First(uint32_t values) {
+  return static_cast<size_t>(std::countr_zero(values));
+}
 
 }  // namespace
 
@@ -44,13 +46,15 @@ void Chooser::BeginRandom(uint64_t seed, uint64_t number, uint32_t length) {
   const auto bits = static_cast<uint32_t>(random_.Next());
   for (uint32_t thread = 0; thread < kLanes; ++thread) {
     const uint32_t mixed = (bits ^ thread * 0x9e3779b9) * 0x85ebca6b;
-    priorities_[thread] = static_cast<int32_t>((mixed ^ mixed >> 15) * 0xc2b2ae35 >> 1);
+    priorities_[thread] =
+        static_cast<int32_t>((mixed ^ mixed >> 15) * 0xc2b2ae35 >> 1);
   }
   uint64_t places = random_.Next();
   for (size_t i = 0; i < kMostChanges; ++i, places >>= 16) {
-    changes_[i] = i <= number % kMostChanges
-                      ? 1 + static_cast<uint32_t>((places & 0xffff) * length >> 16)
-                      : 0;
+    changes_[i] =
+        i <= number % kMostChanges
+            ? 1 + static_cast<uint32_t>((places & 0xffff) * length >> 16)
+            : 0;
   }
 }
 
@@ -61,14 +65,16 @@ void Chooser::BeginReplay(const Choices& choices) {
 
 bool Chooser::HasDiverged() const {
   return has_diverged_ ||
-         std::any_of(script_.begin() + std::min(std::ssize(script_), std::ssize(choices_)),
+         std::any_of(script_.begin() +
+                         std::min(std::ssize(script_), std::ssize(choices_)),
                      script_.end(), [](uint8_t choice) { return choice != 0; });
 }
 
 size_t Chooser::ChooseFreely(uint32_t values) {
   const Options options = {First(values), values};
   if (mode_ != Mode::kRandom) return Follow(options, preemptions_left_);
-  for (auto skip = random_.Below(static_cast<uint32_t>(std::popcount(values))); skip > 0; --skip) {
+  for (auto skip = random_.Below(static_cast<uint32_t>(std::popcount(values)));
+       skip > 0; --skip) {
     values &= values - 1;
   }
   return Record(options, First(values));
@@ -78,14 +84,17 @@ size_t Chooser::Follow(const Options& options, int& budget) {
   const size_t depth = choices_.size();
   size_t value = options.usual;
   if (mode_ == Mode::kReplay) {
-    if (depth < script_.size() && script_[depth] != 0) value = script_[depth] - size_t{1};
+    if (depth < script_.size() && script_[depth] != 0)
+      value = script_[depth] - size_t{1};
   } else if (depth < frames_.size()) {
     value = frames_[depth].value;
   } else {
     frames_.push_back(
-        {value, (options.free | (budget > 0 ? options.costly : 0)) & ~Only(value)});
+        {value,
+         (options.free | (budget > 0 ? options.costly : 0)) & ~Only(value)});
   }
-  if ((Only(value) & (Only(options.usual) | options.free | options.costly)) == 0) {
+  if ((Only(value) & (Only(options.usual) | options.free | options.costly)) ==
+      0) {
     has_diverged_ = true;
     value = options.usual;
   }
@@ -93,12 +102,14 @@ size_t Chooser::Follow(const Options& options, int& budget) {
   return Record(options, value);
 }
 
-size_t Chooser::ByPriority(const Options& options, size_t self, bool self_yields) {
+size_t Chooser::ByPriority(const Options& options, size_t self,
+                           bool self_yields) {
   bool drops = self_yields;
   for (const uint32_t change : changes_) drops |= change == thread_choices_;
   if (drops) Demote(self);
   size_t best = options.usual;
-  for (uint32_t rest = options.free | options.costly; rest != 0; rest &= rest - 1) {
+  for (uint32_t rest = options.free | options.costly; rest != 0;
+       rest &= rest - 1) {
     best = priorities_[First(rest)] > priorities_[best] ? First(rest) : best;
   }
   return best;

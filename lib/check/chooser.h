@@ -1,4 +1,5 @@
-// Makes an execution's choices: by depth-first search, by PCT, or from a record.
+// Makes an execution's choices: by depth-first search, by PCT, or from a
+// record.
 
 #ifndef LWSIM_LIB_CHECK_CHOOSER_H_
 #define LWSIM_LIB_CHECK_CHOOSER_H_
@@ -69,7 +70,8 @@ class Chooser {
   size_t Follow(const Options& options, int& budget);
   size_t ByPriority(const Options& options, size_t self, bool self_yields);
   size_t Record(const Options& options, size_t value) {
-    choices_.push_back(static_cast<uint8_t>(value == options.usual ? 0 : value + 1));
+    choices_.push_back(
+        static_cast<uint8_t>(value == options.usual ? 0 : value + 1));
     return value;
   }
 

@@ -12,18 +12,26 @@ namespace {
 
 constexpr size_t kStackSize = size_t{512} << 10;
 
-size_t Lowest(ThreadSet threads) { return static_cast<size_t>(std::countr_zero(threads)); }
+size_t Lowest(ThreadSet threads) {
+  return static_cast<size_t>(std::countr_zero(threads));
+}
 
 }  // namespace
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Execution* Execution::current_ = nullptr;
+[[gnu::tls_model(
+    "initial-exec")]] constinit thread_local Execution* Execution::current_ =
+    nullptr;
 
 Execution::Execution(Chooser& chooser, int max_steps)
-    : chooser_(chooser), max_steps_(max_steps), stacks_(Reserve<std::byte>(kLanes * kStackSize)) {
-  for (size_t i = 0; i < threads_.size(); ++i) GuardStack(&stacks_[i * kStackSize]);
+    : chooser_(chooser),
+      max_steps_(max_steps),
+      stacks_(Reserve<std::byte>(kLanes * kStackSize)) {
+  for (size_t i = 0; i < threads_.size(); ++i)
+    GuardStack(&stacks_[i * kStackSize]);
 }
 
-const Execution::Outcome& Execution::Run(const std::function<void()>& scenario, Trace* trace) {
+const Execution::Outcome& Execution::Run(const std::function<void()>& scenario,
+                                         Trace* trace) {
   scenario_ = &scenario;
   trace_ = trace;
   outcome_.verdict = Verdict::kPassed;
@@ -70,7 +78,8 @@ void Execution::Launch(size_t index) {
   context.random = Random(0, index);
   launched_ |= Only(index);
   // Staggered, or their tops would share a set of the host's cache.
-  thread.fiber.Start({&stacks_[index * kStackSize + kGuardSize], kStackSize - kGuardSize - index * 576},
+  thread.fiber.Start({&stacks_[index * kStackSize + kGuardSize],
+                      kStackSize - kGuardSize - index * 576},
                      ThreadMain);
 }
 
@@ -80,14 +89,16 @@ void Execution::ThreadMain() {
   // Fibers share the state of exceptions, so none may switch inside a handler.
   const char* thrown = nullptr;
   try {
-    self == 0 ? (*execution.scenario_)() : (*execution.body_)(static_cast<int>(self) - 1);
+    self == 0 ? (*execution.scenario_)()
+              : (*execution.body_)(static_cast<int>(self) - 1);
   } catch (const std::exception& error) {
     thrown = (execution.outcome_.summary = error.what()).c_str();
   } catch (...) {
     thrown = "not a std::exception";
   }
   if (thrown != nullptr) {
-    execution.Stop(Verdict::kFailed, [&] { return absl::StrCat("an exception: ", thrown); });
+    execution.Stop(Verdict::kFailed,
+                   [&] { return absl::StrCat("an exception: ", thrown); });
   }
   if (self == 0) execution.threads_[0].fiber.SwitchTo(execution.host_);
   execution.enabled_ &= ~Only(self);
@@ -96,9 +107,11 @@ void Execution::ThreadMain() {
   execution.GiveWay(/*yields=*/false);
 }
 
-absl::Status Execution::RunThreads(int count, const std::function<void(int)>& body) {
+absl::Status Execution::RunThreads(int count,
+                                   const std::function<void(int)>& body) {
   if (self_ != 0 || count > kMaxCheckedThreads) {
-    Stop(Verdict::kBadInput, [] { return "only the scenario may start threads, and at most 14"; });
+    Stop(Verdict::kBadInput,
+         [] { return "only the scenario may start threads, and at most 14"; });
   }
   if (count <= 0) return absl::OkStatus();
   const auto last = static_cast<size_t>(count);
@@ -114,7 +127,8 @@ absl::Status Execution::RunThreads(int count, const std::function<void(int)>& bo
   return absl::OkStatus();
 }
 
-void Execution::Stop(Verdict verdict, const std::function<std::string()>& summary) {
+void Execution::Stop(Verdict verdict,
+                     const std::function<std::string()>& summary) {
   outcome_.verdict = verdict;
   if (trace_ != nullptr) outcome_.summary = summary();
   threads_[self_].fiber.SwitchTo(host_);
@@ -124,7 +138,8 @@ void Execution::Stop(Verdict verdict, const std::function<std::string()>& summar
 void Execution::SwitchTo(size_t thread) {
   yielded_ &= ~Only(thread);
   const size_t previous = std::exchange(self_, thread);
-  if (previous != thread) threads_[previous].fiber.SwitchTo(threads_[thread].fiber);
+  if (previous != thread)
+    threads_[previous].fiber.SwitchTo(threads_[thread].fiber);
 }
 
 void Execution::BeginStep(Site site) {
@@ -140,19 +155,22 @@ void Execution::BeginStep(Site site) {
   }
   if (++outcome_.steps > max_steps_) {
     Stop(Verdict::kLivelock, [&] {
-      return absl::StrCat("the threads have not finished after ", max_steps_, " steps");
+      return absl::StrCat("the threads have not finished after ", max_steps_,
+                          " steps");
     });
   }
   const ThreadSet others = enabled_ & ~Only(self_);
   if (std::exchange(self.is_fresh, false) || others == 0) return;
-  SwitchTo(chooser_.ChooseThread({self_, 0, others}, self_, /*self_yields=*/false));
+  SwitchTo(
+      chooser_.ChooseThread({self_, 0, others}, self_, /*self_yields=*/false));
 }
 
 void Execution::EndSpin(Site site) {
   Thread& self = threads_[self_];
   self.is_spinning_on = self.is_fresh = false;
   self.spin = 0;
-  if (trace_ != nullptr) trace_->Add(self_, site, "has spun on, until it left the loop");
+  if (trace_ != nullptr)
+    trace_->Add(self_, site, "has spun on, until it left the loop");
 }
 
 void Execution::Work() {
@@ -188,9 +206,12 @@ void Execution::Pause(const char* name, int weight, Site site) {
     return GiveWay(/*yields=*/true);
   }
   // It is a choice even if the loop is known, so that a token needs no memory.
-  const bool is_endless = std::find(endless_loops_.begin(), endless_loops_.end(), self.loop) !=
-                          endless_loops_.end();
-  if (enabled_ != me && chooser_.ChooseFreely(is_endless && trace_ == nullptr ? 0b01 : 0b11) == 1) {
+  const bool is_endless =
+      std::find(endless_loops_.begin(), endless_loops_.end(), self.loop) !=
+      endless_loops_.end();
+  if (enabled_ != me &&
+      chooser_.ChooseFreely(is_endless && trace_ == nullptr ? 0b01 : 0b11) ==
+          1) {
     self.is_spinning_on = true;
     return;
   }
@@ -209,7 +230,8 @@ void Execution::GiveWay(bool yields) {
     const ThreadSet later = others & ~(Only(self) - 1);
     next = Lowest(eager != 0 ? eager : later != 0 ? later : others);
     if (others != Only(next)) {
-      next = chooser_.ChooseThread({next, eager, others & ~eager & ~Only(next)}, self, yields);
+      next = chooser_.ChooseThread({next, eager, others & ~eager & ~Only(next)},
+                                   self, yields);
     } else if (yields) {
       chooser_.Demote(self);
     }
@@ -224,7 +246,8 @@ void Execution::GiveWay(bool yields) {
 size_t Execution::RouseParked() {
   const ThreadSet candidates = parked_ & ~hopeless_;
   if (candidates == 0) {
-    Stop(parked_ != 0 ? Verdict::kLivelock : Verdict::kDeadlock, [&] { return WhoIsStuck(); });
+    Stop(parked_ != 0 ? Verdict::kLivelock : Verdict::kDeadlock,
+         [&] { return WhoIsStuck(); });
   }
   const size_t thread = Lowest(candidates);
   parked_ &= ~Only(thread);
@@ -235,11 +258,12 @@ size_t Execution::RouseParked() {
 
 std::string Execution::WhoIsStuck() const {
   std::string text;
-  for (ThreadSet rest = unfinished_ != 0 ? unfinished_ : Only(0); rest != 0; rest &= rest - 1) {
+  for (ThreadSet rest = unfinished_ != 0 ? unfinished_ : Only(0); rest != 0;
+       rest &= rest - 1) {
     const size_t thread = Lowest(rest);
     absl::StrAppend(&text, text.empty() ? "" : "; ", Trace::Who(thread),
-                    (parked_ & Only(thread)) != 0 ? " spins" : " sleeps", " for ever at ",
-                    trace_->LastLine(thread));
+                    (parked_ & Only(thread)) != 0 ? " spins" : " sleeps",
+                    " for ever at ", trace_->LastLine(thread));
   }
   return text;
 }

@@ -52,7 +52,8 @@ class Execution {
   void BeginStep(Site site);
   void EndModify(CheckWord& word, uint64_t bits, const AtomicCall& call);
   bool CompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
-                       bool is_weak, std::memory_order failure, const AtomicCall& call);
+                       bool is_weak, std::memory_order failure,
+                       const AtomicCall& call);
   void Wait(CheckWord& word, uint64_t old, const AtomicCall& call);
   void Notify(CheckWord& word, bool all, Site site);
   void Post(CheckWord& posts, Site site);
@@ -64,7 +65,8 @@ class Execution {
   void Pause(const char* name, int weight, Site site);
   void Work();
   absl::Status RunThreads(int count, const std::function<void(int)>& body);
-  [[noreturn]] void Stop(Verdict verdict, const std::function<std::string()>& summary);
+  [[noreturn]] void Stop(Verdict verdict,
+                         const std::function<std::string()>& summary);
 
   void Note(const char* text) {
     if (trace_ != nullptr) trace_->Add(self_, {}, text);
@@ -95,9 +97,12 @@ class Execution {
 
   static void ThreadMain();
   void Launch(size_t thread);
-  bool IsTraced() const { return trace_ != nullptr && !threads_[self_].is_spinning_on; }
+  bool IsTraced() const {
+    return trace_ != nullptr && !threads_[self_].is_spinning_on;
+  }
 
-  uint64_t Read(MemoryModel::History& history, size_t staleness, std::memory_order order);
+  uint64_t Read(MemoryModel::History& history, size_t staleness,
+                std::memory_order order);
   void Write(CheckWord& word, MemoryModel::History& history, uint64_t bits,
              std::memory_order order, bool is_modify);
   void Sleep(MemoryModel::History& history);
@@ -109,12 +114,14 @@ class Execution {
   void EndSpin(Site site);
   std::string WhoIsStuck() const;
 
-  [[gnu::tls_model("initial-exec")]] static constinit thread_local Execution* current_;
+  [[gnu::tls_model(
+      "initial-exec")]] static constinit thread_local Execution* current_;
 
   Chooser& chooser_;
   const int max_steps_;
   const Reservation<std::byte> stacks_;
-  std::vector<Thread> threads_ = std::vector<Thread>(kLanes - 1);  // 0: the scenario.
+  std::vector<Thread> threads_ =
+      std::vector<Thread>(kLanes - 1);  // 0: the scenario.
   Fiber host_;
   MemoryModel memory_;
   RaceDetector races_;
@@ -132,7 +139,7 @@ class Execution {
   ThreadSet launched_ = 0;
   ThreadSet unfinished_ = 0;
   ThreadSet enabled_ = 0;
-  ThreadSet yielded_ = 0;   // Enabled, but others go first.
+  ThreadSet yielded_ = 0;  // Enabled, but others go first.
   ThreadSet parked_ = 0;
   ThreadSet stirred_ = 0;   // Something has changed in its present turn.
   ThreadSet hopeless_ = 0;  // Parked, and has spun on in vain.

@@ -25,7 +25,9 @@ CheckResult BadInput(std::string summary) {
 class Explorer {
  public:
   Explorer(std::span<const Scenario> scenarios, const CheckOptions& options)
-      : scenarios_(scenarios), options_(options), execution_(chooser_, options.max_steps) {}
+      : scenarios_(scenarios),
+        options_(options),
+        execution_(chooser_, options.max_steps) {}
 
   CheckResult Run(const std::string& scope) {
     bool is_exhaustive = options_.max_schedules > 0;
@@ -33,28 +35,35 @@ class Explorer {
     for (size_t i = 0; i < scenarios_.size() && !failure_; ++i) {
       sampled += scenarios_[i].is_sampled ? 1U : 0U;
       // The fewest preemptions first, since those are the easiest to follow.
-      for (int bound = 0; scenarios_[i].is_searched && bound <= options_.preemptions && !failure_; ++bound) {
+      for (int bound = 0; scenarios_[i].is_searched &&
+                          bound <= options_.preemptions && !failure_;
+           ++bound) {
         is_exhaustive &= Search(i, bound);
       }
     }
     const uint64_t searched = schedules_;
     for (size_t i = 0; i < scenarios_.size() && !failure_; ++i) {
-      if (scenarios_[i].is_sampled) Sample(i, (options_.random_schedules + sampled - 1) / sampled);
+      if (scenarios_[i].is_sampled)
+        Sample(i, (options_.random_schedules + sampled - 1) / sampled);
     }
     if (failure_) {
       Shorten(*failure_);
       CheckResult result = Replay(*failure_);
       if (!result.ok()) return result;
-      return BadInput("a schedule failed once and then passed: the scenario must "
-                      "share nothing between runs, and use only the platform's clock and random numbers");
+      return BadInput(
+          "a schedule failed once and then passed: the scenario must "
+          "share nothing between runs, and use only the platform's clock and "
+          "random numbers");
     }
     CheckResult result;
     result.schedules = schedules_;
     result.is_exhaustive = is_exhaustive;
     result.summary = absl::StrCat(
-        scope, is_exhaustive ? ": all " : ": cut off at ", WithCommas(searched),
-        " schedules with up to ", options_.preemptions, " preemptions and ", options_.weak_outcomes,
-        " stale reads or spurious failures, and ", WithCommas(schedules_ - searched), " at random");
+        scope, is_exhaustive ? ": all " : ": NOT all, but ",
+        WithCommas(searched), " schedules with up to ", options_.preemptions,
+        " preemptions and ", options_.weak_outcomes,
+        " stale reads or spurious failures, and ",
+        WithCommas(schedules_ - searched), " at random");
     return result;
   }
 
@@ -64,18 +73,25 @@ class Explorer {
     chooser_.BeginReplay(schedule.choices);
     const Execution::Outcome& outcome = execution_.Run(scenario.run, &trace);
     if (outcome.verdict == Verdict::kPassed && chooser_.HasDiverged()) {
-      return BadInput("the token does not fit: it is of another scenario, or of other code");
+      return BadInput(
+          "the token does not fit: it is of another scenario, or of other "
+          "code");
     }
     return {outcome.verdict,
-            outcome.verdict == Verdict::kPassed ? "the one schedule of the token" : outcome.summary,
-            scenario.description + trace.ToString(), ToToken(schedule), schedules_ + 1};
+            outcome.verdict == Verdict::kPassed
+                ? "the one schedule of the token"
+                : outcome.summary,
+            scenario.description + trace.ToString(), ToToken(schedule),
+            schedules_ + 1};
   }
 
  private:
   void Execute(size_t scenario) {
     ++schedules_;
-    const Execution::Outcome& outcome = execution_.Run(scenarios_[scenario].run, nullptr);
-    if (outcome.verdict != Verdict::kPassed && (!failure_ || outcome.steps < failure_steps_)) {
+    const Execution::Outcome& outcome =
+        execution_.Run(scenarios_[scenario].run, nullptr);
+    if (outcome.verdict != Verdict::kPassed &&
+        (!failure_ || outcome.steps < failure_steps_)) {
       failure_ = {scenario, chooser_.choices()};
       failure_steps_ = outcome.steps;
     }
@@ -85,7 +101,8 @@ class Explorer {
   // a shorter one.
   bool Search(size_t scenario, int preemptions) {
     chooser_.BeginSearch(preemptions, options_.weak_outcomes);
-    for (int extra = 200; schedules_ < options_.max_schedules && extra > 0; extra -= failure_ ? 1 : 0) {
+    for (int extra = 200; schedules_ < options_.max_schedules && extra > 0;
+         extra -= failure_ ? 1 : 0) {
       Execute(scenario);
       if (!chooser_.Backtrack()) return true;
     }
@@ -103,13 +120,16 @@ class Explorer {
 
   // Keeps each change to a usual choice that still fails, and no later.
   void Shorten(Schedule& schedule) {
-    for (size_t i = std::min<size_t>(schedule.choices.size(), 500); i > 0; --i) {
+    for (size_t i = std::min<size_t>(schedule.choices.size(), 500); i > 0;
+         --i) {
       if (i > schedule.choices.size() || schedule.choices[i - 1] == 0) continue;
       Choices simpler = schedule.choices;
       simpler[i - 1] = 0;
       chooser_.BeginReplay(simpler);
-      const Execution::Outcome& outcome = execution_.Run(scenarios_[schedule.scenario].run, nullptr);
-      if (outcome.verdict == Verdict::kPassed || outcome.steps > failure_steps_) continue;
+      const Execution::Outcome& outcome =
+          execution_.Run(scenarios_[schedule.scenario].run, nullptr);
+      if (outcome.verdict == Verdict::kPassed || outcome.steps > failure_steps_)
+        continue;
       schedule.choices = chooser_.choices();
       failure_steps_ = outcome.steps;
     }
@@ -126,12 +146,14 @@ class Explorer {
 
 }  // namespace
 
-CheckResult Explore(std::span<const Scenario> scenarios, const std::string& scope,
-                    const CheckOptions& options) {
-  if (Execution::Current() != nullptr) return BadInput("a check cannot start another");
-  for (const absl::Status& range : {CheckRange("preemptions", options.preemptions, 0, 100),
-                                    CheckRange("weak_outcomes", options.weak_outcomes, 0, 100),
-                                    CheckRange("max_steps", options.max_steps, 1, 30'000)}) {
+CheckResult Explore(std::span<const Scenario> scenarios,
+                    const std::string& scope, const CheckOptions& options) {
+  if (Execution::Current() != nullptr)
+    return BadInput("a check cannot start another");
+  for (const absl::Status& range :
+       {CheckRange("preemptions", options.preemptions, 0, 100),
+        CheckRange("weak_outcomes", options.weak_outcomes, 0, 100),
+        CheckRange("max_steps", options.max_steps, 1, 30'000)}) {
     if (!range.ok()) return BadInput(std::string(range.message()));
   }
 #ifdef LWSIM_ADDRESS_SANITIZER
@@ -139,7 +161,8 @@ CheckResult Explore(std::span<const Scenario> scenarios, const std::string& scop
 #endif
   Explorer explorer(scenarios, options);
   if (options.replay.empty()) {
-    if (options.max_schedules > 0 || options.random_schedules > 0) return explorer.Run(scope);
+    if (options.max_schedules > 0 || options.random_schedules > 0)
+      return explorer.Run(scope);
     return BadInput("max_schedules and random_schedules are both 0");
   }
   const std::optional<Schedule> schedule = FromToken(Trimmed(options.replay));
@@ -151,22 +174,29 @@ CheckResult Explore(std::span<const Scenario> scenarios, const std::string& scop
 
 }  // namespace internal::check
 
-CheckResult CheckScenario(const std::function<void()>& scenario, const CheckOptions& options) {
+CheckResult CheckScenario(const std::function<void()>& scenario,
+                          const CheckOptions& options) {
   const internal::check::Scenario only = {scenario, ""};
   return internal::check::Explore({&only, 1}, "the scenario", options);
 }
 
 std::string CheckResult::ToString() const {
-  constexpr std::array kNames = {"Passed",   "Broken exclusion", "Data race", "Lost wake-up",
-                                 "Deadlock", "Livelock",         "Failed",    "Bad input"};
-  std::string text = absl::StrCat(kNames[static_cast<size_t>(verdict)], ": ", summary, ".\n", steps);
+  constexpr std::array kNames = {
+      "Passed",   "Broken exclusion", "Data race", "Lost wake-up",
+      "Deadlock", "Livelock",         "Failed",    "Bad input"};
+  std::string text = absl::StrCat(kNames[static_cast<size_t>(verdict)], ": ",
+                                  summary, ".\n", steps);
   if (ok()) {
     return text +
-           "Not modelled: load buffering; stores to a location in any but their order of "
-           "execution; reads more than 3 stores stale; data outside Atomic and Plain; "
+           "Not modelled: load buffering; stores to a location in any but "
+           "their order of "
+           "execution; reads more than 3 stores stale; data outside Atomic and "
+           "Plain; "
            "starvation.\n";
   }
-  return token.empty() ? text : absl::StrCat(text, "Replay it with {.replay = \"", token, "\"}.\n");
+  return token.empty() ? text
+                       : absl::StrCat(text, "Replay it with {.replay = \"",
+                                      token, "\"}.\n");
 }
 
 }  // namespace lwsim

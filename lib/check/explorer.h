@@ -18,8 +18,8 @@ struct Scenario {
 
 // Stops at the first scenario that fails; the last execution is then the one
 // that is reported. `scope` says what they cover, for the summary of a pass.
-CheckResult Explore(std::span<const Scenario> scenarios, const std::string& scope,
-                    const CheckOptions& options);
+CheckResult Explore(std::span<const Scenario> scenarios,
+                    const std::string& scope, const CheckOptions& options);
 
 }  // namespace lwsim::internal::check
 

@@ -4,11 +4,13 @@ namespace lwsim::internal::check {
 namespace {
 
 bool Acquires(std::memory_order order) {
-  return order != std::memory_order_relaxed && order != std::memory_order_release;
+  return order != std::memory_order_relaxed &&
+         order != std::memory_order_release;
 }
 
 bool Releases(std::memory_order order) {
-  return order == std::memory_order_release || order == std::memory_order_acq_rel ||
+  return order == std::memory_order_release ||
+         order == std::memory_order_acq_rel ||
          order == std::memory_order_seq_cst;
 }
 
@@ -58,16 +60,19 @@ size_t MemoryModel::Staleness(size_t thread, const History& history,
   }
   size_t staleness = 0;
   for (const Store* store = &history.stores.back();
-       staleness < kMostStale && !visible.AnyAfter(store->unseen_until); --store) {
+       staleness < kMostStale && !visible.AnyAfter(store->unseen_until);
+       --store) {
     ++staleness;
   }
   return staleness;
 }
 
-void MemoryModel::MarkSeen(size_t thread, Store& store, std::memory_order order) {
+void MemoryModel::MarkSeen(size_t thread, Store& store,
+                           std::memory_order order) {
   auto& unseen = store.unseen_until.lanes;
   unseen[thread] = std::min(
-      unseen[thread], static_cast<int16_t>(threads_[thread].now.visible.lanes[thread] - 1));
+      unseen[thread],
+      static_cast<int16_t>(threads_[thread].now.visible.lanes[thread] - 1));
   if (order == std::memory_order_seq_cst && unseen[kSeqCstLane] == INT16_MAX) {
     unseen[kSeqCstLane] = seq_cst_time_++;
   }

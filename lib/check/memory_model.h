@@ -16,6 +16,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "lwsim/internal/check_cell.h"
@@ -32,12 +33,13 @@ constexpr ThreadSet Only(size_t thread) { return ThreadSet{1} << thread; }
 
 struct alignas(16) Times {
   void Join(const Times& other) {
-    for (size_t i = 0; i < kLanes; ++i) lanes[i] = std::max(lanes[i], other.lanes[i]);
+    for (size_t i = 0; i < kLanes; ++i)
+      lanes[i] = std::max(lanes[i], other.lanes[i]);
   }
   bool AnyAfter(const Times& other) const {
-    int16_t any = 0;
-    for (size_t i = 0; i < kLanes; ++i) any |= lanes[i] > other.lanes[i] ? 1 : 0;
-    return any != 0;
+    Times joined = other;
+    joined.Join(*this);
+    return std::memcmp(&joined, &other, sizeof(other)) != 0;
   }
 
   std::array<int16_t, kLanes> lanes{};
@@ -67,7 +69,8 @@ class MemoryModel {
   struct History {
     const CheckWord* word = nullptr;
     std::vector<Store> stores;
-    // For the scheduler: who has read it since it changed, and who sleeps on it.
+    // For the scheduler: who has read it since it changed, and who sleeps on
+    // it.
     ThreadSet readers = 0;
     ThreadSet sleepers = 0;
   };
@@ -78,17 +81,23 @@ class MemoryModel {
 
   History& HistoryOf(CheckWord& word) {
     const size_t index = word.history - size_t{1};
-    if (index < used_ && histories_[index].word == &word) return histories_[index];
+    if (index < used_ && histories_[index].word == &word)
+      return histories_[index];
     return Register(word);
   }
-  const Times& Ordered(size_t thread) const { return threads_[thread].now.ordered; }
+  const Times& Ordered(size_t thread) const {
+    return threads_[thread].now.ordered;
+  }
 
   // How many stores before the latest the load may return.
-  size_t Staleness(size_t thread, const History& history, std::memory_order order) const;
-  uint64_t Load(size_t thread, History& history, size_t staleness, std::memory_order order);
-  // A read-modify-write has just made its Load, and continues a release sequence.
-  void Write(size_t thread, History& history, uint64_t bits, std::memory_order order,
-             bool is_modify);
+  size_t Staleness(size_t thread, const History& history,
+                   std::memory_order order) const;
+  uint64_t Load(size_t thread, History& history, size_t staleness,
+                std::memory_order order);
+  // A read-modify-write has just made its Load, and continues a release
+  // sequence.
+  void Write(size_t thread, History& history, uint64_t bits,
+             std::memory_order order, bool is_modify);
   void Fence(size_t thread, std::memory_order order);
 
  private:
@@ -103,7 +112,8 @@ class MemoryModel {
   void Tick(size_t thread);
 
   std::array<ThreadState, kLanes> threads_;
-  std::vector<History> histories_;  // Kept between executions, for their capacity.
+  std::vector<History>
+      histories_;  // Kept between executions, for their capacity.
   size_t used_ = 0;
   int16_t seq_cst_time_ = 0;
   Times fenced_;  // What was visible at any seq_cst fence so far.

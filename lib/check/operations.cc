@@ -7,7 +7,8 @@ namespace lwsim::internal::check {
 
 using History = MemoryModel::History;
 
-uint64_t Execution::Read(History& history, size_t staleness, std::memory_order order) {
+uint64_t Execution::Read(History& history, size_t staleness,
+                         std::memory_order order) {
   history.readers |= Only(self_);
   if (staleness > 0) stirred_ |= Only(self_);
   return memory_.Load(self_, history, staleness, order);
@@ -43,13 +44,17 @@ void Execution::Sleep(History& history) {
 uint64_t Execution::Load(CheckWord& word, const AtomicCall& call) {
   BeginStep(call.site);
   History& history = memory_.HistoryOf(word);
-  size_t staleness = threads_[self_].is_spinning_on ? 0 : memory_.Staleness(self_, history, call.order);
+  size_t staleness = threads_[self_].is_spinning_on
+                         ? 0
+                         : memory_.Staleness(self_, history, call.order);
   if (staleness > 0) staleness = chooser_.ChooseOutcome(staleness);
   const uint64_t bits = Read(history, staleness, call.order);
   if (IsTraced()) {
-    trace_->AddAtomic(self_, call, &word,
-                      trace_->Value(bits) +
-                          (staleness > 0 ? ", STALE: the latest is " + trace_->Value(word.bits) : ""));
+    trace_->AddAtomic(
+        self_, call, &word,
+        trace_->Value(bits) + (staleness > 0 ? ", STALE: the latest is " +
+                                                   trace_->Value(word.bits)
+                                             : ""));
   }
   return bits;
 }
@@ -60,7 +65,8 @@ void Execution::Store(CheckWord& word, uint64_t bits, const AtomicCall& call) {
   if (IsTraced()) trace_->AddAtomic(self_, call, &word, trace_->Value(bits));
 }
 
-void Execution::EndModify(CheckWord& word, uint64_t bits, const AtomicCall& call) {
+void Execution::EndModify(CheckWord& word, uint64_t bits,
+                          const AtomicCall& call) {
   History& history = memory_.HistoryOf(word);
   const uint64_t old = Read(history, 0, call.order);
   Write(word, history, bits, call.order, /*is_modify=*/true);
@@ -70,12 +76,14 @@ void Execution::EndModify(CheckWord& word, uint64_t bits, const AtomicCall& call
   }
 }
 
-bool Execution::CompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
-                                bool is_weak, std::memory_order failure,
+bool Execution::CompareExchange(CheckWord& word, uint64_t& expected,
+                                uint64_t desired, bool is_weak,
+                                std::memory_order failure,
                                 const AtomicCall& call) {
   BeginStep(call.site);
   const bool matches = word.bits == expected;
-  if (matches && !(is_weak && !threads_[self_].is_spinning_on && chooser_.ChooseOutcome(1) == 1)) {
+  if (matches && !(is_weak && !threads_[self_].is_spinning_on &&
+                   chooser_.ChooseOutcome(1) == 1)) {
     EndModify(word, desired, call);
     return true;
   }
@@ -83,7 +91,8 @@ bool Execution::CompareExchange(CheckWord& word, uint64_t& expected, uint64_t de
   expected = Read(memory_.HistoryOf(word), 0, failure);
   if (IsTraced()) {
     trace_->AddAtomic(self_, {call.name, failure, call.site}, &word,
-                      (matches ? "fails SPURIOUSLY on " : "fails on ") + trace_->Value(expected));
+                      (matches ? "fails SPURIOUSLY on " : "fails on ") +
+                          trace_->Value(expected));
   }
   return false;
 }
@@ -96,7 +105,9 @@ void Execution::Wait(CheckWord& word, uint64_t old, const AtomicCall& call) {
     History& history = memory_.HistoryOf(word);
     const uint64_t bits = Read(history, 0, call.order);
     if (IsTraced()) {
-      trace_->AddAtomic(self_, call, &word, (bits == old ? "sleeps on " : "goes on with ") + trace_->Value(bits));
+      trace_->AddAtomic(
+          self_, call, &word,
+          (bits == old ? "sleeps on " : "goes on with ") + trace_->Value(bits));
     }
     if (bits != old) return;
     Sleep(history);
@@ -107,14 +118,17 @@ void Execution::Notify(CheckWord& word, bool all, Site site) {
   BeginStep(site);
   History& history = memory_.HistoryOf(word);
   ThreadSet woken = history.sleepers;
-  if (!all && std::popcount(woken) > 1) woken = Only(chooser_.ChooseFreely(woken));
+  if (!all && std::popcount(woken) > 1)
+    woken = Only(chooser_.ChooseFreely(woken));
   history.sleepers &= ~woken;
   enabled_ |= woken;
   if (woken != 0 && threads_[self_].is_spinning_on) EndSpin(site);
   if (!IsTraced()) return;
-  std::string text = absl::StrCat(all ? "notify_all " : "notify_one ", trace_->Place(&word), ": wakes");
+  std::string text = absl::StrCat(all ? "notify_all " : "notify_one ",
+                                  trace_->Place(&word), ": wakes");
   for (size_t thread = 0; thread < kLanes; ++thread) {
-    if ((woken & Only(thread)) != 0) absl::StrAppend(&text, " ", Trace::Who(thread));
+    if ((woken & Only(thread)) != 0)
+      absl::StrAppend(&text, " ", Trace::Who(thread));
   }
   trace_->Add(self_, site, woken != 0 ? text : text + " nobody");
 }
@@ -122,7 +136,8 @@ void Execution::Notify(CheckWord& word, bool all, Site site) {
 void Execution::Post(CheckWord& posts, Site site) {
   BeginStep(site);
   History& history = memory_.HistoryOf(posts);
-  Write(posts, history, posts.bits + 1, std::memory_order_release, /*is_modify=*/true);
+  Write(posts, history, posts.bits + 1, std::memory_order_release,
+        /*is_modify=*/true);
   enabled_ |= std::exchange(history.sleepers, 0);
   if (IsTraced()) trace_->Add(self_, site, "post " + trace_->Place(&posts));
 }
@@ -132,11 +147,17 @@ bool Execution::Take(CheckWord& posts, bool blocks, Site site) {
     BeginStep(site);
     History& history = memory_.HistoryOf(posts);
     const bool has_post = posts.bits > 0;
-    Read(history, 0, has_post ? std::memory_order_acquire : std::memory_order_relaxed);
-    if (has_post) Write(posts, history, posts.bits - 1, std::memory_order_relaxed, /*is_modify=*/true);
+    Read(history, 0,
+         has_post ? std::memory_order_acquire : std::memory_order_relaxed);
+    if (has_post)
+      Write(posts, history, posts.bits - 1, std::memory_order_relaxed,
+            /*is_modify=*/true);
     if (IsTraced()) {
-      trace_->Add(self_, site, (has_post ? "takes a post of " : blocks ? "sleeps on " : "finds no post on ") +
-                                   trace_->Place(&posts));
+      trace_->Add(self_, site,
+                  (has_post ? "takes a post of "
+                   : blocks ? "sleeps on "
+                            : "finds no post on ") +
+                      trace_->Place(&posts));
     }
     if (has_post || !blocks) return has_post;
     Sleep(history);
@@ -157,20 +178,28 @@ void Execution::Fence(std::memory_order order, Site site) {
 
 // A value has one address. A range has one for each byte, since it may cover
 // values.
-void Execution::AccessPlain(const void* address, size_t size, bool writes, Site site) {
+void Execution::AccessPlain(const void* address, size_t size, bool writes,
+                            Site site) {
   // What the scenario does alone is ordered with everything.
   if (self_ == 0) return;
   if (IsTraced()) {
-    trace_->Add(self_, site, (writes ? "write " : "read ") + trace_->Place(address), address, size);
+    trace_->Add(self_, site,
+                (writes ? "write " : "read ") + trace_->Place(address), address,
+                size);
   }
-  for (size_t i = 0, end = size <= sizeof(uint64_t) ? std::min<size_t>(size, 1) : size; i < end; ++i) {
+  for (size_t i = 0,
+              end = size <= sizeof(uint64_t) ? std::min<size_t>(size, 1) : size;
+       i < end; ++i) {
     const void* byte = static_cast<const std::byte*>(address) + i;
-    const std::optional<size_t> other = races_.Access(byte, self_, writes, memory_.Ordered(self_));
+    const std::optional<size_t> other =
+        races_.Access(byte, self_, writes, memory_.Ordered(self_));
     if (!other) continue;
     Stop(Verdict::kDataRace, [&] {
-      return absl::StrCat(Trace::Who(self_), writes ? " writes " : " reads ", trace_->Place(byte),
-                          " at step ", trace_->size(), ", and nothing orders that after ",
-                          trace_->LastAccess(*other, byte, !writes), " of ", Trace::Who(*other));
+      return absl::StrCat(Trace::Who(self_), writes ? " writes " : " reads ",
+                          trace_->Place(byte), " at step ", trace_->size(),
+                          ", and nothing orders that after ",
+                          trace_->LastAccess(*other, byte, !writes), " of ",
+                          Trace::Who(*other));
     });
   }
 }

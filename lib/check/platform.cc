@@ -22,11 +22,13 @@ Execution& Executing() {
 }  // namespace
 
 uint64_t CheckLoad(CheckWord& word, const AtomicCall& call) {
-  return Execution::Current() != nullptr ? Executing().Load(word, call) : word.bits;
+  return Execution::Current() != nullptr ? Executing().Load(word, call)
+                                         : word.bits;
 }
 
 void CheckStore(CheckWord& word, uint64_t bits, const AtomicCall& call) {
-  if (Execution::Current() != nullptr) return Executing().Store(word, bits, call);
+  if (Execution::Current() != nullptr)
+    return Executing().Store(word, bits, call);
   word.bits = bits;
 }
 
@@ -35,7 +37,8 @@ void CheckBeginModify(const AtomicCall& call) {
 }
 
 void CheckEndModify(CheckWord& word, uint64_t bits, const AtomicCall& call) {
-  if (Execution::Current() != nullptr) return Executing().EndModify(word, bits, call);
+  if (Execution::Current() != nullptr)
+    return Executing().EndModify(word, bits, call);
   word.bits = bits;
 }
 
@@ -43,7 +46,8 @@ bool CheckCompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
                           bool is_weak, std::memory_order failure,
                           const AtomicCall& call) {
   if (Execution::Current() != nullptr) {
-    return Executing().CompareExchange(word, expected, desired, is_weak, failure, call);
+    return Executing().CompareExchange(word, expected, desired, is_weak,
+                                       failure, call);
   }
   const bool matches = std::exchange(expected, word.bits) == word.bits;
   if (matches) word.bits = desired;
@@ -55,7 +59,9 @@ void CheckWait(CheckWord& word, uint64_t old, const AtomicCall& call) {
   Executing().Wait(word, old, call);
 }
 
-void CheckNotify(CheckWord& word, bool all, Site site) { Executing().Notify(word, all, site); }
+void CheckNotify(CheckWord& word, bool all, Site site) {
+  Executing().Notify(word, all, site);
+}
 
 }  // namespace internal
 
@@ -70,7 +76,9 @@ void Check::Semaphore::Wait(Site site) {
   WaitUncounted(site);
 }
 
-void Check::Semaphore::WaitUncounted(Site site) { Executing().Take(posts_, /*blocks=*/true, site); }
+void Check::Semaphore::WaitUncounted(Site site) {
+  Executing().Take(posts_, /*blocks=*/true, site);
+}
 
 bool Check::Semaphore::WaitFor(nanoseconds timeout, Site site) {
   if (Executing().Take(posts_, /*blocks=*/false, site)) return true;
@@ -84,11 +92,13 @@ void Check::Fence(std::memory_order order, Site site) {
 }
 
 void Check::NoteRead(const void* address, size_t size, Site site) {
-  if (Execution::Current() != nullptr) Executing().AccessPlain(address, size, /*writes=*/false, site);
+  if (Execution::Current() != nullptr)
+    Executing().AccessPlain(address, size, /*writes=*/false, site);
 }
 
 void Check::NoteWrite(const void* address, size_t size, Site site) {
-  if (Execution::Current() != nullptr) Executing().AccessPlain(address, size, /*writes=*/true, site);
+  if (Execution::Current() != nullptr)
+    Executing().AccessPlain(address, size, /*writes=*/true, site);
 }
 
 void Check::Pause(Site site) { Executing().Pause("pause", 1, site); }
@@ -106,7 +116,9 @@ void Check::Work(nanoseconds duration) {
   Executing().Work();
 }
 
-nanoseconds Check::Now() { return Executing().clock() += std::chrono::microseconds(1); }
+nanoseconds Check::Now() {
+  return Executing().clock() += std::chrono::microseconds(1);
+}
 
 Check::Semaphore& Check::ThreadSemaphore() { return Executing().semaphore(); }
 
@@ -124,12 +136,14 @@ void Check::Label(const void* address, size_t size, std::string_view name) {
   }
 }
 
-absl::Status Check::RunThreads(int count, const std::function<void(int)>& body) {
+absl::Status Check::RunThreads(int count,
+                               const std::function<void(int)>& body) {
   return Executing().RunThreads(count, body);
 }
 
 void Check::Fail(std::string_view message) {
-  Executing().Stop(CheckResult::Verdict::kFailed, [&] { return std::string(message); });
+  Executing().Stop(CheckResult::Verdict::kFailed,
+                   [&] { return std::string(message); });
 }
 
 internal::ThreadContext& Check::Context() { return Executing().context(); }

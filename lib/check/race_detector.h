@@ -57,7 +57,8 @@ class RaceDetector {
 
   Cell& CellAt(const void* address) {
     if (2 * used_ >= cells_.size()) [[unlikely]] {
-      for (const Cell& old : std::exchange(cells_, std::vector<Cell>(2 * cells_.size()))) {
+      for (const Cell& old :
+           std::exchange(cells_, std::vector<Cell>(2 * cells_.size()))) {
         if (old.execution == execution_) Probe(old.address) = old;
       }
     }

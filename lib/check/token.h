@@ -1,5 +1,6 @@
-// A schedule as short text: the scenario's number and a colon, and then for each
-// unusual choice, how many usual ones came before it and a letter for its value.
+// A schedule as short text: the scenario's number and a colon, and then for
+// each unusual choice, how many usual ones came before it and a letter for its
+// value.
 
 #ifndef LWSIM_LIB_CHECK_TOKEN_H_
 #define LWSIM_LIB_CHECK_TOKEN_H_
@@ -41,7 +42,8 @@ inline std::optional<Schedule> FromToken(std::string_view token) {
   for (++at; at != end; ++at) {
     uint32_t usual = 0;
     at = std::from_chars(at, end, usual).ptr;
-    if (at == end || *at < 'a' || *at > 'z' || schedule.choices.size() + usual > kMostChoices) {
+    if (at == end || *at < 'a' || *at > 'z' ||
+        schedule.choices.size() + usual > kMostChoices) {
       return std::nullopt;
     }
     schedule.choices.resize(schedule.choices.size() + usual);

@@ -11,35 +11,43 @@ namespace {
 std::string Line(Site site) {
   if (site.file == nullptr) return "";
   const std::string_view path = site.file;
-  return absl::StrCat(std::string(path.substr(path.rfind('/') + 1)), ":", site.line);
+  return absl::StrCat(std::string(path.substr(path.rfind('/') + 1)), ":",
+                      site.line);
 }
 
 }  // namespace
 
 void Trace::Label(const void* address, size_t size, std::string_view name) {
-  labels_.push_back({reinterpret_cast<uintptr_t>(address), size, std::string(name)});
+  labels_.push_back(
+      {reinterpret_cast<uintptr_t>(address), size, std::string(name)});
 }
 
 void Trace::Add(size_t thread, Site site, std::string text, const void* address,
                 size_t size) {
-  steps_.push_back({thread, site, std::move(text), reinterpret_cast<uintptr_t>(address), size});
+  steps_.push_back({thread, site, std::move(text),
+                    reinterpret_cast<uintptr_t>(address), size});
 }
 
-void Trace::AddAtomic(size_t thread, const AtomicCall& call, const void* address,
-                      const std::string& values) {
-  constexpr std::array kOrders = {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"};
+void Trace::AddAtomic(size_t thread, const AtomicCall& call,
+                      const void* address, const std::string& values) {
+  constexpr std::array kOrders = {"relaxed", "consume", "acquire",
+                                  "release", "acq_rel", "seq_cst"};
   Add(thread, call.site,
-      absl::StrCat(call.name, address != nullptr ? " " + Place(address) + ": " : "", values,
-                   " (", kOrders[static_cast<size_t>(call.order)], ")"));
+      absl::StrCat(
+          call.name, address != nullptr ? " " + Place(address) + ": " : "",
+          values, " (", kOrders[static_cast<size_t>(call.order)], ")"));
 }
 
 std::string Trace::Place(const void* address) {
   const auto at = reinterpret_cast<uintptr_t>(address);
   for (auto range = labels_.rbegin(); range != labels_.rend(); ++range) {
     if (at - range->start >= range->size) continue;
-    return at == range->start ? range->name : absl::StrCat(range->name, "+", at - range->start);
+    return at == range->start
+               ? range->name
+               : absl::StrCat(range->name, "+", at - range->start);
   }
-  return absl::StrCat("#", unlabelled_.emplace(at, unlabelled_.size() + 1).first->second);
+  return absl::StrCat(
+      "#", unlabelled_.emplace(at, unlabelled_.size() + 1).first->second);
 }
 
 std::string Trace::Value(uint64_t bits) {
@@ -55,10 +63,12 @@ std::string Trace::Who(size_t thread) {
   return thread == 0 ? "main" : absl::StrCat("thread ", thread - 1);
 }
 
-std::string Trace::LastAccess(size_t thread, const void* address, bool only_writes) const {
+std::string Trace::LastAccess(size_t thread, const void* address,
+                              bool only_writes) const {
   for (size_t i = steps_.size(); i > 0; --i) {
     const Step& step = steps_[i - 1];
-    if (step.thread == thread && reinterpret_cast<uintptr_t>(address) - step.address < step.size &&
+    if (step.thread == thread &&
+        reinterpret_cast<uintptr_t>(address) - step.address < step.size &&
         (!only_writes || step.text.starts_with("write"))) {
       return absl::StrCat("step ", i);
     }
@@ -68,7 +78,8 @@ std::string Trace::LastAccess(size_t thread, const void* address, bool only_writ
 
 std::string Trace::LastLine(size_t thread) const {
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    if (step->thread == thread && step->site.file != nullptr) return Line(step->site);
+    if (step->thread == thread && step->site.file != nullptr)
+      return Line(step->site);
   }
   return "its start";
 }
@@ -76,7 +87,8 @@ std::string Trace::LastLine(size_t thread) const {
 std::string Trace::ToString() const {
   constexpr size_t kEach = 100;
   size_t width = 0;
-  for (const Step& step : steps_) width = std::max(width, Line(step.site).size());
+  for (const Step& step : steps_)
+    width = std::max(width, Line(step.site).size());
   std::string text;
   for (size_t i = 0; i < steps_.size(); ++i) {
     if (i == kEach && steps_.size() > 3 * kEach) {
@@ -84,8 +96,8 @@ std::string Trace::ToString() const {
       text += "     ...\n";
     }
     const Step& step = steps_[i];
-    absl::StrAppendFormat(&text, "%4d  %-9s %-*s  %s\n", i + 1, Who(step.thread), width,
-                          Line(step.site), step.text);
+    absl::StrAppendFormat(&text, "%4d  %-9s %-*s  %s\n", i + 1,
+                          Who(step.thread), width, Line(step.site), step.text);
   }
   return text;
 }

@@ -17,8 +17,8 @@ class Trace {
  public:
   void Label(const void* address, size_t size, std::string_view name);
 
-  void Add(size_t thread, Site site, std::string text, const void* address = nullptr,
-           size_t size = 0);
+  void Add(size_t thread, Site site, std::string text,
+           const void* address = nullptr, size_t size = 0);
   // "<name> <place> <values> (<order>)".
   void AddAtomic(size_t thread, const AtomicCall& call, const void* address,
                  const std::string& values);
@@ -28,7 +28,8 @@ class Trace {
   static std::string Who(size_t thread);
 
   // Such as "step 4", for the thread's last plain access of the address.
-  std::string LastAccess(size_t thread, const void* address, bool only_writes) const;
+  std::string LastAccess(size_t thread, const void* address,
+                         bool only_writes) const;
   std::string LastLine(size_t thread) const;
 
   size_t size() const { return steps_.size(); }

@@ -17,7 +17,8 @@ using check::Verdict;
 // What each thread does: X and S acquire, and x and s try to.
 using Program = std::vector<std::string>;
 
-// The holders are counted outside the platform, so that counting orders nothing.
+// The holders are counted outside the platform, so that counting orders
+// nothing.
 class LockScenario {
  public:
   explicit LockScenario(const LockOps& ops) : ops_(ops) {}
@@ -30,7 +31,8 @@ class LockScenario {
     Check::Label(lock_, ops_.size, "lock");
     Check::Label(&data_, sizeof(data_), "the guarded data");
     Check::RunThreads(static_cast<int>(program.size()), [&](int thread) {
-      for (const char action : program[static_cast<size_t>(thread)]) Use(action);
+      for (const char action : program[static_cast<size_t>(thread)])
+        Use(action);
     }).IgnoreError();
     Use('X');  // It must have been left free.
     ops_.destroy(lock_);
@@ -47,15 +49,20 @@ class LockScenario {
     } else if (!ops_.try_lock[mode](lock_)) {
       return execution.Note("does not get the lock");
     }
-    execution.Note(mode == kShared ? "HOLDS the lock, shared" : "HOLDS the lock");
-    if (holders_[kExclusive] > 0 || (mode == kExclusive && holders_[kShared] > 0)) {
+    execution.Note(mode == kShared ? "HOLDS the lock, shared"
+                                   : "HOLDS the lock");
+    if (holders_[kExclusive] > 0 ||
+        (mode == kExclusive && holders_[kShared] > 0)) {
       execution.Stop(Verdict::kBrokenExclusion, [&] {
-        return absl::StrCat(mode == kShared ? "a reader" : "a writer", " got in while ",
-                            holders_[kExclusive] > 0 ? "a writer" : "a reader", " held the lock");
+        return absl::StrCat(mode == kShared ? "a reader" : "a writer",
+                            " got in while ",
+                            holders_[kExclusive] > 0 ? "a writer" : "a reader",
+                            " held the lock");
       });
     }
     ++holders_[mode];
-    mode == kShared ? Check::NoteRead(&data_, sizeof(data_), {}) : Check::NoteWrite(&data_, sizeof(data_), {});
+    mode == kShared ? Check::NoteRead(&data_, sizeof(data_), {})
+                    : Check::NoteWrite(&data_, sizeof(data_), {});
     Check::Work({});
     --holders_[mode];
     ops_.unlock[mode](lock_);
@@ -77,7 +84,8 @@ std::vector<Program> SearchedPrograms(const LockOps& ops) {
     for (const char second : modes) twice.push_back({first, second});
   }
   std::vector<Program> programs;
-  const auto add_pairs = [&](const Program& rest, const std::vector<std::string>& kinds) {
+  const auto add_pairs = [&](const Program& rest,
+                             const std::vector<std::string>& kinds) {
     for (size_t i = 0; i < kinds.size(); ++i) {
       for (size_t j = i; j < kinds.size(); ++j) {
         Program& program = programs.emplace_back(rest);
@@ -92,7 +100,8 @@ std::vector<Program> SearchedPrograms(const LockOps& ops) {
   for (const char mode : modes) {
     if (ops.try_lock[mode == 'X' ? kExclusive : kShared] == nullptr) continue;
     const std::string attempt(1, mode == 'X' ? 'x' : 's');
-    for (const std::string& other : twice) programs.push_back({attempt + attempt, other});
+    for (const std::string& other : twice)
+      programs.push_back({attempt + attempt, other});
     add_pairs({attempt}, once);
   }
   return programs;
@@ -118,10 +127,12 @@ std::string Describe(const Program& program, bool has_shared_mode) {
   std::string text;
   for (size_t thread = 0; thread < program.size(); ++thread) {
     const auto name = [&](std::string* out, char action) {
-      absl::StrAppend(out, action == 'x' || action == 's' ? "try_lock" : "lock",
-                      has_shared_mode && (action == 'S' || action == 's') ? "_shared" : "");
+      absl::StrAppend(
+          out, action == 'x' || action == 's' ? "try_lock" : "lock",
+          has_shared_mode && (action == 'S' || action == 's') ? "_shared" : "");
     };
-    absl::StrAppend(&text, "Thread ", thread, " calls ", absl::StrJoin(program[thread], ", then ", name), ".\n");
+    absl::StrAppend(&text, "Thread ", thread, " calls ",
+                    absl::StrJoin(program[thread], ", then ", name), ".\n");
   }
   return text;
 }
@@ -132,13 +143,16 @@ CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options) {
   LockScenario state(lock);
   std::vector<check::Scenario> scenarios;
   for (const bool is_searched : {true, false}) {
-    for (const Program& program : is_searched ? SearchedPrograms(lock) : SampledPrograms(lock)) {
+    for (const Program& program :
+         is_searched ? SearchedPrograms(lock) : SampledPrograms(lock)) {
       scenarios.push_back({[&state, program] { state.Run(program); },
-                           Describe(program, lock.has_shared_mode), is_searched, !is_searched});
+                           Describe(program, lock.has_shared_mode), is_searched,
+                           !is_searched});
     }
   }
   CheckResult result = check::Explore(
-      scenarios, "2 and 3 threads in every mix of modes, and 4 and 5 at random", options);
+      scenarios, "2 and 3 threads in every mix of modes, and 4 and 5 at random",
+      options);
   if (result.verdict == Verdict::kDeadlock && !state.IsHeld()) {
     result.verdict = Verdict::kLostWakeUp;
     result.summary = "nobody holds the lock, yet " + result.summary;

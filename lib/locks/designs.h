@@ -21,10 +21,13 @@ struct DesignAccess {
     return design.ops_;
   }
 
-  // A design for one platform, which need not be among the library's.
-  template <Platform P, template <class...> class Design>
-  static LockDesign For(std::string name) {
-    return LockDesign(std::move(name), {LockOps::Of<P, Design<P>>()});
+  // Null for the server's own lock.
+  template <Platform P>
+  static const LockOps* Find(const LockDesign& design) {
+    for (const LockOps& ops : design.ops_) {
+      if (ops.platform == &type_tag<P>) return &ops;
+    }
+    return nullptr;
   }
 };
 

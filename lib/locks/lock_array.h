@@ -97,12 +97,8 @@ class LockArray {
   static constexpr size_t kPadding = 32;
 
   static LockOps OpsFor(const LockDesign& design) {
-    const auto all = DesignAccess::OpsOf(design);
-    if (all.empty()) return LockOps::Of<P, SpinLWLock<P>>();
-    for (const LockOps& ops : all) {
-      if (ops.platform == &type_tag<P>) return ops;
-    }
-    P::Fail("lock design " + design.name() + " is not built for this platform");
+    const LockOps* ops = DesignAccess::Find<P>(design);
+    return ops != nullptr ? *ops : LockOps::Of<P, SpinLWLock<P>>();
   }
 
   const LockOps ops_;

@@ -11,13 +11,14 @@ namespace lwsim::internal {
 
 // All zero for a zero that has not been used yet.
 struct CheckWord {
-  uint64_t bits = 0;  // The latest value.
+  uint64_t bits = 0;     // The latest value.
   uint32_t history = 0;  // Its place in the execution's list, plus one.
 };
 
 uint64_t CheckLoad(CheckWord& word, const AtomicCall& call);
 void CheckStore(CheckWord& word, uint64_t bits, const AtomicCall& call);
-// Lets other threads run. The caller then reads word.bits, and calls the second.
+// Lets other threads run. The caller then reads word.bits, and calls the
+// second.
 void CheckBeginModify(const AtomicCall& call);
 void CheckEndModify(CheckWord& word, uint64_t bits, const AtomicCall& call);
 bool CheckCompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
@@ -31,13 +32,16 @@ template <class T>
 class CheckCell {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
   static constexpr size_t kSize = sizeof(T);
-  static_assert(kSize <= sizeof(uint64_t), "a checked atomic has at most 8 bytes");
+  static_assert(kSize <= sizeof(uint64_t),
+                "a checked atomic has at most 8 bytes");
 
  protected:
   explicit CheckCell(T value) : word_{BitsOf(value)} {}
 
   T Load(AtomicCall call) const { return ValueOf(CheckLoad(word_, call)); }
-  void Store(T value, AtomicCall call) { CheckStore(word_, BitsOf(value), call); }
+  void Store(T value, AtomicCall call) {
+    CheckStore(word_, BitsOf(value), call);
+  }
   template <class Change>
   T Modify(Change change, AtomicCall call) {
     CheckBeginModify(call);
@@ -48,12 +52,14 @@ class CheckCell {
   bool CompareExchange(T& expected, T desired, bool is_weak,
                        std::memory_order failure, AtomicCall call) {
     uint64_t bits = BitsOf(expected);
-    const bool exchanged =
-        CheckCompareExchange(word_, bits, BitsOf(desired), is_weak, failure, call);
+    const bool exchanged = CheckCompareExchange(word_, bits, BitsOf(desired),
+                                                is_weak, failure, call);
     expected = ValueOf(bits);
     return exchanged;
   }
-  void Wait(T old, AtomicCall call) const { CheckWait(word_, BitsOf(old), call); }
+  void Wait(T old, AtomicCall call) const {
+    CheckWait(word_, BitsOf(old), call);
+  }
   void Notify(bool all, Site site) { CheckNotify(word_, all, site); }
 
  private:

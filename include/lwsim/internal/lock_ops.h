@@ -18,9 +18,12 @@ struct LockOps {
   static LockOps Of() {
     static_assert(HasLock<L>, "a lock needs a public member `void lock()`");
     static_assert(HasUnlock<L>, "a lock needs a public member `void unlock()`");
-    static_assert(HasLockShared<L> || !HasUnlockShared<L>, "a lock with unlock_shared needs `void lock_shared()`");
-    static_assert(HasUnlockShared<L> || !HasLockShared<L>, "a lock with lock_shared needs `void unlock_shared()`");
-    static_assert(std::is_default_constructible_v<L>, "a lock needs a default constructor");
+    static_assert(HasLockShared<L> || !HasUnlockShared<L>,
+                  "a lock with unlock_shared needs `void lock_shared()`");
+    static_assert(HasUnlockShared<L> || !HasLockShared<L>,
+                  "a lock with lock_shared needs `void unlock_shared()`");
+    static_assert(std::is_default_constructible_v<L>,
+                  "a lock needs a default constructor");
     // So that those are the only errors.
     if constexpr (IsLock<L>) return OfLock<P, L>();
     return {};

@@ -49,42 +49,52 @@ class ModelAtomic : public Cell {
     this->Store(value, {"store", order, site});
   }
   T exchange(T value, Order order = kSeqCst, Site site = Site::Here()) {
-    return this->Modify([value](T /*old*/) { return value; }, {"exchange", order, site});
+    return this->Modify([value](T /*old*/) { return value; },
+                        {"exchange", order, site});
   }
 
-  bool compare_exchange_strong(T& expected, T desired, Order success, Order failure,
-                               Site site = Site::Here()) {
+  bool compare_exchange_strong(T& expected, T desired, Order success,
+                               Order failure, Site site = Site::Here()) {
     return this->CompareExchange(expected, desired, /*is_weak=*/false, failure,
                                  {"compare_exchange", success, site});
   }
-  bool compare_exchange_weak(T& expected, T desired, Order success, Order failure,
-                             Site site = Site::Here()) {
+  bool compare_exchange_weak(T& expected, T desired, Order success,
+                             Order failure, Site site = Site::Here()) {
     return this->CompareExchange(expected, desired, /*is_weak=*/true, failure,
                                  {"compare_exchange", success, site});
   }
   bool compare_exchange_strong(T& expected, T desired, Order order = kSeqCst,
                                Site site = Site::Here()) {
-    return compare_exchange_strong(expected, desired, order, OnFailure(order), site);
+    return compare_exchange_strong(expected, desired, order, OnFailure(order),
+                                   site);
   }
   bool compare_exchange_weak(T& expected, T desired, Order order = kSeqCst,
                              Site site = Site::Here()) {
-    return compare_exchange_weak(expected, desired, order, OnFailure(order), site);
+    return compare_exchange_weak(expected, desired, order, OnFailure(order),
+                                 site);
   }
 
-  T fetch_add(Difference amount, Order order = kSeqCst, Site site = Site::Here()) {
-    return this->Modify([amount](T old) { return Plus(old, amount); }, {"fetch_add", order, site});
+  T fetch_add(Difference amount, Order order = kSeqCst,
+              Site site = Site::Here()) {
+    return this->Modify([amount](T old) { return Plus(old, amount); },
+                        {"fetch_add", order, site});
   }
-  T fetch_sub(Difference amount, Order order = kSeqCst, Site site = Site::Here()) {
-    return this->Modify([amount](T old) { return Minus(old, amount); }, {"fetch_sub", order, site});
+  T fetch_sub(Difference amount, Order order = kSeqCst,
+              Site site = Site::Here()) {
+    return this->Modify([amount](T old) { return Minus(old, amount); },
+                        {"fetch_sub", order, site});
   }
   T fetch_and(T bits, Order order = kSeqCst, Site site = Site::Here()) {
-    return this->Modify([bits](T old) { return static_cast<T>(old & bits); }, {"fetch_and", order, site});
+    return this->Modify([bits](T old) { return static_cast<T>(old & bits); },
+                        {"fetch_and", order, site});
   }
   T fetch_or(T bits, Order order = kSeqCst, Site site = Site::Here()) {
-    return this->Modify([bits](T old) { return static_cast<T>(old | bits); }, {"fetch_or", order, site});
+    return this->Modify([bits](T old) { return static_cast<T>(old | bits); },
+                        {"fetch_or", order, site});
   }
   T fetch_xor(T bits, Order order = kSeqCst, Site site = Site::Here()) {
-    return this->Modify([bits](T old) { return static_cast<T>(old ^ bits); }, {"fetch_xor", order, site});
+    return this->Modify([bits](T old) { return static_cast<T>(old ^ bits); },
+                        {"fetch_xor", order, site});
   }
 
   // NOLINTBEGIN: as std::atomic
@@ -104,13 +114,18 @@ class ModelAtomic : public Cell {
   void wait(T old, Order order = kSeqCst, Site site = Site::Here()) const {
     this->Wait(old, {"wait", order, site});
   }
-  void notify_one(Site site = Site::Here()) { this->Notify(/*all=*/false, site); }
-  void notify_all(Site site = Site::Here()) { this->Notify(/*all=*/true, site); }
+  void notify_one(Site site = Site::Here()) {
+    this->Notify(/*all=*/false, site);
+  }
+  void notify_all(Site site = Site::Here()) {
+    this->Notify(/*all=*/true, site);
+  }
 
  private:
   static constexpr Order OnFailure(Order order) {
     if (order == std::memory_order_acq_rel) return std::memory_order_acquire;
-    return order == std::memory_order_release ? std::memory_order_relaxed : order;
+    return order == std::memory_order_release ? std::memory_order_relaxed
+                                              : order;
   }
   // Signed atomics wrap around.
   static T Plus(T value, Difference amount) {

@@ -26,8 +26,9 @@ class ReaderSlots {
 
   // Call before filling a slot.
   void Enroll() {
-    for (int rows = rows_.load(); rows <= P::ThreadIndex() &&
-                                  !rows_.compare_exchange_strong(rows, P::ThreadIndex() + 1);) {
+    for (int rows = rows_.load();
+         rows <= P::ThreadIndex() &&
+         !rows_.compare_exchange_strong(rows, P::ThreadIndex() + 1);) {
     }
   }
 

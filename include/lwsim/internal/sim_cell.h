@@ -38,7 +38,8 @@ class SimCell {
     return value_;
   }
   [[gnu::always_inline]] void Store(T value, AtomicCall call) {
-    SimAtomicAccess(this, SimAccess::kWrite, call.order == std::memory_order_seq_cst);
+    SimAtomicAccess(this, SimAccess::kWrite,
+                    call.order == std::memory_order_seq_cst);
     Set(value);
   }
   template <class Change>
@@ -52,7 +53,8 @@ class SimCell {
   bool CompareExchange(T& expected, T desired, bool /*is_weak*/,
                        std::memory_order /*failure*/, AtomicCall call) {
     const T wanted = expected;
-    expected = Modify([&](T old) { return SameBytes(old, wanted) ? desired : old; }, call);
+    expected = Modify(
+        [&](T old) { return SameBytes(old, wanted) ? desired : old; }, call);
     return SameBytes(expected, wanted);
   }
   void Wait(T old, AtomicCall call) const {
@@ -63,7 +65,8 @@ class SimCell {
 
  private:
   void Set(T value) {
-    if (SimThread* self = sim_thread) self->effects += SameBytes(value, value_) ? 0U : 1U;
+    if (SimThread* self = sim_thread)
+      self->effects += SameBytes(value, value_) ? 0U : 1U;
     value_ = value;
   }
 

@@ -13,16 +13,18 @@ namespace lwsim::internal {
 
 inline constexpr uint32_t kSleeperBit = uint32_t{1} << 31;
 
-// Sleeps unless the word is no longer `seen`, and returns its new value. Setting
-// the bit by compare-and-swap closes the race with a release, which either
-// changes the word first or finds the bit.
+// Sleeps unless the word is no longer `seen`, and returns its new value.
+// Setting the bit by compare-and-swap closes the race with a release, which
+// either changes the word first or finds the bit.
 template <Platform P>
 uint32_t SleepOn(Atomic<P, uint32_t>& word, uint32_t seen) {
   if ((seen & kSleeperBit) != 0 ||
-      word.compare_exchange_strong(seen, seen | kSleeperBit, std::memory_order_relaxed)) {
+      word.compare_exchange_strong(seen, seen | kSleeperBit,
+                                   std::memory_order_relaxed)) {
     word.wait(seen | kSleeperBit, std::memory_order_relaxed);
   }
-  return word.load(std::memory_order_acquire);  // Pairs with the lock's releases.
+  return word.load(
+      std::memory_order_acquire);  // Pairs with the lock's releases.
 }
 
 // For a release that saw the bit. Whoever must still wait sets it again.

@@ -29,7 +29,8 @@ struct alignas(32) Waiter {
     is_counted ? own.Wait() : own.WaitUncounted();
     int stray_posts = 0;
     // The acquire pairs with the release in WakeChain.
-    for (; queued.load(std::memory_order_acquire); ++stray_posts) own.WaitUncounted();
+    for (; queued.load(std::memory_order_acquire); ++stray_posts)
+      own.WaitUncounted();
     for (; stray_posts > 0; --stray_posts) own.Post();
   }
 
@@ -98,7 +99,8 @@ class WaitQueue {
     Waiter<P>* last_taken = nullptr;
     Waiter<P>* last_kept = nullptr;
     Waiter<P>* waiter = head_.get();
-    for (Pick choice = Pick::kSkip; waiter != nullptr && choice != Pick::kTakeLast;) {
+    for (Pick choice = Pick::kSkip;
+         waiter != nullptr && choice != Pick::kTakeLast;) {
       choice = pick(*waiter);
       if (choice == Pick::kStop) break;
       Waiter<P>* const rest = waiter->next.get();

@@ -32,7 +32,8 @@
 namespace lwsim {
 
 // Each acquire of state_ pairs with the releases in the two unlocks.
-template <Platform P, class ReadsUntilBias = std::integral_constant<uint32_t, 256>>
+template <Platform P,
+          class ReadsUntilBias = std::integral_constant<uint32_t, 256>>
 class AdaptiveLock {
  public:
   static constexpr bool kIsFair = true;
@@ -52,13 +53,15 @@ class AdaptiveLock {
     return false;
   }
   void unlock() {
-    if ((state_.fetch_sub(kWriter, std::memory_order_release) & kSleepers) != 0) [[unlikely]] {
+    if ((state_.fetch_sub(kWriter, std::memory_order_release) & kSleepers) != 0)
+        [[unlikely]] {
       internal::WakeSleepers<P>(state_);
     }
   }
 
   void lock_shared() {
-    if (!try_lock_shared()) [[unlikely]] EnterSlow<1>();
+    if (!try_lock_shared()) [[unlikely]]
+      EnterSlow<1>();
   }
   bool try_lock_shared() {
     uint32_t state = state_.load(std::memory_order_relaxed);
@@ -81,11 +84,13 @@ class AdaptiveLock {
  private:
   using Slots = internal::ReaderSlots<P>;
 
-  static constexpr uint32_t kWriter = 1 << 16;  // Holding, or waiting in step 2.
+  static constexpr uint32_t kWriter = 1
+                                      << 16;  // Holding, or waiting in step 2.
   static constexpr uint32_t kReaders = kWriter - 1;
   static constexpr uint32_t kReserved = 1 << 17;
   static constexpr uint32_t kClosed = kWriter | kReserved;
-  // The reads since the last write are counted up to, and so carry into, kBiased.
+  // The reads since the last write are counted up to, and so carry into,
+  // kBiased.
   static constexpr uint32_t kBiased = 1 << 30;
   static constexpr uint32_t kOneRead = kBiased / ReadsUntilBias::value;
   static constexpr uint32_t kHistory = 2 * kBiased - kOneRead;

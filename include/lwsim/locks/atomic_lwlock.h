@@ -2,7 +2,8 @@
 // holders are in one atomic word, so a reader takes no spinlock.
 //
 // Trying and queueing are then two steps. The holder can release between them,
-// find the queue empty and wake nobody, and the waiter would sleep for ever. So:
+// find the queue empty and wake nobody, and the waiter would sleep for ever.
+// So:
 //
 //  1. Try. 2. Queue, setting kHasWaiters. 3. Try again.
 //  4. If that succeeded, leave the queue. If a waker got there first, its post
@@ -28,13 +29,15 @@ template <Platform P>
 class AtomicLWLock {
  public:
   void lock() {
-    if (!try_lock()) [[unlikely]] AcquireSlow(WaitsFor::kExclusive);
+    if (!try_lock()) [[unlikely]]
+      AcquireSlow(WaitsFor::kExclusive);
   }
   bool try_lock() { return Attempt(WaitsFor::kExclusive); }
   void unlock() { Release(kExclusive); }
 
   void lock_shared() {
-    if (!try_lock_shared()) [[unlikely]] AcquireSlow(WaitsFor::kShared);
+    if (!try_lock_shared()) [[unlikely]]
+      AcquireSlow(WaitsFor::kShared);
   }
   bool try_lock_shared() { return Attempt(WaitsFor::kShared); }
   void unlock_shared() { Release(1); }
@@ -42,7 +45,8 @@ class AtomicLWLock {
   // Takes the lock exclusively if it is free. Otherwise waits until it has been
   // released, and returns false: the holder may have done the caller's work.
   bool AcquireOrWait() {
-    return try_lock() || QueueAndSleep(WaitsFor::kRelease, [this] { return try_lock(); });
+    return try_lock() ||
+           QueueAndSleep(WaitsFor::kRelease, [this] { return try_lock(); });
   }
 
   // Returns true once there is no exclusive holder, or false once the holder
@@ -51,24 +55,28 @@ class AtomicLWLock {
     bool is_free = false;
     const auto is_over = [&, old = value] {
       is_free = (state_.load(std::memory_order_acquire) & kExclusive) == 0;
-      return is_free || (value = variable.load(std::memory_order_acquire)) != old;
+      return is_free ||
+             (value = variable.load(std::memory_order_acquire)) != old;
     };
     // We will not acquire, and so must not be what holds further waking back.
     const auto allow_waking_and_test = [&] {
       state_.fetch_or(kReleaseOk, std::memory_order_relaxed);
       return is_over();
     };
-    while (!is_over() && !QueueAndSleep(WaitsFor::kRelease, allow_waking_and_test)) {
+    while (!is_over() &&
+           !QueueAndSleep(WaitsFor::kRelease, allow_waking_and_test)) {
     }
     return is_free;
   }
 
-  // For the exclusive holder. The queue's lock orders it with a waiter's recheck.
+  // For the exclusive holder. The queue's lock orders it with a waiter's
+  // recheck.
   void UpdateVar(Atomic<P, uint64_t>& variable, uint64_t value) {
     variable.store(value, std::memory_order_release);
     LockQueue();
     Waiter* woken = queue_.Take([](const Waiter& waiter) {
-      return waiter.waits_for.get() == WaitsFor::kRelease ? Pick::kTake : Pick::kStop;
+      return waiter.waits_for.get() == WaitsFor::kRelease ? Pick::kTake
+                                                          : Pick::kStop;
     });
     UnlockQueue(0);
     Waiter::WakeChain(woken);
@@ -85,14 +93,15 @@ class AtomicLWLock {
   static constexpr uint32_t kReleaseOk = 1 << 29;
   static constexpr uint32_t kHasWaiters = 1 << 30;
 
-  // As in the server, it swaps even when it fails, and so never fails on a stale
-  // value. The acquire pairs with the release in Release.
+  // As in the server, it swaps even when it fails, and so never fails on a
+  // stale value. The acquire pairs with the release in Release.
   bool Attempt(WaitsFor mode) {
     const bool exclusive = mode == WaitsFor::kExclusive;
     for (uint32_t state = state_.load(std::memory_order_relaxed);;) {
       const bool is_free = (state & (exclusive ? kHolders : kExclusive)) == 0;
       const uint32_t added = !is_free ? 0 : exclusive ? kExclusive : 1;
-      if (state_.compare_exchange_weak(state, state + added, std::memory_order_acquire,
+      if (state_.compare_exchange_weak(state, state + added,
+                                       std::memory_order_acquire,
                                        std::memory_order_relaxed)) {
         return is_free;
       }
@@ -112,7 +121,8 @@ class AtomicLWLock {
     Waiter& self = Waiter::Mine(waits_for);
     LockQueue();
     state_.fetch_or(kHasWaiters, std::memory_order_relaxed);
-    waits_for == WaitsFor::kRelease ? queue_.PushFront(self) : queue_.PushBack(self);
+    waits_for == WaitsFor::kRelease ? queue_.PushFront(self)
+                                    : queue_.PushBack(self);
     UnlockQueue(0);
     if (!recheck()) {
       self.Sleep();
@@ -140,7 +150,8 @@ class AtomicLWLock {
   }
 
   [[gnu::noinline]] void ReleaseSlow(uint32_t state) {
-    if ((state & kExclusive) != 0) P::Fail("AtomicLWLock: unlock of a lock that is not held");
+    if ((state & kExclusive) != 0)
+      P::Fail("AtomicLWLock: unlock of a lock that is not held");
     if ((state & (kHolders | kReleaseOk)) != kReleaseOk) return;
     LockQueue();
     bool has_acquirer = false;
@@ -150,15 +161,18 @@ class AtomicLWLock {
       has_acquirer |= waits_for != WaitsFor::kRelease;
       return waits_for == WaitsFor::kExclusive ? Pick::kTakeLast : Pick::kTake;
     });
-    UnlockQueue((has_acquirer ? kReleaseOk : 0) | (woken == nullptr ? kHasWaiters : 0));
+    UnlockQueue((has_acquirer ? kReleaseOk : 0) |
+                (woken == nullptr ? kHasWaiters : 0));
     Waiter::WakeChain(woken);
   }
 
   // The acquire pairs with the release in UnlockQueue.
   void LockQueue() {
-    while ((state_.fetch_or(kQueueLocked, std::memory_order_acquire) & kQueueLocked) != 0) {
+    while ((state_.fetch_or(kQueueLocked, std::memory_order_acquire) &
+            kQueueLocked) != 0) {
       SpinDelay<P> delay;
-      while ((state_.load(std::memory_order_relaxed) & kQueueLocked) != 0) delay.Wait();
+      while ((state_.load(std::memory_order_relaxed) & kQueueLocked) != 0)
+        delay.Wait();
       delay.Finish();
     }
   }

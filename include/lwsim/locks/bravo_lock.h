@@ -1,10 +1,10 @@
-// Dice and Kogan's BRAVO: while a lock is biased, a reader writes only a slot of
-// its own, and a writer must revoke the bias and wait for every slot. To bound
-// that cost, the bias then stays off for nine times as long as it took.
+// Dice and Kogan's BRAVO: while a lock is biased, a reader writes only a slot
+// of its own, and a writer must revoke the bias and wait for every slot. To
+// bound that cost, the bias then stays off for nine times as long as it took.
 //
 // A reader fills its slot and then reads the bias; a writer clears the bias and
-// then reads the slots. All four are sequentially consistent, or each could miss
-// the other. It is as fair as the lock underneath.
+// then reads the slots. All four are sequentially consistent, or each could
+// miss the other. It is as fair as the lock underneath.
 
 #ifndef LWSIM_LOCKS_BRAVO_LOCK_H_
 #define LWSIM_LOCKS_BRAVO_LOCK_H_
@@ -38,7 +38,8 @@ class BravoLock {
     if (!underlying_.try_lock()) return false;
     bool has_readers = false;
     if (is_biased_.exchange(false)) {
-      Slots::Get().ForEachReaderOf(this, [&](const auto& /*slot*/) { has_readers = true; });
+      Slots::Get().ForEachReaderOf(
+          this, [&](const auto& /*slot*/) { has_readers = true; });
     }
     if (!has_readers) return true;
     is_biased_.store(true);  // Or the next writer would not look for them.
@@ -52,11 +53,15 @@ class BravoLock {
     underlying_.lock_shared();
     MaybeBias();
   }
-  bool try_lock_shared() { return TryBiased() || underlying_.try_lock_shared(); }
+  bool try_lock_shared() {
+    return TryBiased() || underlying_.try_lock_shared();
+  }
   void unlock_shared() {
     auto& slot = Slots::Get().Mine(this);
-    if (slot.load(std::memory_order_relaxed) != this) return underlying_.unlock_shared();
-    slot.store(nullptr, std::memory_order_release);  // Pairs with a writer's scan.
+    if (slot.load(std::memory_order_relaxed) != this)
+      return underlying_.unlock_shared();
+    slot.store(nullptr,
+               std::memory_order_release);  // Pairs with a writer's scan.
   }
 
  private:
@@ -75,7 +80,8 @@ class BravoLock {
 
   // Requires the underlying lock, shared.
   void MaybeBias() {
-    if (!is_biased_.load(std::memory_order_relaxed) && P::Now() >= unbiased_until_.get()) {
+    if (!is_biased_.load(std::memory_order_relaxed) &&
+        P::Now() >= unbiased_until_.get()) {
       is_biased_.store(true);
     }
   }

@@ -1,6 +1,6 @@
 // Readers enter with one fetch-and-add, which cannot fail and retry as a
-// compare-and-swap does. One that finds a writer keeps its count while it waits,
-// and so comes next. Readers can starve writers.
+// compare-and-swap does. One that finds a writer keeps its count while it
+// waits, and so comes next. Readers can starve writers.
 
 #ifndef LWSIM_LOCKS_FETCH_ADD_LOCK_H_
 #define LWSIM_LOCKS_FETCH_ADD_LOCK_H_
@@ -27,7 +27,8 @@ class FetchAddLock {
     return Admit(state, ~kSleepers, kWriter);
   }
   void unlock() {
-    if ((state_.fetch_sub(kWriter, std::memory_order_release) & kSleepers) != 0) {
+    if ((state_.fetch_sub(kWriter, std::memory_order_release) & kSleepers) !=
+        0) {
       internal::WakeSleepers<P>(state_);
     }
   }
@@ -52,7 +53,8 @@ class FetchAddLock {
 
   bool Admit(uint32_t& state, uint32_t conflicts, uint32_t holder) {
     while ((state & conflicts) == 0) {
-      if (state_.compare_exchange_weak(state, state + holder, std::memory_order_acquire,
+      if (state_.compare_exchange_weak(state, state + holder,
+                                       std::memory_order_acquire,
                                        std::memory_order_relaxed)) {
         return true;
       }

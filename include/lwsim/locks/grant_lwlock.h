@@ -1,6 +1,7 @@
 // PostgreSQL's first LWLock, in the betas of 7.2: a release grants the lock to
-// the first waiters. It is strictly first come, first served. But the new holder
-// is asleep, so once a queue forms, every acquisition costs a context switch.
+// the first waiters. It is strictly first come, first served. But the new
+// holder is asleep, so once a queue forms, every acquisition costs a context
+// switch.
 
 #ifndef LWSIM_LOCKS_GRANT_LWLOCK_H_
 #define LWSIM_LOCKS_GRANT_LWLOCK_H_
@@ -21,7 +22,9 @@ class GrantLWLock {
   void unlock() { Release(); }
 
   void lock_shared() { Acquire(WaitsFor::kShared, /*may_wait=*/true); }
-  bool try_lock_shared() { return Acquire(WaitsFor::kShared, /*may_wait=*/false); }
+  bool try_lock_shared() {
+    return Acquire(WaitsFor::kShared, /*may_wait=*/false);
+  }
   void unlock_shared() { Release(); }
 
  private:
@@ -35,7 +38,8 @@ class GrantLWLock {
     const bool is_free = mode == WaitsFor::kExclusive
                              ? holders == 0
                              : holders != kWriter && queue_.first() == nullptr;
-    if (is_free) holders_.set(mode == WaitsFor::kExclusive ? kWriter : holders + 1);
+    if (is_free)
+      holders_.set(mode == WaitsFor::kExclusive ? kWriter : holders + 1);
     if (is_free || !may_wait) {
       mutex_.unlock();
       return is_free;
@@ -52,9 +56,12 @@ class GrantLWLock {
     int holders = holders_.get();
     if (holders == 0) P::Fail("GrantLWLock: unlock of a lock that is not held");
     holders = holders == kWriter ? 0 : holders - 1;
-    Waiter* granted = holders == 0 && queue_.first() != nullptr ? queue_.TakeFront() : nullptr;
+    Waiter* granted = holders == 0 && queue_.first() != nullptr
+                          ? queue_.TakeFront()
+                          : nullptr;
     for (const Waiter* one = granted; one != nullptr; one = one->next.get()) {
-      holders = one->waits_for.get() == WaitsFor::kExclusive ? kWriter : holders + 1;
+      holders =
+          one->waits_for.get() == WaitsFor::kExclusive ? kWriter : holders + 1;
     }
     holders_.set(holders);
     mutex_.unlock();

@@ -1,5 +1,5 @@
-// Mellor-Crummey and Scott's queue lock: exclusive, first come first served, and
-// each waiter spins, and then sleeps, on a line of its own.
+// Mellor-Crummey and Scott's queue lock: exclusive, first come first served,
+// and each waiter spins, and then sleeps, on a line of its own.
 //
 // The classic form keeps the holder's node until the release, which would need
 // a node for each lock held. Here, as in K42, a new holder moves its link into
@@ -21,20 +21,23 @@ class McsLock {
   static constexpr bool kIsFair = true;
 
   void lock() {
-    if (!try_lock()) [[unlikely]] LockSlow();
+    if (!try_lock()) [[unlikely]]
+      LockSlow();
   }
 
   // Each swap of tail_ acquires the one before: a node's reset, or a release.
   bool try_lock() {
     Link* none = nullptr;
-    return tail_.compare_exchange_strong(none, &successor_, std::memory_order_acq_rel,
+    return tail_.compare_exchange_strong(none, &successor_,
+                                         std::memory_order_acq_rel,
                                          std::memory_order_relaxed);
   }
 
   void unlock() {
     Node* next = SuccessorOrClose(successor_, nullptr);
     // The release pairs with the acquires in LockSlow.
-    if (next != nullptr && next->turn.exchange(kGranted, std::memory_order_release) == kAsleep) {
+    if (next != nullptr &&
+        next->turn.exchange(kGranted, std::memory_order_release) == kAsleep) {
       next->turn.notify_one();
     }
   }
@@ -56,9 +59,12 @@ class McsLock {
     Node& self = P::template Local<Node>();
     self.next.store(nullptr, std::memory_order_relaxed);
     self.turn.store(kSpinning, std::memory_order_relaxed);
-    if (Link* previous = tail_.exchange(&self.next, std::memory_order_acq_rel)) {
+    if (Link* previous =
+            tail_.exchange(&self.next, std::memory_order_acq_rel)) {
       previous->store(&self, std::memory_order_release);
-      for (int spins = 0; spins < kSpins && self.turn.load(std::memory_order_relaxed) != kGranted; ++spins) {
+      for (int spins = 0; spins < kSpins &&
+                          self.turn.load(std::memory_order_relaxed) != kGranted;
+           ++spins) {
         P::Pause();
       }
       if (self.turn.exchange(kAsleep, std::memory_order_acquire) != kGranted) {
@@ -76,11 +82,13 @@ class McsLock {
   Node* SuccessorOrClose(Link& link, Link* new_tail) {
     Node* next = link.load(std::memory_order_acquire);  // Pairs with LockSlow.
     Link* last = &link;
-    if (next != nullptr || tail_.compare_exchange_strong(last, new_tail, std::memory_order_acq_rel,
-                                                         std::memory_order_relaxed)) {
+    if (next != nullptr ||
+        tail_.compare_exchange_strong(last, new_tail, std::memory_order_acq_rel,
+                                      std::memory_order_relaxed)) {
       return next;
     }
-    for (int spins = 0; (next = link.load(std::memory_order_acquire)) == nullptr; ++spins) {
+    for (int spins = 0;
+         (next = link.load(std::memory_order_acquire)) == nullptr; ++spins) {
       spins < kSpins ? P::Pause() : P::Yield();
     }
     return next;

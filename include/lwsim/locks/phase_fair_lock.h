@@ -25,7 +25,8 @@ class PhaseFairLock {
   void lock() {
     const uint32_t ticket = writers_in_.fetch_add(1, std::memory_order_relaxed);
     Await(writers_out_, [ticket](uint32_t out) { return out == ticket; });
-    const uint32_t readers = readers_in_.fetch_add(kPresent | (ticket & 1), std::memory_order_relaxed);
+    const uint32_t readers = readers_in_.fetch_add(kPresent | (ticket & 1),
+                                                   std::memory_order_relaxed);
     Await(readers_out_, [readers](uint32_t out) { return out == readers; });
   }
   void unlock() {
@@ -36,8 +37,10 @@ class PhaseFairLock {
   }
 
   void lock_shared() {
-    const uint32_t mark = readers_in_.fetch_add(kReader, std::memory_order_acquire) & kMark;
-    if (mark != 0) Await(readers_in_, [mark](uint32_t in) { return (in & kMark) != mark; });
+    const uint32_t mark =
+        readers_in_.fetch_add(kReader, std::memory_order_acquire) & kMark;
+    if (mark != 0)
+      Await(readers_in_, [mark](uint32_t in) { return (in & kMark) != mark; });
   }
   void unlock_shared() {
     readers_out_.fetch_add(kReader, std::memory_order_release);
@@ -53,7 +56,8 @@ class PhaseFairLock {
   template <class Condition>
   static void Await(const Atomic<P, uint32_t>& word, Condition is_met) {
     int spins = 0;
-    for (uint32_t seen; !is_met(seen = word.load(std::memory_order_acquire)); ++spins) {
+    for (uint32_t seen; !is_met(seen = word.load(std::memory_order_acquire));
+         ++spins) {
       spins < kSpins ? P::Pause() : word.wait(seen, std::memory_order_relaxed);
     }
   }

@@ -40,7 +40,8 @@ class SpinDelay {
     spins_ = 0;
     ++sleeps_;
     if constexpr (Policy::kRest == SpinRest::kYield) return P::Yield();
-    if (sleeps_ > kMaxSleeps) P::Fail("stuck spinlock: still held after a minute or more of sleeps");
+    if (sleeps_ > kMaxSleeps)
+      P::Fail("stuck spinlock: still held after a minute or more of sleeps");
     if constexpr (!kAdapts) return P::Sleep(std::chrono::milliseconds(10));
     P::Sleep(std::chrono::milliseconds(sleep_ms_));
     // A random fraction of the last sleep, rounded to whole milliseconds.

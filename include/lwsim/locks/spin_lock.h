@@ -29,7 +29,9 @@ class SpinLock {
  private:
   [[gnu::noinline]] void LockSlow() {
     SpinDelay<P, Policy> delay;
-    while ((Policy::kTestsFirst && held_.load(std::memory_order_relaxed) != 0) || !try_lock()) {
+    while (
+        (Policy::kTestsFirst && held_.load(std::memory_order_relaxed) != 0) ||
+        !try_lock()) {
       delay.Wait();
     }
     delay.Finish();

@@ -25,7 +25,8 @@
 
 namespace lwsim {
 
-template <Platform P, class Spin = SpinPolicy<>, class HasReleaseOk = std::true_type>
+template <Platform P, class Spin = SpinPolicy<>,
+          class HasReleaseOk = std::true_type>
 class SpinLWLock {
  public:
   void lock() { Acquire(/*exclusive=*/true); }
@@ -80,7 +81,8 @@ class SpinLWLock {
 
   // Requires mutex_, and releases it.
   [[gnu::noinline]] void WaitAndRetry(bool exclusive) {
-    Waiter& self = Waiter::Mine(exclusive ? internal::WaitsFor::kExclusive : internal::WaitsFor::kShared);
+    Waiter& self = Waiter::Mine(exclusive ? internal::WaitsFor::kExclusive
+                                          : internal::WaitsFor::kShared);
     do {
       queue_.PushBack(self);
       mutex_.unlock();
@@ -94,7 +96,8 @@ class SpinLWLock {
   // Requires mutex_, and releases it.
   void Leave(int remaining_holders) {
     holders_.set(remaining_holders);
-    if (remaining_holders == 0 && queue_.first() != nullptr && release_ok_.get()) {
+    if (remaining_holders == 0 && queue_.first() != nullptr &&
+        release_ok_.get()) {
       WakeWaiters();
     } else {
       mutex_.unlock();
@@ -114,6 +117,17 @@ class SpinLWLock {
   Plain<P, int> holders_;  // The number of readers, or kWriter.
   internal::WaitQueue<P> queue_;
 };
+
+// The read before each retry that 9.4 added on x86-64.
+template <Platform P>
+using TestFirstLWLock = SpinLWLock<P, SpinPolicy<0, SpinRest::kSleep, true>>;
+// The spinlock of 7.2, and the two changes to it that Tom Lane tried.
+template <Platform P>
+using FixedSpinLWLock = SpinLWLock<P, SpinPolicy<100>>;
+template <Platform P>
+using LongSpinLWLock = SpinLWLock<P, SpinPolicy<1000>>;
+template <Platform P>
+using YieldLWLock = SpinLWLock<P, SpinPolicy<100, SpinRest::kYield>>;
 
 }  // namespace lwsim
 

@@ -7,11 +7,12 @@ namespace lwsim {
 
 enum class SpinRest { kSleep, kYield };
 
-// `Spins` failed tries, and then a rest. With 0 the number adapts and the sleeps
-// grow, as SpinDelay describes; otherwise each sleep is 10 ms, as in 7.2.
-// `TestsFirst` reads before each retry, so that waiters share the line instead
-// of fighting for it.
-template <int Spins = 0, SpinRest Rest = SpinRest::kSleep, bool TestsFirst = false>
+// `Spins` failed tries, and then a rest. With 0 the number adapts and the
+// sleeps grow, as SpinDelay describes; otherwise each sleep is 10 ms, as
+// in 7.2. `TestsFirst` reads before each retry, so that waiters share the line
+// instead of fighting for it.
+template <int Spins = 0, SpinRest Rest = SpinRest::kSleep,
+          bool TestsFirst = false>
 struct SpinPolicy {
   static constexpr int kSpins = Spins;
   static constexpr SpinRest kRest = Rest;

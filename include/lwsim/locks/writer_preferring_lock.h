@@ -24,7 +24,9 @@ class WriterPreferringLock {
   void unlock() { Leave(kWriter); }
 
   void lock_shared() { Enter(kWriter | kWaiting, 1, /*may_wait=*/true); }
-  bool try_lock_shared() { return Enter(kWriter | kWaiting, 1, /*may_wait=*/false); }
+  bool try_lock_shared() {
+    return Enter(kWriter | kWaiting, 1, /*may_wait=*/false);
+  }
   void unlock_shared() { Leave(1); }
 
  private:
@@ -40,7 +42,8 @@ class WriterPreferringLock {
       if ((state & conflicts) != 0) {
         if (!may_wait) return false;
         state = internal::SleepOn<P>(state_, state);
-      } else if (state_.compare_exchange_weak(state, state + change, std::memory_order_acquire,
+      } else if (state_.compare_exchange_weak(state, state + change,
+                                              std::memory_order_acquire,
                                               std::memory_order_relaxed)) {
         return true;
       }
@@ -48,7 +51,8 @@ class WriterPreferringLock {
   }
 
   void Leave(uint32_t holder) {
-    const uint32_t state = state_.fetch_sub(holder, std::memory_order_release) - holder;
+    const uint32_t state =
+        state_.fetch_sub(holder, std::memory_order_release) - holder;
     if ((state & (kHolders | internal::kSleeperBit)) == internal::kSleeperBit) {
       internal::WakeSleepers<P>(state_);
     }

@@ -4,14 +4,14 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "lwsim/internal/lock_load.h"
+#include "lwsim/internal/window.h"
 #include "lwsim/locks/spin_lwlock.h"
 #include "platform/statistics.h"
 #include "platform/status_macros.h"
 #include "run/calibration/measure_host.h"
 #include "run/validation/validation.h"
 #include "sim/simulation.h"
-#include "workload/lock_load.h"
-#include "workload/window.h"
 
 namespace lwsim::internal {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <mutex>
 
-#include "families.h"
-#include "load_fixture.h"
+#include "benchmark/benchmark.h"
+#include "kit/benchmark/cases.h"
 #include "lwsim/clog.h"
-#include "lwsim/locks.h"
+#include "lwsim/locks/spin_lwlock.h"
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 namespace {
 
 // Branches and tellers, about transactions that are too new to have a hint.
@@ -18,6 +18,7 @@ constexpr uint32_t kRecentXids = 1024;
 constexpr uint32_t kOldXids = 400'000;
 
 struct Shape {
+  LockDesign design;
   bool commits = true;
   bool reads_old_pages = true;
 };
@@ -28,7 +29,9 @@ class ClogLoad {
   ClogLoad(LockStats& stats, int /*threads*/, const Shape& shape)
       : shape_(shape),
         device_(Device<P>::Create().value()),
-        clog_(Clog<P>::Create({.stats = &stats, .device = device_.get()})
+        clog_(Clog<P>::Create({.lock = shape.design,
+                               .stats = &stats,
+                               .device = device_.get()})
                   .value()) {
     while (next_xid_.get() < kOldXids + kRecentXids) {
       clog_->SetStatus(AssignXid(), XidStatus::kCommitted);
@@ -39,8 +42,7 @@ class ClogLoad {
 
   auto Connect(int thread) {
     return [this, reader = clog_->Connect(),
-            random =
-                internal::Random(1, static_cast<uint64_t>(thread))]() mutable {
+            random = Random(1, static_cast<uint64_t>(thread))]() mutable {
       const Xid xid = shape_.commits ? AssignXid() : kOldXids + kRecentXids;
       const auto look_back = [&](uint32_t xids) {
         benchmark::DoNotOptimize(reader.Lookup(xid - 1 - random.Below(xids)));
@@ -56,7 +58,7 @@ class ClogLoad {
     const std::lock_guard guard(xid_lock_);
     const Xid xid = next_xid_.get();
     clog_->Extend(xid);
-    next_xid_.set(internal::NextXid(xid));
+    next_xid_.set(NextXid(xid));
     return xid;
   }
 
@@ -69,11 +71,14 @@ class ClogLoad {
 
 }  // namespace
 
-void RegisterClog(const Flags& flags) {
-  RegisterLoad<ClogLoad>("Clog/ReadWrite", Shape{}, flags);
-  RegisterLoad<ClogLoad>("Clog/NoMisses", Shape{.reads_old_pages = false},
-                         flags);
-  RegisterLoad<ClogLoad>("Clog/ReadOnly", Shape{false, false}, flags);
+void RegisterClogCases(const CasePlan& plan) {
+  RegisterLoad<ClogLoad>(plan, "Clog/ReadWrite", Shape{.design = plan.design});
+  RegisterLoad<ClogLoad>(
+      plan, "Clog/NoMisses",
+      Shape{.design = plan.design, .reads_old_pages = false});
+  RegisterLoad<ClogLoad>(
+      plan, "Clog/ReadOnly",
+      Shape{.design = plan.design, .commits = false, .reads_old_pages = false});
 }
 
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal

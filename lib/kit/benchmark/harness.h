@@ -1,35 +1,23 @@
-// What every case shares: the flags, the counters and the lwlock lines.
+// What every case shares: the counters and the lwlock lines.
 
-#ifndef LWSIM_BENCH_HARNESS_H_
-#define LWSIM_BENCH_HARNESS_H_
+#ifndef LWSIM_LIB_KIT_BENCHMARK_HARNESS_H_
+#define LWSIM_LIB_KIT_BENCHMARK_HARNESS_H_
 
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lwsim/internal/window.h"
 #include "lwsim/lock_stats.h"
-#include "workload/window.h"
 
-namespace lwsim::bench {
-
-struct Flags {
-  // --benchmark_min_time: the length of a native case.
-  std::chrono::nanoseconds window = std::chrono::milliseconds(500);
-  // --lwsim_machine, and what it calls itself.
-  std::string machine = "opteron-32";
-  std::string machine_name;
-};
-
-// Of a simulated case, in virtual time: some 70 time slices.
-inline constexpr std::chrono::milliseconds kSimulatedWindow(200);
+namespace lwsim::internal {
 
 struct Outcome {
-  internal::Measurement measurement;
+  Measurement measurement;
   std::vector<LockCounts> locks = {};
   std::string lwlock_lines = {};
   uint64_t bytes_allocated = 0;
@@ -46,11 +34,6 @@ void Publish(benchmark::State& state, const std::string& name,
 void RegisterHosted(const std::string& name,
                     const std::vector<int>& thread_counts,
                     std::function<absl::StatusOr<Outcome>(int threads)> run);
-
-std::string SimulatedName(const std::string& name, const Flags& flags);
-
-inline const std::vector<int> kNativeThreads = {1, 2, 8, 32, 80};
-inline const std::vector<int> kSimulatedThreads = {1, 8, 32, 80};
 
 // Passes everything on, and then prints the lines of the runs that are being
 // reported, and not those of warm-ups, on standard error.
@@ -72,6 +55,6 @@ class LockLinesReporter : public benchmark::BenchmarkReporter {
   bool has_errors_ = false;
 };
 
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal
 
-#endif  // LWSIM_BENCH_HARNESS_H_
+#endif  // LWSIM_LIB_KIT_BENCHMARK_HARNESS_H_

@@ -1,5 +1,5 @@
-#ifndef LWSIM_LIB_WORKLOAD_LOCK_LOAD_H_
-#define LWSIM_LIB_WORKLOAD_LOCK_LOAD_H_
+#ifndef LWSIM_INTERNAL_LOCK_LOAD_H_
+#define LWSIM_INTERNAL_LOCK_LOAD_H_
 
 #include <chrono>
 #include <cstdint>
@@ -42,4 +42,4 @@ template <Platform P, class Lock>
 
 }  // namespace lwsim::internal
 
-#endif  // LWSIM_LIB_WORKLOAD_LOCK_LOAD_H_
+#endif  // LWSIM_INTERNAL_LOCK_LOAD_H_

@@ -3,14 +3,15 @@
 
 #include <vector>
 
-#include "families.h"
-#include "load_fixture.h"
+#include "benchmark/benchmark.h"
+#include "kit/benchmark/cases.h"
 #include "lwsim/proc_array.h"
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 namespace {
 
 struct Shape {
+  LockDesign design;
   bool writes = true;
   int idle_backends = 0;  // They take no lock, but every snapshot scans them.
 };
@@ -24,6 +25,7 @@ class ProcArrayLoad {
       : writes_(shape.writes),
         array_(
             ProcArray<P>::Create({.max_backends = threads + shape.idle_backends,
+                                  .lock = shape.design,
                                   .stats = &stats})
                 .value()) {
     for (int i = 0; i < threads + shape.idle_backends; ++i) {
@@ -78,12 +80,14 @@ class ProcArrayLoad {
 
 }  // namespace
 
-void RegisterProcArray(const Flags& flags) {
-  RegisterLoad<ProcArrayLoad>("ProcArray/ReadWrite", Shape{}, flags);
-  RegisterLoad<ProcArrayLoad>("ProcArray/ReadOnly", Shape{.writes = false},
-                              flags);
-  RegisterLoad<ProcArrayLoad>("ProcArray/IdleBackends",
-                              Shape{.idle_backends = 1000}, flags);
+void RegisterProcArrayCases(const CasePlan& plan) {
+  RegisterLoad<ProcArrayLoad>(plan, "ProcArray/ReadWrite",
+                              Shape{.design = plan.design});
+  RegisterLoad<ProcArrayLoad>(plan, "ProcArray/ReadOnly",
+                              Shape{.design = plan.design, .writes = false});
+  RegisterLoad<ProcArrayLoad>(
+      plan, "ProcArray/IdleBackends",
+      Shape{.design = plan.design, .idle_backends = 1000});
 }
 
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal

@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "kit/benchmark/harness.h"
 
 #include <algorithm>
 #include <iostream>
@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-namespace lwsim::bench {
+namespace lwsim::internal {
 namespace {
 
 // By case and number of threads, oldest first.
@@ -33,7 +33,7 @@ class HostedFixture : public benchmark::Fixture {
       return state.SkipWithError(
           std::string(outcome_.status().message()).c_str());
     }
-    const internal::Measurement& measured = outcome_->measurement;
+    const Measurement& measured = outcome_->measurement;
     const auto steps = static_cast<benchmark::IterationCount>(
         measured.steps_by_thread[static_cast<size_t>(state.thread_index())]);
     state.SetIterationTime(measured.seconds);
@@ -78,10 +78,6 @@ void RegisterHosted(const std::string& name,
   for (const int threads : thread_counts) fixture->Threads(threads);
 }
 
-std::string SimulatedName(const std::string& name, const Flags& flags) {
-  return name + "/simulated:" + flags.machine_name;
-}
-
 void LockLinesReporter::ReportRuns(const std::vector<Run>& runs) {
   display_.ReportRuns(runs);
   display_.GetOutputStream().flush();
@@ -98,4 +94,4 @@ void LockLinesReporter::ReportRuns(const std::vector<Run>& runs) {
   }
 }
 
-}  // namespace lwsim::bench
+}  // namespace lwsim::internal

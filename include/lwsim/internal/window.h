@@ -1,12 +1,13 @@
 // Drives a load from several threads for a fixed time. With a fixed count each,
 // the threads would not all overlap, and a starved one would not show.
 
-#ifndef LWSIM_LIB_WORKLOAD_WINDOW_H_
-#define LWSIM_LIB_WORKLOAD_WINDOW_H_
+#ifndef LWSIM_INTERNAL_WINDOW_H_
+#define LWSIM_INTERNAL_WINDOW_H_
 
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <thread>
 #include <vector>
 
 #include "lwsim/platform.h"
@@ -41,7 +42,21 @@ class Window {
       : length_(length),
         steps_(static_cast<size_t>(threads)),
         unready_(threads),
-        unfinished_(threads) {}
+        unfinished_(threads) {
+    // Reading a real clock would cost more than a step, and a collapsed lock
+    // may not get round to it.
+    if constexpr (!P::kClockIsFree) {
+      timer_ = std::jthread([this] {
+        timer_gate_.Wait();
+        P::Sleep(length_);
+        is_over_.store(true, std::memory_order_relaxed);
+      });
+    }
+  }
+  // The timer must not wait for a run that never starts.
+  ~Window() {
+    if (timer_.joinable()) timer_gate_.Post();
+  }
 
   // Each thread calls this once. They start together, and each steps at least
   // once; returns how often. It allocates nothing.
@@ -49,14 +64,15 @@ class Window {
   uint64_t Run(int thread, Step step) {
     if (unready_.fetch_sub(1) == 1) {
       start_ = P::Now();
+      timer_gate_.Post();
       for (size_t i = 0; i < steps_.size(); ++i) gate_.Post();
     }
     gate_.Wait();
-    constexpr uint64_t kStepsPerClockRead = P::kClockIsFree ? 1 : 64;
     uint64_t steps = 0;
     do {
       step();
-      if (++steps % kStepsPerClockRead == 0 && P::Now() - start_ >= length_) {
+      ++steps;
+      if (P::kClockIsFree && P::Now() - start_ >= length_) {
         is_over_.store(true, std::memory_order_relaxed);
       }
     } while (!is_over_.load(std::memory_order_relaxed));
@@ -79,8 +95,10 @@ class Window {
   std::chrono::nanoseconds start_{};  // Published by gate_.
   std::chrono::nanoseconds end_{};
   alignas(128) std::atomic<bool> is_over_{false};
+  typename P::Semaphore timer_gate_;
+  std::jthread timer_;
 };
 
 }  // namespace lwsim::internal
 
-#endif  // LWSIM_LIB_WORKLOAD_WINDOW_H_
+#endif  // LWSIM_INTERNAL_WINDOW_H_

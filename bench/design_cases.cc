@@ -1,0 +1,135 @@
+// Every design beside the best-known locks of other libraries, none of them
+// counted: the others' sleeps cannot be seen, so counting would not be fair.
+
+#include <shared_mutex>
+
+#include "absl/strings/str_format.h"
+#include "absl/synchronization/mutex.h"
+#include "families.h"
+#include "kit/benchmark/cases.h"
+#include "kit/lock_trials.h"
+#include "locks/designs.h"
+#include "lwsim/locks.h"
+
+#ifdef LWSIM_HAVE_TBB
+#include <oneapi/tbb/rw_mutex.h>
+#endif
+#ifdef LWSIM_HAVE_NSYNC
+#include <nsync_mu.h>
+#endif
+
+namespace lwsim::internal {
+namespace {
+
+struct AbslMutex {
+  void lock() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.Lock(); }
+  void unlock() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.Unlock(); }
+  void lock_shared() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.ReaderLock(); }
+  void unlock_shared() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.ReaderUnlock(); }
+  absl::Mutex mutex;
+};
+
+#ifdef LWSIM_HAVE_NSYNC
+struct NsyncMutex {
+  void lock() { nsync::nsync_mu_lock(&mutex); }
+  void unlock() { nsync::nsync_mu_unlock(&mutex); }
+  void lock_shared() { nsync::nsync_mu_rlock(&mutex); }
+  void unlock_shared() { nsync::nsync_mu_runlock(&mutex); }
+  nsync::nsync_mu mutex{};
+};
+#endif
+
+std::vector<std::pair<std::string, LockTrials>> Contenders() {
+  return {
+      {"AdaptiveLock", LockTrials::OfBare<AdaptiveLock<Native>>()},
+      {"std::shared_mutex", LockTrials::OfBare<std::shared_mutex>()},
+      {"absl::Mutex", LockTrials::OfBare<AbslMutex>()},
+#ifdef LWSIM_HAVE_TBB
+      {"tbb::rw_mutex", LockTrials::OfBare<tbb::rw_mutex>()},
+#endif
+#ifdef LWSIM_HAVE_NSYNC
+      {"nsync", LockTrials::OfBare<NsyncMutex>()},
+#endif
+      {"AtomicLWLock", LockTrials::OfBare<AtomicLWLock<Native>>()},
+      {"SpinLWLock", LockTrials::OfBare<SpinLWLock<Native>>()},
+      {"TestFirstLWLock", LockTrials::OfBare<TestFirstLWLock<Native>>()},
+      {"FixedSpinLWLock", LockTrials::OfBare<FixedSpinLWLock<Native>>()},
+      {"LongSpinLWLock", LockTrials::OfBare<LongSpinLWLock<Native>>()},
+      {"YieldLWLock", LockTrials::OfBare<YieldLWLock<Native>>()},
+      {"RetryLWLock", LockTrials::OfBare<RetryLWLock<Native>>()},
+      {"GrantLWLock", LockTrials::OfBare<GrantLWLock<Native>>()},
+      {"FetchAddLock", LockTrials::OfBare<FetchAddLock<Native>>()},
+      {"WriterPreferringLock",
+       LockTrials::OfBare<WriterPreferringLock<Native>>()},
+      {"PhaseFairLock", LockTrials::OfBare<PhaseFairLock<Native>>()},
+      {"McsLock", LockTrials::OfBare<McsLock<Native>>()},
+      {"BravoLock", LockTrials::OfBare<BravoLock<Native>>()},
+      {"SpinLock", LockTrials::OfBare<SpinLock<Native>>()},
+  };
+}
+
+absl::StatusOr<Outcome> MeasureInEngine(const std::string& design,
+                                        const std::string& machine,
+                                        int clients) {
+  absl::StatusOr<Outcome> outcome = MeasureRun(
+      {.seconds = 0.3,
+       .on = machine,
+       .settings = {{"branches_plan", "index"}, {"full_page_writes", "off"}},
+       .locks = {{"all", design}}},
+      clients);
+  if (!outcome.ok()) return outcome;
+  uint64_t worst_ns = 0;
+  for (const LockCounts& lock : outcome->locks) {
+    if (lock.times)
+      worst_ns = std::max(worst_ns, lock.times->exclusive_wait.max_ns);
+  }
+  outcome->lwlock_lines.clear();
+  outcome->label = absl::StrFormat("worst writer wait %d us", worst_ns / 1000);
+  return outcome;
+}
+
+absl::StatusOr<Outcome> MeasureWorstWait(const LockDesign& design,
+                                         LockMode mode, int /*threads*/) {
+  const absl::StatusOr<Starvation> starvation = MeasureStarvation(design, mode);
+  if (!starvation.ok()) return starvation.status();
+  return Outcome{
+      .measurement =
+          {{1}, std::chrono::duration<double>(starvation->worst_wait).count()},
+      .label = ToString(*starvation, mode)};
+}
+
+}  // namespace
+
+void RegisterDesignComparison() {
+  // Debian's build has it on, at four times the cost.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  struct Case {
+    std::string name;
+    LockMix mix;
+    std::vector<int> threads;
+  };
+  for (const Case& one :
+       {Case{"Exclusive", {1}, {1}}, Case{"Shared", {0}, {1, 2}},
+        Case{"MixedEmpty", {12}, {2, 8, 32}},
+        Case{"MixedHeld", {12, kTypicalHold, kTypicalThink}, {2, 8, 32}}}) {
+    for (const auto& [name, trials] : Contenders()) {
+      RegisterMix({.native_threads = one.threads},
+                  "Designs/" + one.name + "/" + name, trials, one.mix,
+                  "not counted");
+    }
+  }
+  const CasePlan plan = {.default_machine = "xeon-64"};
+  for (const RegisteredDesign& one : RegisteredDesigns()) {
+    const std::string& name = one.design.name();
+    RegisterHosted(plan.SimulatedName("Designs/Engine/" + name), {64},
+                   std::bind_front(MeasureInEngine, name, plan.Machine()));
+    for (const LockMode mode : {kExclusive, kShared}) {
+      RegisterHosted(std::string(mode == kShared ? "Designs/ReaderWait/"
+                                                 : "Designs/WriterWait/") +
+                         name + "/simulated:xeon-64",
+                     {1}, std::bind_front(MeasureWorstWait, one.design, mode));
+    }
+  }
+}
+
+}  // namespace lwsim::internal

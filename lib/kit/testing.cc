@@ -1,0 +1,106 @@
+#include "lwsim/testing.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "kit/lock_trials.h"
+#include "locks/designs.h"
+#include "lwsim/check.h"
+
+#if defined(__SANITIZE_THREAD__)
+#define LWSIM_THREAD_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define LWSIM_THREAD_SANITIZER
+#endif
+#endif
+
+namespace lwsim::internal {
+namespace {
+
+using LockTrial = absl::StatusOr<std::string> (*)(const LockDesign&);
+
+class LockTest : public ::testing::Test {
+ public:
+  explicit LockTest(std::function<void()> body) : body_(std::move(body)) {}
+
+ private:
+  void TestBody() override { body_(); }
+
+  const std::function<void()> body_;
+};
+
+// LWSIM_REPLAY reruns a failure without editing the test, as under a debugger.
+absl::StatusOr<std::string> TestWithChecker(const LockDesign& design) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
+  const char* token = std::getenv("LWSIM_REPLAY");
+  const CheckResult result =
+      CheckLockOps(*DesignAccess::Find<Check>(design),
+                   {.replay = token != nullptr ? token : ""});
+  if (result.ok()) return result.ToString();
+  return absl::InternalError(result.ToString() +
+                             "Or set LWSIM_REPLAY=" + result.token);
+}
+
+void RunOnFibers([[maybe_unused]] LockTrial trial,
+                 [[maybe_unused]] const LockDesign& design,
+                 [[maybe_unused]] const char* file, [[maybe_unused]] int line) {
+#ifdef LWSIM_THREAD_SANITIZER
+  GTEST_SKIP() << "ThreadSanitizer cannot follow fibers";
+#else
+  const absl::StatusOr<std::string> seen = trial(design);
+  if (absl::IsUnimplemented(seen.status()))
+    GTEST_SKIP() << seen.status().message();
+  if (!seen.ok()) {
+    ADD_FAILURE_AT(file, line) << seen.status().message();
+    return;
+  }
+  std::cout << absl::StripAsciiWhitespace(*seen) << "\n";
+#endif
+}
+
+[[noreturn]] void StressAndExit(const LockDesign& design) {
+  std::signal(SIGALRM, [](int /*signal*/) {
+    constexpr std::string_view kMessage =
+        "the threads were still stuck after 20 seconds\n";
+    _exit(write(STDERR_FILENO, kMessage.data(), kMessage.size()) < 0 ? 2 : 1);
+  });
+  alarm(20);
+  const absl::StatusOr<std::string> seen = TestOnRealThreads(design);
+  std::cerr << (seen.ok() ? *seen : std::string(seen.status().message()))
+            << "\n";
+  _exit(seen.ok() ? 0 : 1);
+}
+
+// In a child process, since a stuck thread cannot be stopped.
+void RunOnRealThreads(const LockDesign& design) {
+  EXPECT_EXIT(StressAndExit(design), ::testing::ExitedWithCode(0),
+              "^[0-9,]+ acquisitions");
+}
+
+}  // namespace
+
+bool RegisterLockTests(const LockDesign& design, const char* file, int line) {
+  // A filter gives ':' a meaning.
+  const std::string suite = design.name().substr(design.name().rfind(':') + 1);
+  const auto add = [&](const char* name, const std::function<void()>& body) {
+    ::testing::RegisterTest(suite.c_str(), name, nullptr, nullptr, file, line,
+                            [body] { return new LockTest(body); });
+  };
+  for (const auto& [name, trial] :
+       {std::pair<const char*, LockTrial>("PassesTheChecker", TestWithChecker),
+        {"TriesSucceedOnlyWhenTheyMay", TestTryForms},
+        {"ReadersOverlap", TestReadersOverlap},
+        {"PassesTheEnginesSelfChecks", TestInEngine},
+        {"Starvation", TestStarvation}}) {
+    add(name, [=, run = trial] { RunOnFibers(run, design, file, line); });
+  }
+  add("SurvivesRealThreads", [design] { RunOnRealThreads(design); });
+  return true;
+}
+
+}  // namespace lwsim::internal

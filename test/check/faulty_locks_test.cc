@@ -1,0 +1,61 @@
+#include "check/faulty_locks.h"
+
+#include "test_support.h"
+
+namespace lwsim::test {
+namespace {
+
+using Verdict = CheckResult::Verdict;
+
+template <class Lock>
+CheckResult CheckIt(const CheckOptions& options) {
+  return internal::CheckLockOps(internal::LockOps::Of<Check, Lock>(), options);
+}
+
+template <template <bool> class Lock>
+void ExpectCaught(Verdict verdict) {
+  const CheckResult faulty = CheckIt<Lock<true>>({});
+  EXPECT_EQ(faulty.verdict, verdict) << faulty.ToString();
+  EXPECT_THAT(faulty.steps, HasSubstr("faulty_locks.h:"));
+  EXPECT_LT(faulty.token.size(), 20);
+  EXPECT_EQ(CheckIt<Lock<true>>({.replay = faulty.token}).ToString(),
+            faulty.ToString());
+
+  const CheckResult twin = CheckIt<Lock<false>>({.random_schedules = 2000});
+  EXPECT_TRUE(twin.ok() && twin.is_exhaustive) << twin.ToString();
+}
+
+#define LWSIM_FAULT(Lock, verdict) \
+  TEST(FaultyLock, Lock) { ExpectCaught<Lock>(Verdict::verdict); }
+
+LWSIM_FAULT(TestsThenSets, kBrokenExclusion)
+LWSIM_FAULT(RelaxedRelease, kDataRace)
+LWSIM_FAULT(NoAcquireFence, kDataRace)
+LWSIM_FAULT(ReleaseFenceTooLate, kDataRace)
+LWSIM_FAULT(ExpectedIsNotReset, kBrokenExclusion)
+LWSIM_FAULT(TrustsAWeakFailure, kLostWakeUp)
+LWSIM_FAULT(DrawsATicketInTwoSteps, kLivelock)
+LWSIM_FAULT(TicketsWrapTooSoon, kBrokenExclusion)
+LWSIM_FAULT(WakesTheWrongWaiter, kLostWakeUp)
+LWSIM_FAULT(ForgetsTheOtherSleepers, kLostWakeUp)
+LWSIM_FAULT(LooksForSleepersTooEarly, kLostWakeUp)
+LWSIM_FAULT(SleepsWithoutLookingAgain, kLostWakeUp)
+LWSIM_FAULT(ReaderMissesTheWriter, kDataRace)
+LWSIM_FAULT(RelaxedSharedRelease, kDataRace)
+LWSIM_FAULT(WriterIgnoresReaders, kDataRace)
+LWSIM_FAULT(AFailedTryLeavesItsCount, kLivelock)
+LWSIM_FAULT(InnerLocksInBothOrders, kLivelock)
+LWSIM_FAULT(PeeksWithoutItsSpinlock, kDataRace)
+LWSIM_FAULT(LeavesBeforeItsSuccessorLinks, kLivelock)
+
+TEST(FaultyLock, IsFoundAtRandomTooAndReplays) {
+  const CheckResult found =
+      CheckIt<ForgetsTheOtherSleepers<true>>({.max_schedules = 0});
+  EXPECT_EQ(found.verdict, Verdict::kLostWakeUp) << found.ToString();
+  EXPECT_EQ(
+      CheckIt<ForgetsTheOtherSleepers<true>>({.replay = found.token}).steps,
+      found.steps);
+}
+
+}  // namespace
+}  // namespace lwsim::test

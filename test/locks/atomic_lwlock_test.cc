@@ -1,0 +1,91 @@
+#include "test_support.h"
+
+namespace lwsim::test {
+namespace {
+
+TEST(AtomicLWLock, AReaderAtTheFrontBringsReadersFromBehindAWriter) {
+  std::string order;
+  EXPECT_OK(OnRoundMachine([&] {
+    AtomicLWLock<Sim> lock;
+    EXPECT_OK(Sim::RunThreads(4, [&](int thread) {
+      const char name = "AbCd"[thread];
+      At(thread * 100us);
+      thread % 2 == 0 ? lock.lock() : lock.lock_shared();
+      order += name;
+      Sim::Work(1ms);
+      thread % 2 == 0 ? lock.unlock() : lock.unlock_shared();
+    }));
+  }));
+  EXPECT_EQ(order, "AbdC");
+}
+
+TEST(AtomicLWLock, AReleaseBetweenTheTryAndTheQueueIsADequeueNotABlock) {
+  LockStats stats;
+  EXPECT_OK(OnRoundMachine([&] {
+    Counted<Sim, AtomicLWLock> lock(stats, "Test");
+    RunScript({[&] {
+                 const std::lock_guard guard(lock);
+                 At(10'500ns);
+               },
+               [&] {
+                 At(10us);
+                 const std::lock_guard guard(lock);
+               }});
+  }));
+  EXPECT_EQ(stats.Total("Test").dequeue_self, 1);
+  EXPECT_EQ(stats.Total("Test").blk, 0);
+}
+
+TEST(AtomicLWLock, WaitersForAReleaseOrAValueDoNotTakeTheLock) {
+  EXPECT_OK(OnRoundMachine([] {
+    AtomicLWLock<Sim> lock;
+    Atomic<Sim, uint64_t> position{0};
+    RunScript({[&] {
+                 ASSERT_TRUE(lock.AcquireOrWait());
+                 At(2ms);
+                 lock.UpdateVar(position, 7);
+                 At(4ms);
+                 lock.unlock();
+               },
+               [&] {
+                 At(1ms);
+                 uint64_t seen = 0;
+                 EXPECT_FALSE(lock.WaitForVar(position, seen));
+                 EXPECT_EQ(seen, 7);
+                 EXPECT_EQ(Sim::Now() / 1ms, 2);
+                 EXPECT_TRUE(lock.WaitForVar(position, seen));
+                 EXPECT_EQ(Sim::Now() / 1ms, 4);
+               },
+               [&] {
+                 At(3ms);
+                 EXPECT_FALSE(lock.AcquireOrWait());
+                 EXPECT_EQ(Sim::Now() / 1ms, 4);
+               }});
+    EXPECT_TRUE(lock.try_lock());
+  }));
+}
+
+TEST(AtomicLWLock, ThoseWaitersLoseNoWakeUpOfTheirOwnOrAnothers) {
+  const CheckResult result = CheckScenario(
+      [] {
+        AtomicLWLock<Check> lock;
+        Atomic<Check, uint64_t> position{0};
+        Check::RunThreads(3, [&](int thread) {
+          uint64_t seen = 0;
+          if (thread == 0) {
+            const std::lock_guard guard(lock);
+            lock.UpdateVar(position, 1);
+          } else if (thread == 1) {
+            lock.WaitForVar(position, seen);
+            const std::lock_guard guard(lock);
+          } else if (lock.AcquireOrWait()) {
+            lock.unlock();
+          }
+        }).IgnoreError();
+      },
+      {.random_schedules = 10'000});
+  EXPECT_TRUE(result.ok()) << result.ToString();
+}
+
+}  // namespace
+}  // namespace lwsim::test
