@@ -19,7 +19,7 @@
 #include "lwsim/locks.h"
 #include "lwsim/run.h"
 #include "lwsim/simulate.h"
-#include "platform/fiber.h"
+#include "platform/sanitizers.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>

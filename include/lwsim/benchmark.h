@@ -24,10 +24,10 @@ namespace internal {
 
 void RegisterDesignCases(const LockDesign& design, const LockTrials& trials);
 
-template <template <class...> class Design>
+template <template <class...> class Design, class Lock = Design<Native>>
 bool BenchmarkDesign(const char* name) {
   const LockDesign design = LockDesign::Of<Design>(name);
-  if constexpr (IsLock<Design<Native>>) {
+  if constexpr (IsLock<Lock>) {
     RegisterDesignCases(design, LockTrials::OfCounted<Design>());
   }
   return true;

@@ -69,10 +69,9 @@ CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options);
 
 // Searches 2 and 3 threads in every mix of modes, with repeated acquisition and
 // any try_ forms; then 4 and 5 threads at random.
-template <template <class...> class Design>
+template <template <class...> class Design, class Lock = Design<Check>>
 CheckResult CheckLock(const CheckOptions& options = {}) {
-  return internal::CheckLockOps(internal::LockOps::Of<Check, Design<Check>>(),
-                                options);
+  return internal::CheckLockOps(internal::LockOps::Of<Check, Lock>(), options);
 }
 
 }  // namespace lwsim

@@ -23,7 +23,7 @@ LockMeter MeterFor(LockStats& stats, std::string_view name);
 //
 // The thread that acquires must release; any other release stops the program,
 // naming the lock. A thread may hold 200 counted locks at once.
-template <Platform P, template <class...> class Design>
+template <Platform P, template <class...> class Design, class Lock = Design<P>>
 class Counted {
  public:
   Counted(LockStats& stats, std::string_view name)
@@ -39,7 +39,7 @@ class Counted {
     internal::NoteRelease<P>(meter_, this, internal::kExclusive);
     lock_.unlock();
   }
-  bool try_lock() requires internal::HasTryLock<Design<P>> {
+  bool try_lock() requires internal::HasTryLock<Lock> {
     return NoteTry(lock_.try_lock(), internal::kExclusive);
   }
 
@@ -51,7 +51,7 @@ class Counted {
     internal::NoteRelease<P>(meter_, this, internal::kShared);
     internal::UnlockShared(lock_);
   }
-  bool try_lock_shared() requires internal::CanTryShared<Design<P>> {
+  bool try_lock_shared() requires internal::CanTryShared<Lock> {
     return NoteTry(internal::TryLockShared(lock_), internal::kShared);
   }
 
@@ -63,7 +63,7 @@ class Counted {
 
   // On separate lines, so that reading the meter never misses.
   alignas(64) const internal::LockMeter meter_;
-  alignas(64) Design<P> lock_;
+  alignas(64) Lock lock_;
 };
 
 }  // namespace lwsim

@@ -32,7 +32,9 @@ class LockDesign {
   // The server's own lock.
   LockDesign() = default;
 
-  template <template <class...> class Design>
+  // Leave the second parameter be. Without it, g++ 12 takes two files' private
+  // designs of one name for the same (GCC bug 70413).
+  template <template <class...> class Design, class = Design<Native>>
   static LockDesign Of(std::string name) {
     return LockDesign(std::move(name),
                       {internal::LockOps::Of<Native, Design<Native>>(),

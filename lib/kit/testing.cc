@@ -10,14 +10,7 @@
 #include "kit/lock_trials.h"
 #include "locks/designs.h"
 #include "lwsim/check.h"
-
-#if defined(__SANITIZE_THREAD__)
-#define LWSIM_THREAD_SANITIZER
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define LWSIM_THREAD_SANITIZER
-#endif
-#endif
+#include "platform/sanitizers.h"
 
 namespace lwsim::internal {
 namespace {
@@ -38,9 +31,14 @@ class LockTest : public ::testing::Test {
 absl::StatusOr<std::string> TestWithChecker(const LockDesign& design) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
   const char* token = std::getenv("LWSIM_REPLAY");
+  CheckOptions options = {.replay = token != nullptr ? token : ""};
+#ifdef LWSIM_ADDRESS_SANITIZER
+  // Each schedule is far slower here. The result says that the search was cut.
+  options.max_schedules /= 100;
+  options.random_schedules /= 20;
+#endif
   const CheckResult result =
-      CheckLockOps(*DesignAccess::Find<Check>(design),
-                   {.replay = token != nullptr ? token : ""});
+      CheckLockOps(*DesignAccess::Find<Check>(design), options);
   if (result.ok()) return result.ToString();
   return absl::InternalError(result.ToString() +
                              "Or set LWSIM_REPLAY=" + result.token);

@@ -5,13 +5,7 @@
 #include <cstddef>
 #include <span>
 
-#if defined(__SANITIZE_ADDRESS__)
-#define LWSIM_ADDRESS_SANITIZER
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define LWSIM_ADDRESS_SANITIZER
-#endif
-#endif
+#include "platform/sanitizers.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>

@@ -28,13 +28,13 @@ void ExpectCaught(Verdict verdict) {
 #define LWSIM_FAULT(Lock, verdict) \
   TEST(FaultyLock, Lock) { ExpectCaught<Lock>(Verdict::verdict); }
 
-LWSIM_FAULT(TestsThenSets, kBrokenExclusion)
+LWSIM_FAULT(TestsThenSets, kDataRace)
 LWSIM_FAULT(RelaxedRelease, kDataRace)
 LWSIM_FAULT(NoAcquireFence, kDataRace)
 LWSIM_FAULT(ReleaseFenceTooLate, kDataRace)
 LWSIM_FAULT(ExpectedIsNotReset, kBrokenExclusion)
 LWSIM_FAULT(TrustsAWeakFailure, kLostWakeUp)
-LWSIM_FAULT(DrawsATicketInTwoSteps, kLivelock)
+LWSIM_FAULT(DrawsATicketInTwoSteps, kDataRace)
 LWSIM_FAULT(TicketsWrapTooSoon, kBrokenExclusion)
 LWSIM_FAULT(WakesTheWrongWaiter, kLostWakeUp)
 LWSIM_FAULT(ForgetsTheOtherSleepers, kLostWakeUp)

@@ -14,21 +14,33 @@ test -x "$work/prefix/bin/bench_lwlock"
 
 mkdir "$work/source"
 cp "$here/CMakeLists.txt" "$work/source"
+# A block that opens with "// NAME.h" is a header, and any other a program.
 awk -v to="$work/source" '
-  /^```cpp$/ { file = to "/example_" ++count ".cc"; next }
+  /^```cpp$/ {
+    getline
+    file = to "/" ($2 ~ /\.h$/ ? $2 : "example_" ++count ".cc")
+  }
   /^```/ { file = "" }
-  file { print > file }' "$root/README.md" "$root"/docs/*.md
+  file { print > file }' "$root"/docs/library.md "$root"/docs/tutorial.md
 
 cmake -S "$work/source" -B "$work/installed" -G Ninja --log-level=WARNING \
   -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build "$work/installed"
 for example in "$work"/installed/example_*; do
-  if grep -q lwsim/cli.h "$work/source/$(basename "$example").cc"; then
-    "$example" run -s 1 --lock all=TicketLock >/dev/null
-  else
-    "$example"
-  fi
+  case $(cat "$work/source/$(basename "$example").cc") in
+    *lwsim/cli.h*) "$example" run --on xeon-64 -c 4 -s 1 --lock all=TicketLock ;;
+    *lwsim/benchmark.h*) "$example" --benchmark_filter='ProcArray/ReadWrite.*threads:1$' ;;
+    *"Fails, on purpose"*) { "$example" --gtest_filter='*Checker' || true; } | grep "Data race" ;;
+    *) "$example" ;;
+  esac >/dev/null
 done
+
+# What is no lock gets one error, which names the missing member.
+printf '%s\n' '#include <lwsim/testing.h>' \
+  'template <class P> struct Half { void lock(); };' 'LWSIM_TEST_LOCK(Half);' >"$work/half.cc"
+errors=$(c++ -std=c++20 -fsyntax-only -I"$work/prefix/include" "$work/half.cc" 2>&1 |
+  grep error | sed 's/.*error: //' | sort -u || true)
+[[ $errors == *"void unlock()"* && $(wc -l <<<"$errors") == 1 ]]
 
 # One example, which links only the library: nothing else may be built.
 find "$work/source" -name '*.cc' ! -name example_1.cc -delete
@@ -37,5 +49,5 @@ cmake -S "$work/source" -B "$work/fetched" -G Ninja --log-level=WARNING \
   -DLWSIM_GIT_TAG="$(git -C "$root" rev-parse HEAD)"
 cmake --build "$work/fetched" >/dev/null
 "$work/fetched/example_1"
-extras=$(find "$work/fetched" -name '*.o' | grep -E '/(cli|bench|test)/' || true)
+extras=$(find "$work/fetched" -name '*.o' | grep -E '/(cli|bench|benchmark|test)/|testing' || true)
 [[ -z $extras ]] || { echo "FetchContent also built: $extras" >&2 && exit 1; }

@@ -82,7 +82,7 @@ class LockLoad {
 
 // How to try one lock under any mix. A peer has no simulated form.
 struct LockTrials {
-  template <template <class...> class Design>
+  template <template <class...> class Design, class = Design<Native>>
   static LockTrials OfCounted() {
     return {TrialOf<Native, LockLoad<Native, Counted<Native, Design>>, LockMix>,
             TrialOf<Sim, LockLoad<Sim, Counted<Sim, Design>>, LockMix>};
