@@ -36,8 +36,9 @@ grep -q "Range over" range
 
 # Memory: under 300 MB at scale 100, and flat over ten times the transactions.
 peak_kb() {
-  /usr/bin/time -f %M "$bin/lwsim" run -c 2 --set statement_cost=0 \
-    --set round_trip=1us --set branches_plan=index "$@" 2>&1 >/dev/null
+  /usr/bin/time -f %M -o peak "$bin/lwsim" run -c 2 --set statement_cost=0 \
+    --set round_trip=1us --set branches_plan=index "$@" >/dev/null
+  cat peak
 }
 short=$(peak_kb -t 3000 --unlogged-tables)
 long=$(peak_kb -t 30000 --unlogged-tables)
