@@ -38,7 +38,7 @@ void Register(const std::string& name, RunOptions options) {
   const CasePlan plan;
   options.seconds =
       std::chrono::duration<double>(BenchmarkFlags::Get().window).count();
-  RegisterHosted(name, plan.native_threads,
+  RegisterHosted(name + "/native", plan.native_threads,
                  std::bind_front(MeasureRun, options));
   options.seconds = 1;
   options.on = plan.Machine();

@@ -45,16 +45,16 @@ long=$(peak_kb -t 30000 --unlogged-tables)
 ((long < 300000 && long < short * 105 / 100))
 
 # JSON stays valid, and only reported runs print their lines.
-"$bin/bench_lwlock" --benchmark_filter='ProcArray/ReadOnly/real_time/threads:8$' \
+"$bin/bench_lwlock" --benchmark_filter='ProcArray/ReadOnly/native.*threads:8$' \
   --benchmark_min_time=0.02 --benchmark_min_warmup_time=0.02 \
   --benchmark_repetitions=2 --benchmark_format=json >bench.json 2>lines
 [[ $(member bench.json benchmarks 0 threads) == 8 ]]
 [[ $(grep -c '^lwlock 4: ' lines) == 2 ]]
-iterations=$(member bench.json benchmarks 1 iterations)
-[[ $(tail -1 lines) == "lwlock 4: shacq $((2 * iterations)) exacq 0 blk 0" ]]
+steps=$(printf %.0f "$(member bench.json benchmarks 1 steps)")
+[[ $(tail -1 lines) == "lwlock 4: shacq $((2 * steps)) exacq 0 blk 0" ]]
 
 # Every family runs, on both platforms, with the same counters.
-"$bin/bench_lwlock" --benchmark_filter='(Shared|Held|ReadWrite|Unlogged).*threads:8$' \
+"$bin/bench_lwlock" --benchmark_filter='^[^D].*(Shared|Held|ReadWrite|Unlogged).*threads:8$' \
   --benchmark_min_time=0.02 --benchmark_format=csv >bench.csv 2>/dev/null
 for family in LWLock SpinDelay ProcArray Clog WalInsert Pgbench; do
   [[ $(grep -c "^\"$family/" bench.csv) == 2 ]]

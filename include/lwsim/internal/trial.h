@@ -23,8 +23,8 @@ namespace lwsim::internal {
 class Trial {
  public:
   virtual ~Trial() = default;
-  // Each thread calls it once, and gets its number of steps.
-  virtual uint64_t Run(int thread) = 0;
+  // Each thread calls it once.
+  virtual void Run(int thread) = 0;
   virtual Measurement Finish() const = 0;
 };
 
@@ -38,8 +38,8 @@ MakeTrial TrialOf(const Shape& shape) {
     LoadTrial(LockStats& stats, int threads, const Shape& its_shape,
               std::chrono::nanoseconds length)
         : load_(stats, threads, its_shape), window_(threads, length) {}
-    uint64_t Run(int thread) override {
-      return window_.Run(thread, load_.Connect(thread));
+    void Run(int thread) override {
+      window_.Run(thread, load_.Connect(thread));
     }
     Measurement Finish() const override { return window_.Finish(); }
 

@@ -59,9 +59,9 @@ class Window {
   }
 
   // Each thread calls this once. They start together, and each steps at least
-  // once; returns how often. It allocates nothing.
+  // once. It allocates nothing.
   template <class Step>
-  uint64_t Run(int thread, Step step) {
+  void Run(int thread, Step step) {
     if (unready_.fetch_sub(1) == 1) {
       start_ = P::Now();
       timer_gate_.Post();
@@ -78,7 +78,6 @@ class Window {
     } while (!is_over_.load(std::memory_order_relaxed));
     steps_[static_cast<size_t>(thread)] = steps;
     if (unfinished_.fetch_sub(1) == 1) end_ = P::Now();
-    return steps;
   }
 
   // Requires that every Run has returned.

@@ -14,8 +14,7 @@
 namespace lwsim::internal {
 namespace {
 
-// Google Benchmark's own loop gives every thread the same count. Here its
-// threads run one window instead, and then own up to the steps that they made.
+// Google Benchmark's threads run the trial. Its loop has a barrier at each end.
 class NativeFixture : public benchmark::Fixture {
  public:
   NativeFixture(std::string name, MakeTrial make, std::string label)
@@ -34,13 +33,10 @@ class NativeFixture : public benchmark::Fixture {
       TableOf(*stats_).Clear(Native::ThreadIndex());  // The set-up's.
       bytes_ = 0;
     }
-    state.end();  // The barrier at the start of the loop, which starts the
-                  // clock.
-    const uint64_t before = BytesAllocated();
-    const auto steps =
-        static_cast<benchmark::IterationCount>(trial_->Run(thread));
-    bytes_ += BytesAllocated() - before;
-    while (state.KeepRunningBatch(steps)) {  // It ends in a barrier too.
+    while (state.KeepRunning()) {
+      const uint64_t before = BytesAllocated();
+      trial_->Run(thread);
+      bytes_ += BytesAllocated() - before;
     }
     if (thread != 0) return;
     Publish(state, name_,
@@ -90,10 +86,9 @@ std::string CasePlan::SimulatedName(const std::string& name) const {
 void RegisterCases(const CasePlan& plan, const std::string& name,
                    MakeTrial native, MakeTrial simulated,
                    const std::string& label) {
-  auto* fixture = benchmark::internal::RegisterBenchmarkInternal(
-      new NativeFixture(plan.prefix + name, std::move(native), label));
-  fixture->UseRealTime();
-  for (const int threads : plan.native_threads) fixture->Threads(threads);
+  RegisterFixture(new NativeFixture(plan.prefix + name + "/native",
+                                    std::move(native), label),
+                  plan.native_threads);
   if (!simulated) return;
   RegisterHosted(plan.SimulatedName(name), plan.simulated_threads,
                  std::bind_front(SimulateTrial, plan, std::move(simulated)));

@@ -27,25 +27,17 @@ class HostedFixture : public benchmark::Fixture {
 
  private:
   void BenchmarkCase(benchmark::State& state) override {
-    if (state.thread_index() == 0) outcome_ = run_(state.threads());
-    state.end();  // The barrier at the start of the loop.
-    if (!outcome_.ok()) {
-      return state.SkipWithError(
-          std::string(outcome_.status().message()).c_str());
+    absl::StatusOr<Outcome> outcome;
+    while (state.KeepRunning()) {
+      if (state.thread_index() == 0) outcome = run_(state.threads());
     }
-    const Measurement& measured = outcome_->measurement;
-    const auto steps = static_cast<benchmark::IterationCount>(
-        measured.steps_by_thread[static_cast<size_t>(state.thread_index())]);
-    state.SetIterationTime(measured.seconds);
-    if (state.thread_index() == 0) Publish(state, name_, *outcome_);
-    while (
-        state.KeepRunningBatch(std::max<benchmark::IterationCount>(steps, 1))) {
-    }
+    if (state.thread_index() != 0) return;
+    if (outcome.ok()) return Publish(state, name_, *outcome);
+    state.SkipWithError(std::string(outcome.status().message()).c_str());
   }
 
   const std::string name_;
   const std::function<absl::StatusOr<Outcome>(int)> run_;
-  absl::StatusOr<Outcome> outcome_;
 };
 
 }  // namespace
@@ -61,6 +53,10 @@ void Publish(benchmark::State& state, const std::string& name,
     for (const LockCounts& lock : outcome.locks) sum += lock.*member;
     state.counters[counter] = static_cast<double>(sum);
   }
+  // It averages this over the threads, and then divides by their iterations.
+  state.SetIterationTime(state.threads() * state.threads() /
+                         outcome.measurement.Throughput());
+  state.counters["steps"] = static_cast<double>(outcome.measurement.Steps());
   state.counters["throughput"] = outcome.measurement.Throughput();
   state.counters["fairness"] = outcome.measurement.Fairness();
   state.counters["bytes_allocated"] =
@@ -69,13 +65,18 @@ void Publish(benchmark::State& state, const std::string& name,
   PendingLines()[{name, state.threads()}].push_back(outcome.lwlock_lines);
 }
 
+void RegisterFixture(benchmark::Fixture* fixture,
+                     const std::vector<int>& thread_counts) {
+  benchmark::internal::RegisterBenchmarkInternal(fixture)
+      ->Iterations(1)
+      ->UseManualTime();
+  for (const int threads : thread_counts) fixture->Threads(threads);
+}
+
 void RegisterHosted(const std::string& name,
                     const std::vector<int>& thread_counts,
                     std::function<absl::StatusOr<Outcome>(int threads)> run) {
-  auto* fixture = benchmark::internal::RegisterBenchmarkInternal(
-      new HostedFixture(name, std::move(run)));
-  fixture->Iterations(1)->UseManualTime();
-  for (const int threads : thread_counts) fixture->Threads(threads);
+  RegisterFixture(new HostedFixture(name, std::move(run)), thread_counts);
 }
 
 void LockLinesReporter::ReportRuns(const std::vector<Run>& runs) {

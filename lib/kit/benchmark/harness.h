@@ -24,13 +24,19 @@ struct Outcome {
   std::string label = {};
 };
 
-// Sets the counters, and keeps the lines for LockLinesReporter. Call it from
-// one thread: Google Benchmark sums counters over the threads.
+// Sets the time of a step and the counters, and keeps the lines for
+// LockLinesReporter. Call it from one thread: Google Benchmark sums counters
+// over the threads.
 void Publish(benchmark::State& state, const std::string& name,
              const Outcome& outcome);
 
+// Takes ownership. Its one iteration is a whole window: Google Benchmark would
+// give every thread the same count, and insists that repetitions have it too.
+void RegisterFixture(benchmark::Fixture* fixture,
+                     const std::vector<int>& thread_counts);
+
 // For a case that starts its own threads, real or simulated. Google Benchmark's
-// threads wait meanwhile, and then each reports the steps of one of those.
+// threads wait meanwhile.
 void RegisterHosted(const std::string& name,
                     const std::vector<int>& thread_counts,
                     std::function<absl::StatusOr<Outcome>(int threads)> run);
