@@ -68,15 +68,18 @@ std::vector<std::pair<std::string, LockTrials>> Contenders() {
   };
 }
 
+// Near the steady state at once, and without the rush of connections.
 absl::StatusOr<Outcome> MeasureInEngine(const std::string& design,
                                         const std::string& machine,
                                         int clients) {
-  absl::StatusOr<Outcome> outcome = MeasureRun(
-      {.seconds = 0.3,
-       .on = machine,
-       .settings = {{"branches_plan", "index"}, {"full_page_writes", "off"}},
-       .locks = {{"all", design}}},
-      clients);
+  absl::StatusOr<Outcome> outcome =
+      MeasureRun({.seconds = 0.3,
+                  .on = machine,
+                  .settings = {{"aged_transactions", "2000"},
+                               {"branches_plan", "index"},
+                               {"full_page_writes", "off"}},
+                  .locks = {{"all", design}}},
+                 clients);
   if (!outcome.ok()) return outcome;
   uint64_t worst_ns = 0;
   for (const LockCounts& lock : outcome->locks) {
