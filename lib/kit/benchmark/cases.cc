@@ -33,7 +33,7 @@ class NativeFixture : public benchmark::Fixture {
       TableOf(*stats_).Clear(Native::ThreadIndex());  // The set-up's.
       bytes_ = 0;
     }
-    while (state.KeepRunning()) {
+    while (RunOnce(state)) {
       const uint64_t before = BytesAllocated();
       trial_->Run(thread);
       bytes_ += BytesAllocated() - before;

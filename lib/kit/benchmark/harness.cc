@@ -28,7 +28,7 @@ class HostedFixture : public benchmark::Fixture {
  private:
   void BenchmarkCase(benchmark::State& state) override {
     absl::StatusOr<Outcome> outcome;
-    while (state.KeepRunning()) {
+    while (RunOnce(state)) {
       if (state.thread_index() == 0) outcome = run_(state.threads());
     }
     if (state.thread_index() != 0) return;
@@ -54,7 +54,8 @@ void Publish(benchmark::State& state, const std::string& name,
     state.counters[counter] = static_cast<double>(sum);
   }
   // It averages this over the threads, and then divides by their iterations.
-  state.SetIterationTime(state.threads() * state.threads() /
+  state.SetIterationTime(static_cast<double>(state.max_iterations) *
+                         state.threads() * state.threads() /
                          outcome.measurement.Throughput());
   state.counters["steps"] = static_cast<double>(outcome.measurement.Steps());
   state.counters["throughput"] = outcome.measurement.Throughput();

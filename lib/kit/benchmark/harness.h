@@ -35,6 +35,12 @@ void Publish(benchmark::State& state, const std::string& name,
 void RegisterFixture(benchmark::Fixture* fixture,
                      const std::vector<int>& thread_counts);
 
+// The condition of a fixture's loop. A warm-up asks for many iterations, but a
+// window is run only once.
+inline bool RunOnce(benchmark::State& state) {
+  return state.KeepRunningBatch(state.max_iterations);
+}
+
 // For a case that starts its own threads, real or simulated. Google Benchmark's
 // threads wait meanwhile.
 void RegisterHosted(const std::string& name,
