@@ -19,6 +19,7 @@ member() {
 }
 
 # Ctrl-C gives the result so far.
+touch progress
 "$bin/lwsim" run -c 2 -s 1 -T 1000 -P 0.1 --format json >out.json 2>progress &
 until grep -q tps progress; do sleep 0.05; done
 kill -INT $!
@@ -47,7 +48,9 @@ long=$(peak_kb -t 30000 --unlogged-tables)
 # JSON stays valid, and only reported runs print their lines.
 "$bin/bench_lwlock" --benchmark_filter='ProcArray/ReadOnly/native.*threads:8$' \
   --benchmark_min_time=0.02 --benchmark_min_warmup_time=0.02 \
-  --benchmark_repetitions=2 --benchmark_format=json >bench.json 2>lines
+  --benchmark_repetitions=2 --benchmark_format=json \
+  --benchmark_out=copy.json >bench.json 2>lines
+[[ $(member copy.json benchmarks 0 threads) == 8 ]]
 [[ $(member bench.json benchmarks 0 threads) == 8 ]]
 [[ $(grep -c '^lwlock 4: ' lines) == 2 ]]
 steps=$(printf %.0f "$(member bench.json benchmarks 1 steps)")

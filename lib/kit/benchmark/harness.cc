@@ -1,6 +1,7 @@
 #include "kit/benchmark/harness.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <map>
 #include <memory>
@@ -80,8 +81,18 @@ void RegisterHosted(const std::string& name,
   RegisterFixture(new HostedFixture(name, std::move(run)), thread_counts);
 }
 
+std::vector<benchmark::BenchmarkReporter::Run> WithoutNan(
+    std::vector<benchmark::BenchmarkReporter::Run> runs) {
+  for (auto& run : runs) {
+    for (auto& [name, counter] : run.counters) {
+      if (std::isnan(counter.value)) counter.value = 0;
+    }
+  }
+  return runs;
+}
+
 void LockLinesReporter::ReportRuns(const std::vector<Run>& runs) {
-  display_.ReportRuns(runs);
+  display_.ReportRuns(WithoutNan(runs));
   display_.GetOutputStream().flush();
   for (const Run& run : runs) {
     has_errors_ |= run.error_occurred;

@@ -47,6 +47,10 @@ void RegisterHosted(const std::string& name,
                     const std::vector<int>& thread_counts,
                     std::function<absl::StatusOr<Outcome>(int threads)> run);
 
+// The variation of a counter that is always 0 is NaN, which is not JSON.
+std::vector<benchmark::BenchmarkReporter::Run> WithoutNan(
+    std::vector<benchmark::BenchmarkReporter::Run> runs);
+
 // Passes everything on, and then prints the lines of the runs that are being
 // reported, and not those of warm-ups, on standard error.
 class LockLinesReporter : public benchmark::BenchmarkReporter {
