@@ -22,3 +22,8 @@ if(LWSIM_NSYNC)
   target_link_libraries(bench_lwlock PRIVATE ${LWSIM_NSYNC})
   target_compile_definitions(bench_lwlock PRIVATE LWSIM_HAVE_NSYNC)
 endif()
+
+# A sanitizer build is for the tests, and the benchmarks are slow to compile.
+if(LWSIM_SANITIZERS)
+  set_target_properties(bench_lwlock lwsim_benchmark PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
