@@ -25,5 +25,5 @@ endif()
 
 # A sanitizer build is for the tests, and the benchmarks are slow to compile.
 if(LWSIM_SANITIZERS)
-  set_target_properties(bench_lwlock lwsim_benchmark PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(bench_lwlock PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -146,6 +146,9 @@ if(TARGET benchmark::benchmark)
   lwsim_source_target(lwsim_benchmark)
   set_target_properties(lwsim_benchmark PROPERTIES EXPORT_NAME benchmark)
   target_link_libraries(lwsim_benchmark PUBLIC lwsim benchmark::benchmark)
+  if(LWSIM_SANITIZERS AND LWSIM_BUILD_TESTS)  # As bench_lwlock is.
+    set_target_properties(lwsim_benchmark PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endif()
 
 # Inside another project, only what that project links is built.
