@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "lwsim/internal/gate.h"
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "stats/counter_table.h"
@@ -38,9 +39,9 @@ class Driver {
         clients_(static_cast<size_t>(workload.clients)),
         threads_(workload.clients * (settings_.client_threads ? 2 : 1) +
                  kHelpers),
-        unready_(threads_),
-        unwarmed_(workload.clients),
-        unfinished_(workload.clients) {}
+        unfinished_(workload.clients),
+        gate_(threads_),
+        start_gate_(workload.clients) {}
 
   absl::StatusOr<Result> Run() {
     LWSIM_RETURN_IF_ERROR(Age());
@@ -84,22 +85,17 @@ class Driver {
     // Each takes its index first, so that none inherits the counters of a
     // client that has already finished.
     P::ThreadIndex();
-    if (unready_.fetch_sub(1) == 1) {
-      for (int i = 0; i < threads_; ++i) gate_.Post();
-    }
-    gate_.Wait();
+    gate_.Pass([] {});
   }
 
   void StartMeasuring() {
-    if (unwarmed_.fetch_sub(1) == 1) {
+    start_gate_.Pass([this] {
       if (on_start_ != nullptr) on_start_();
       wal_at_start_ = server_->wal->Positions().inserted;
       checkpoints_at_start_ = checkpoints_.Get();
       start_ = P::Now();
       started_ = true;
-      for (int i = 0; i < workload_.clients; ++i) start_gate_.Post();
-    }
-    start_gate_.Wait();
+    });
   }
 
   void RunClient(int number) {
@@ -242,14 +238,12 @@ class Driver {
   std::vector<Client> clients_;
   const int threads_;
 
-  std::atomic<int> unready_;
-  std::atomic<int> unwarmed_;
   std::atomic<int> unfinished_;
   std::atomic<int64_t> warm_up_left_{0};
   std::atomic<bool> started_{false};  // Publishes start_ to the monitor.
   std::atomic<bool> stopping_{false};
-  typename P::Semaphore gate_;
-  typename P::Semaphore start_gate_;  // Publishes start_ to the clients.
+  Gate<P> gate_;
+  Gate<P> start_gate_;  // Publishes start_ to the clients.
   std::array<typename P::Semaphore, kHelpers> stop_helper_;
   nanoseconds start_{};
   nanoseconds end_{};

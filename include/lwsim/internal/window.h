@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "lwsim/internal/gate.h"
 #include "lwsim/platform.h"
 
 namespace lwsim::internal {
@@ -41,8 +42,8 @@ class Window {
   Window(int threads, std::chrono::nanoseconds length)
       : length_(length),
         steps_(static_cast<size_t>(threads)),
-        unready_(threads),
-        unfinished_(threads) {
+        unfinished_(threads),
+        gate_(threads) {
     // Reading a real clock would cost more than a step, and a collapsed lock
     // may not get round to it.
     if constexpr (!P::kClockIsFree) {
@@ -62,12 +63,10 @@ class Window {
   // once. It allocates nothing.
   template <class Step>
   void Run(int thread, Step step) {
-    if (unready_.fetch_sub(1) == 1) {
+    gate_.Pass([this] {
       start_ = P::Now();
       timer_gate_.Post();
-      for (size_t i = 0; i < steps_.size(); ++i) gate_.Post();
-    }
-    gate_.Wait();
+    });
     uint64_t steps = 0;
     do {
       step();
@@ -88,9 +87,8 @@ class Window {
  private:
   const std::chrono::nanoseconds length_;
   std::vector<uint64_t> steps_;
-  std::atomic<int> unready_;
   std::atomic<int> unfinished_;
-  typename P::Semaphore gate_;
+  Gate<P> gate_;
   std::chrono::nanoseconds start_{};  // Published by gate_.
   std::chrono::nanoseconds end_{};
   alignas(128) std::atomic<bool> is_over_{false};
