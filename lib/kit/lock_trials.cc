@@ -119,8 +119,7 @@ absl::StatusOr<std::string> TestInEngine(const LockDesign& design) {
                             {"wal_buffers", "256kB"}}});
   if (!run.ok()) return run.status();
   for (const LockKind& kind : LockKinds()) {
-    if (kind.name == kBufferContentLock.name && !MissingTryForm(design).empty())
-      continue;
+    if (!Unfitness(kind, design).empty()) continue;
     run->workload.settings.designs[kind.name] = design;
   }
   const absl::StatusOr<Result> result = RunResolved(*run, {});

@@ -66,10 +66,16 @@ absl::StatusOr<LockDesign> FindDesign(std::string_view name) {
   return UnknownName("lock design", name, names);
 }
 
-std::string_view MissingTryForm(const LockDesign& design) {
+std::string Unfitness(const LockKind& kind, const LockDesign& design) {
+  // Pruning and eviction must not wait for a page.
+  if (kind.name != kBufferContentLock.name) return "";
+  const auto lacks = [&](const char* form) {
+    return std::string(kind.name) + " needs " + form + ", which " +
+           design.name() + " lacks";
+  };
   for (const LockOps& ops : DesignAccess::OpsOf(design)) {
-    if (ops.try_lock[kExclusive] == nullptr) return "try_lock";
-    if (ops.try_lock[kShared] == nullptr) return "try_lock_shared";
+    if (ops.try_lock[kExclusive] == nullptr) return lacks("try_lock");
+    if (ops.try_lock[kShared] == nullptr) return lacks("try_lock_shared");
   }
   return "";
 }

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "lwsim/internal/lock_ops.h"
 #include "lwsim/lock_design.h"
+#include "stats/catalog.h"
 
 namespace lwsim::internal {
 
@@ -42,8 +43,8 @@ std::vector<RegisteredDesign> RegisteredDesigns();
 // By name, in any letter case.
 absl::StatusOr<LockDesign> FindDesign(std::string_view name);
 
-// The try_ form that the design lacks, or "" if it has both.
-std::string_view MissingTryForm(const LockDesign& design);
+// Why the design cannot be this lock, or "" if it can.
+std::string Unfitness(const LockKind& kind, const LockDesign& design);
 
 }  // namespace lwsim::internal
 

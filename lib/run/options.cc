@@ -164,15 +164,6 @@ absl::Status ResolveSettings(ResolvedRun& run) {
   return absl::OkStatus();
 }
 
-// Why the design cannot be this lock, or "" if it can. Pruning and eviction
-// must not wait for a page.
-std::string Unfitness(const LockKind& kind, const LockDesign& design) {
-  const std::string_view missing = MissingTryForm(design);
-  if (kind.name != kBufferContentLock.name || missing.empty()) return "";
-  return absl::StrCat(std::string(kind.name), " needs ", std::string(missing),
-                      ", which ", design.name(), " lacks");
-}
-
 absl::Status UnknownLock(std::string_view name) {
   std::vector<std::string> names = {"all"};
   for (const LockKind& kind : LockKinds()) {
