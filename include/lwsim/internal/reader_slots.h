@@ -5,6 +5,7 @@
 #define LWSIM_INTERNAL_READER_SLOTS_H_
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -24,12 +25,17 @@ class ReaderSlots {
   // Only the calling thread fills it. Another of its locks may be there.
   Slot& Mine(const void* lock) { return At(P::ThreadIndex(), lock); }
 
-  // Call before filling a slot.
-  void Enroll() {
+  // Fills the calling thread's slot, unless another of its locks is there. The
+  // store is sequentially consistent, as are the loads in ForEachReaderOf.
+  bool TryAnnounce(const void* lock) {
+    Slot& slot = Mine(lock);
+    if (slot.load(std::memory_order_relaxed) != nullptr) return false;
     for (int rows = rows_.load();
          rows <= P::ThreadIndex() &&
          !rows_.compare_exchange_strong(rows, P::ThreadIndex() + 1);) {
     }
+    slot.store(lock);
+    return true;
   }
 
   template <class Visit>

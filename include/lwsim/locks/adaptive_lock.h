@@ -84,8 +84,8 @@ class AdaptiveLock {
  private:
   using Slots = internal::ReaderSlots<P>;
 
-  static constexpr uint32_t kWriter = 1
-                                      << 16;  // Holding, or waiting in step 2.
+  // Holding, or waiting in step 2.
+  static constexpr uint32_t kWriter = 1 << 16;
   static constexpr uint32_t kReaders = kWriter - 1;
   static constexpr uint32_t kReserved = 1 << 17;
   static constexpr uint32_t kClosed = kWriter | kReserved;
@@ -148,10 +148,7 @@ class AdaptiveLock {
   }
 
   bool TrySlot() {
-    auto& slot = Slots::Get().Mine(this);
-    if (slot.load(std::memory_order_relaxed) != nullptr) return false;
-    Slots::Get().Enroll();
-    slot.store(this);
+    if (!Slots::Get().TryAnnounce(this)) return false;
     if ((state_.load() & (kBiased | kReserved)) == kBiased) return true;
     unlock_shared();
     return false;

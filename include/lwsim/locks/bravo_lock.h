@@ -60,8 +60,8 @@ class BravoLock {
     auto& slot = Slots::Get().Mine(this);
     if (slot.load(std::memory_order_relaxed) != this)
       return underlying_.unlock_shared();
-    slot.store(nullptr,
-               std::memory_order_release);  // Pairs with a writer's scan.
+    // The release pairs with a writer's scan.
+    slot.store(nullptr, std::memory_order_release);
   }
 
  private:
@@ -69,12 +69,9 @@ class BravoLock {
 
   bool TryBiased() {
     if (!is_biased_.load(std::memory_order_relaxed)) return false;
-    auto& slot = Slots::Get().Mine(this);
-    if (slot.load(std::memory_order_relaxed) != nullptr) return false;
-    Slots::Get().Enroll();
-    slot.store(this);
+    if (!Slots::Get().TryAnnounce(this)) return false;
     if (is_biased_.load()) return true;
-    slot.store(nullptr, std::memory_order_release);
+    Slots::Get().Mine(this).store(nullptr, std::memory_order_release);
     return false;
   }
 
