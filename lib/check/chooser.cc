@@ -1,13 +1,6 @@
 #include "check/chooser.h"
 
 namespace lwsim::internal::check {
-namespace {
-
-size_t First(uint32_t values) {
-  return static_cast<size_t>(std::countr_zero(values));
-}
-
-}  // namespace
 
 void Chooser::Restart(Mode mode) {
   mode_ = mode;
@@ -30,7 +23,7 @@ bool Chooser::Backtrack() {
   while (!frames_.empty() && frames_.back().untried == 0) frames_.pop_back();
   if (frames_.empty()) return false;
   Frame& last = frames_.back();
-  last.value = First(last.untried);
+  last.value = Lowest(last.untried);
   last.untried &= last.untried - 1;
   Restart(Mode::kSearch);
   return true;
@@ -71,13 +64,13 @@ bool Chooser::HasDiverged() const {
 }
 
 size_t Chooser::ChooseFreely(uint32_t values) {
-  const Options options = {First(values), values};
+  const Options options = {Lowest(values), values};
   if (mode_ != Mode::kRandom) return Follow(options, preemptions_left_);
   for (auto skip = random_.Below(static_cast<uint32_t>(std::popcount(values)));
        skip > 0; --skip) {
     values &= values - 1;
   }
-  return Record(options, First(values));
+  return Record(options, Lowest(values));
 }
 
 size_t Chooser::Follow(const Options& options, int& budget) {
@@ -110,7 +103,7 @@ size_t Chooser::ByPriority(const Options& options, size_t self,
   size_t best = options.usual;
   for (uint32_t rest = options.free | options.costly; rest != 0;
        rest &= rest - 1) {
-    best = priorities_[First(rest)] > priorities_[best] ? First(rest) : best;
+    best = priorities_[Lowest(rest)] > priorities_[best] ? Lowest(rest) : best;
   }
   return best;
 }

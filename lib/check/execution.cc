@@ -12,10 +12,6 @@ namespace {
 
 constexpr size_t kStackSize = size_t{512} << 10;
 
-size_t Lowest(ThreadSet threads) {
-  return static_cast<size_t>(std::countr_zero(threads));
-}
-
 }  // namespace
 
 [[gnu::tls_model(

@@ -120,8 +120,8 @@ class Execution {
   Chooser& chooser_;
   const int max_steps_;
   const Reservation<std::byte> stacks_;
-  std::vector<Thread> threads_ =
-      std::vector<Thread>(kLanes - 1);  // 0: the scenario.
+  // The first is the scenario's.
+  std::vector<Thread> threads_ = std::vector<Thread>(kLanes - 1);
   Fiber host_;
   MemoryModel memory_;
   RaceDetector races_;

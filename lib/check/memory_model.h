@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -30,6 +31,9 @@ inline constexpr int kMaxCheckedThreads = kLanes - 2;
 
 using ThreadSet = uint32_t;
 constexpr ThreadSet Only(size_t thread) { return ThreadSet{1} << thread; }
+constexpr size_t Lowest(ThreadSet threads) {
+  return static_cast<size_t>(std::countr_zero(threads));
+}
 
 struct alignas(16) Times {
   void Join(const Times& other) {
@@ -112,8 +116,8 @@ class MemoryModel {
   void Tick(size_t thread);
 
   std::array<ThreadState, kLanes> threads_;
-  std::vector<History>
-      histories_;  // Kept between executions, for their capacity.
+  // Kept between executions, for their capacity.
+  std::vector<History> histories_;
   size_t used_ = 0;
   int16_t seq_cst_time_ = 0;
   Times fenced_;  // What was visible at any seq_cst fence so far.

@@ -1,20 +1,14 @@
 #include "cli/latency_log.h"
 
 #include <cerrno>
-#include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "platform/text.h"
+#include "platform/text_file.h"
 
 namespace lwsim::internal {
 namespace {
 
 std::string Partial(const std::string& path) { return path + ".partial"; }
-
-std::string CannotWrite(const std::string& path, int error) {
-  return absl::StrCat("cannot write ", Quoted(path), ": ",
-                      std::generic_category().message(error));
-}
 
 }  // namespace
 
@@ -22,7 +16,7 @@ absl::StatusOr<std::unique_ptr<LatencyLog>> LatencyLog::Create(
     std::string path, std::chrono::nanoseconds origin, bool with_lag) {
   std::FILE* file = std::fopen(Partial(path).c_str(), "we");
   if (file == nullptr)
-    return absl::InvalidArgumentError(CannotWrite(path, errno));
+    return absl::InvalidArgumentError(Cannot("write", path, errno));
   return std::unique_ptr<LatencyLog>(
       new LatencyLog(std::move(path), file, origin, with_lag));
 }
@@ -52,7 +46,7 @@ absl::Status LatencyLog::Finish() {
     error_ = errno;
   }
   if (error_ == 0) return absl::OkStatus();
-  return absl::UnavailableError(CannotWrite(path_, error_));
+  return absl::UnavailableError(Cannot("write", path_, error_));
 }
 
 }  // namespace lwsim::internal

@@ -23,11 +23,6 @@ struct Closer {
 };
 using File = std::unique_ptr<std::FILE, Closer>;
 
-std::string Cannot(const char* verb, const std::string& path, int error) {
-  return absl::StrCat("cannot ", verb, " ", Quoted(path), ": ",
-                      std::generic_category().message(error));
-}
-
 // Our files begin with ASCII, so a zero byte shows UTF-16 even without a mark.
 std::string AsUtf8(const std::string& bytes) {
   if (bytes.size() < 2) return bytes;
@@ -55,6 +50,11 @@ std::string TemporaryFor(const std::string& path) {
 }
 
 }  // namespace
+
+std::string Cannot(const char* verb, const std::string& path, int error) {
+  return absl::StrCat("cannot ", verb, " ", Quoted(path), ": ",
+                      std::generic_category().message(error));
+}
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   constexpr size_t kMostBytes = size_t{64} << 20;

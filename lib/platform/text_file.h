@@ -8,6 +8,9 @@
 
 namespace lwsim::internal {
 
+// The message for a file operation that failed with the errno `error`.
+std::string Cannot(const char* verb, const std::string& path, int error);
+
 // Up to 64 MB, as UTF-8 with "\n" line ends, however it was saved: UTF-16, a
 // byte-order mark, CRLF and non-breaking spaces are undone. Every failure is
 // kInvalidArgument.

@@ -15,10 +15,10 @@ namespace lwsim::internal {
 
 // Calls job(0) to job(count - 1), started in that order, on as many of the
 // host's cores as there is memory for a simulation on each.
-inline void InParallel(size_t count, const std::function<void(size_t)>& job,
-                       size_t bytes_each = size_t{512} << 20) {
+inline void InParallel(size_t count, const std::function<void(size_t)>& job) {
+  constexpr size_t kBytesEach = size_t{512} << 20;
   const size_t workers = std::min({count, static_cast<size_t>(HostCores()),
-                                   AvailableMemory() / bytes_each});
+                                   AvailableMemory() / kBytesEach});
   std::atomic<size_t> next{0};
   const auto work = [&] {
     for (size_t i = next++; i < count; i = next++) job(i);
