@@ -1,5 +1,5 @@
-// CLOG's part of a pgbench transaction. Here the lookups are an input, replayed
-// from a trace of a real server at 32 clients; in Pgbench they arise from rows.
+// CLOG's part of a pgbench transaction. Here the lookups are an input: the 17
+// that a real server averaged at 32 clients. In Pgbench they arise from rows.
 
 #include <mutex>
 
