@@ -20,8 +20,8 @@ struct CheckOptions {
   // reads or spurious failures. Switches at a wait or a pause are not limited.
   int preemptions = 2;
   int weak_outcomes = 1;
-  uint64_t max_schedules =
-      2'000'000;  // Where that search gives up; 0 skips it.
+  // Where that search gives up; 0 skips it.
+  uint64_t max_schedules = 2'000'000;
   // Then so many at random, by PCT, with up to 4 preemptions and 3 weak
   // outcomes.
   uint64_t random_schedules = 50'000;

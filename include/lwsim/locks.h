@@ -1,4 +1,5 @@
-// Every lock design that comes with the library. docs/locks.md compares them.
+// Every lock design that comes with the library. docs/lock-kit.md compares
+// them.
 
 #ifndef LWSIM_LOCKS_H_
 #define LWSIM_LOCKS_H_

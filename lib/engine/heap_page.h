@@ -77,9 +77,9 @@ class HeapPage {
     Racy<P, uint16_t> lines;
     Racy<P, uint16_t> versions;
     Racy<P, uint16_t> unused_lines;
-    Plain<P, uint16_t>
-        first_free_slot;  // Plus one; 0 if they are all in a row.
-    Racy<P, bool> full;   // An update has found no room.
+    // Plus one; 0 if they are all in a row.
+    Plain<P, uint16_t> first_free_slot;
+    Racy<P, bool> full;  // An update has found no room.
     Racy<P, bool> all_visible;
   };
 

@@ -135,8 +135,8 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Replace(
   line.hot_updated = stays;
   page.line(tid.line).set(line);
   auto& old = page.version(line);
-  old.xmax.set(
-      xid);  // From here on the row is ours, even with the page unlocked.
+  // From here on the row is ours, even with the page unlocked.
+  old.xmax.set(xid);
   auto& oldest_deleter = page.header().oldest_deleter;
   if (const Xid oldest = oldest_deleter.get();
       oldest == kInvalidXid || XidPrecedes(xid, oldest)) {

@@ -102,8 +102,8 @@ class LockArray {
   }
 
   const LockOps ops_;
-  const uint64_t
-      code_;  // Stands for its critical sections, with a bit per mode.
+  // Stands for its critical sections, with a bit per mode.
+  const uint64_t code_;
   const size_t stride_;
   const ZeroedArray<P, std::byte> memory_;
   std::vector<LockMeter> meters_;

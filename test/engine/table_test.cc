@@ -87,7 +87,7 @@ TEST_F(TableTest, APageThatRunsOutOfLinesIsPrunedNotLeft) {
   EXPECT_EQ(branches.heap().relation().blocks(), 1);
 }
 
-// Such a redirect once outlived its chain, and led to whatever row came next.
+// A redirect that outlived its chain would lead to whatever row came next.
 TEST_F(TableTest, ARedirectDiesWithItsOnlyVersion) {
   internal::Table<Native> tellers(schema_.tellers);
   internal::Random random(2, 0);

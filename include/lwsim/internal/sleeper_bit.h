@@ -23,8 +23,8 @@ uint32_t SleepOn(Atomic<P, uint32_t>& word, uint32_t seen) {
                                    std::memory_order_relaxed)) {
     word.wait(seen | kSleeperBit, std::memory_order_relaxed);
   }
-  return word.load(
-      std::memory_order_acquire);  // Pairs with the lock's releases.
+  // The acquire pairs with the lock's releases.
+  return word.load(std::memory_order_acquire);
 }
 
 // For a release that saw the bit. Whoever must still wait sets it again.

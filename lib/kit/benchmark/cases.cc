@@ -118,8 +118,8 @@ void RegisterDesignCases(const LockDesign& design, const LockTrials& trials) {
                          .simulated_threads = {1, 8, 32, 64},
                          .default_machine = "xeon-64",
                          .simulated_length = std::chrono::milliseconds(10)};
-  RegisterLockDesign(design)
-      .IgnoreError();  // The name may be the library's own.
+  // The name may be the library's own.
+  RegisterLockDesign(design).IgnoreError();
   RegisterLWLockCases(plan, trials);
   RegisterProcArrayCases(plan);
   RegisterClogCases(plan);
