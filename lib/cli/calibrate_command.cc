@@ -13,6 +13,26 @@
 namespace lwsim::internal {
 namespace {
 
+struct CalibrateArguments {
+  std::optional<std::string> on;
+  std::optional<std::string> output;
+  bool host = false;
+  bool quick = false;
+};
+
+void Declare(Grammar& grammar, CalibrateArguments& arguments) {
+  grammar.Footer(
+      "Measuring takes seconds. Fitting takes about an hour of CPU time.\n\n"
+      "Example:\n  lwsim calibrate --host -o mine.json");
+  grammar.Flag("--host", arguments.host, "Measure this machine");
+  grammar.Value("--on", "MACHINE", arguments.on,
+                "The machine to fit [opteron-32]");
+  grammar.Flag("--quick", arguments.quick,
+               "Search briefly, and confirm nothing");
+  grammar.Value("-o,--output", "FILE", arguments.output,
+                "The file to write, or - [host.json or fitted.json]");
+}
+
 constexpr std::string_view kStandardOutput = "-";
 
 absl::Status CheckOutput(const std::string& path, bool was_named) {
@@ -40,9 +60,7 @@ absl::StatusOr<Machine> Calibrate(const CalibrateArguments& arguments) {
                                }});
 }
 
-}  // namespace
-
-absl::Status CalibrateCommand(const CalibrateArguments& arguments) {
+absl::Status Execute(const CalibrateArguments& arguments) {
   if (arguments.host && arguments.on) {
     return absl::InvalidArgumentError("give either --host or --on, not both");
   }
@@ -54,6 +72,12 @@ absl::Status CalibrateCommand(const CalibrateArguments& arguments) {
   if (path == kStandardOutput) return Print(FormatMachine(*machine));
   LWSIM_RETURN_IF_ERROR(WriteTextFile(path, FormatMachine(*machine)));
   return Print(absl::StrFormat("Wrote %s; --on takes it.\n", Quoted(path)));
+}
+
+}  // namespace
+
+Action CalibrateCommand(Grammar& grammar) {
+  return MakeAction(grammar, Declare, Execute);
 }
 
 }  // namespace lwsim::internal

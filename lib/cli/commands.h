@@ -1,9 +1,11 @@
-// The subcommands, with their arguments already split. Only main.cc knows the
+// The subcommands. Each declares its own options; only main.cc knows the
 // parser, which is slow to compile.
 
 #ifndef LWSIM_LIB_CLI_COMMANDS_H_
 #define LWSIM_LIB_CLI_COMMANDS_H_
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,49 +14,44 @@
 
 namespace lwsim::internal {
 
-// Numbers are still text, so that their errors read alike.
-struct RunArguments {
-  std::optional<std::string> clients;
-  std::optional<std::string> scale;
-  std::optional<std::string> seconds;
-  std::optional<std::string> transactions;
-  std::optional<std::string> rate;
-  std::optional<std::string> random_seed;
-  std::optional<std::string> progress;
-  std::optional<std::string> protocol;
-  std::optional<std::string> on;
-  std::optional<std::string> cores;
-  std::optional<std::string> fits;
-  std::optional<std::string> server;
-  std::optional<std::string> format;
-  std::optional<std::string> log_prefix;
-  std::vector<std::string> scripts;
-  std::vector<std::string> settings;
-  std::vector<std::string> locks;
-  bool simple_update = false;
-  bool select_only = false;
-  bool unlogged_tables = false;
-  bool log = false;
+// One subcommand's options, and where their values go. Numbers stay text, so
+// that their errors read alike.
+class Grammar {
+ public:
+  virtual ~Grammar() = default;
+
+  virtual void Flag(const char* flags, bool& value, const char* help) = 0;
+  // The last one given counts.
+  virtual void Value(const char* flags, const char* type,
+                     std::optional<std::string>& value, const char* help) = 0;
+  virtual void Values(const char* flags, const char* type,
+                      std::vector<std::string>& values, const char* help) = 0;
+  virtual void Operands(const char* name, std::vector<std::string>& values,
+                        const char* help) = 0;
+  // What follows the options in --help. It has an example.
+  virtual void Footer(const char* text) = 0;
 };
 
-struct ValidateArguments {
-  std::vector<std::string> cases;
-  std::optional<std::string> fit;
-  bool quick = false;
-};
+// Runs a subcommand once its options are parsed. It writes to standard output,
+// and kInvalidArgument means bad input.
+using Action = std::function<absl::Status()>;
 
-struct CalibrateArguments {
-  std::optional<std::string> on;
-  std::optional<std::string> output;
-  bool host = false;
-  bool quick = false;
-};
+template <class Arguments>
+Action MakeAction(Grammar& grammar, void (*declare)(Grammar&, Arguments&),
+                  absl::Status (*execute)(const Arguments&)) {
+  const auto arguments = std::make_shared<Arguments>();
+  declare(grammar, *arguments);
+  return [arguments, execute] { return execute(*arguments); };
+}
 
-// Each writes to standard output. kInvalidArgument means bad input.
-absl::Status RunCommand(const RunArguments& arguments);
-absl::Status ValidateCommand(const ValidateArguments& arguments);
-absl::Status CalibrateCommand(const CalibrateArguments& arguments);
-absl::Status ListCommand(const std::vector<std::string>& topics);
+Action RunCommand(Grammar& grammar);
+Action SweepCommand(Grammar& grammar);
+Action StatsCommand(Grammar& grammar);
+Action CompareCommand(Grammar& grammar);
+Action ReportCommand(Grammar& grammar);
+Action ValidateCommand(Grammar& grammar);
+Action CalibrateCommand(Grammar& grammar);
+Action ListCommand(Grammar& grammar);
 
 }  // namespace lwsim::internal
 

@@ -86,9 +86,12 @@ std::string Cases() {
   return text;
 }
 
-}  // namespace
+void Declare(Grammar& grammar, std::vector<std::string>& topics) {
+  grammar.Footer("Example:\n  lwsim list settings");
+  grammar.Operands("topics", topics, "Only these");
+}
 
-absl::Status ListCommand(const std::vector<std::string>& topics) {
+absl::Status Execute(const std::vector<std::string>& topics) {
   const std::vector<std::string> names = {"servers", "machines", "settings",
                                           "locks",   "designs",  "cases"};
   constexpr std::array kLists = {Servers, Machines, SettingList,
@@ -100,6 +103,12 @@ absl::Status ListCommand(const std::vector<std::string>& topics) {
     absl::StrAppend(&text, text.empty() ? "" : "\n", kLists[*index]());
   }
   return Print(text);
+}
+
+}  // namespace
+
+Action ListCommand(Grammar& grammar) {
+  return MakeAction(grammar, Declare, Execute);
 }
 
 }  // namespace lwsim::internal

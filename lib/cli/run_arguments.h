@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
@@ -14,6 +15,31 @@
 #include "platform/text.h"
 
 namespace lwsim::internal {
+
+// Numbers are still text, so that their errors read alike.
+struct RunArguments {
+  std::optional<std::string> clients;
+  std::optional<std::string> scale;
+  std::optional<std::string> seconds;
+  std::optional<std::string> transactions;
+  std::optional<std::string> rate;
+  std::optional<std::string> random_seed;
+  std::optional<std::string> progress;
+  std::optional<std::string> protocol;
+  std::optional<std::string> on;
+  std::optional<std::string> cores;
+  std::optional<std::string> fits;
+  std::optional<std::string> server;
+  std::optional<std::string> format;
+  std::optional<std::string> log_prefix;
+  std::vector<std::string> scripts;
+  std::vector<std::string> settings;
+  std::vector<std::string> locks;
+  bool simple_update = false;
+  bool select_only = false;
+  bool unlogged_tables = false;
+  bool log = false;
+};
 
 // Stores a T in `out` if there is any text.
 template <class T, class Out>

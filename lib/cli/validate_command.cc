@@ -54,9 +54,26 @@ std::string Tabulate(const ValidationCase& one, const CaseOutcome& outcome,
                       outcome.command, "\n", FormatTable(rows, 2), "\n");
 }
 
-}  // namespace
+struct ValidateArguments {
+  std::vector<std::string> cases;
+  std::optional<std::string> fit;
+  bool quick = false;
+};
 
-absl::Status ValidateCommand(const ValidateArguments& arguments) {
+void Declare(Grammar& grammar, ValidateArguments& arguments) {
+  grammar.Footer(
+      "All the cases take about 30 minutes, and want an idle machine. The "
+      "exit\n"
+      "status is 1 only for a miss that does not depend on timing.\n\n"
+      "Example:\n  lwsim validate pg2011-p-c8-N");
+  grammar.Operands("cases", arguments.cases,
+                   "Suites or cases; see `lwsim list cases` [all]");
+  grammar.Flag("--quick", arguments.quick,
+               "Short runs, and only what those can decide");
+  grammar.Value("--fits", "N", arguments.fit, "Which fit of opteron-32 [1]");
+}
+
+absl::Status Execute(const ValidateArguments& arguments) {
   const auto cases = SelectCases(arguments.cases);
   if (!cases.ok()) return cases.status();
   ValidationOptions options = {.quick = arguments.quick, .hooks = {}};
@@ -90,6 +107,12 @@ absl::Status ValidateCommand(const ValidateArguments& arguments) {
   if (score.faults == 0) return absl::OkStatus();
   return absl::InternalError(
       absl::StrCat(score.faults, " of the misses do not depend on timing"));
+}
+
+}  // namespace
+
+Action ValidateCommand(Grammar& grammar) {
+  return MakeAction(grammar, Declare, Execute);
 }
 
 }  // namespace lwsim::internal
