@@ -57,7 +57,7 @@ class Counted {
 
  private:
   bool NoteTry(bool acquired, internal::LockMode mode) {
-    if (acquired) internal::NoteHeld<P>(P::Context(), meter_, this, mode);
+    if (acquired) internal::NoteUncounted<P>(meter_, this, mode);
     return acquired;
   }
 

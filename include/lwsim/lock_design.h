@@ -1,6 +1,7 @@
 #ifndef LWSIM_LOCK_DESIGN_H_
 #define LWSIM_LOCK_DESIGN_H_
 
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
@@ -52,6 +53,8 @@ class LockDesign {
 
   std::string name_;
   std::vector<internal::LockOps> ops_;  // One per platform.
+  // As in 2011, so that two neighbours share a cache line.
+  size_t padding_ = 32;
 };
 
 // Makes a design available by its name to RunOptions::locks and to `--lock`.

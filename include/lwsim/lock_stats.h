@@ -49,6 +49,13 @@ struct LockCounts {
   uint64_t dequeue_self = 0;
   uint64_t wait_ns = 0;
   std::optional<LockTimes> times;
+
+  // What LWLOCK_STATS leaves out, and so a server's log cannot give:
+  // acquisitions that were conditional or made by AcquireOrWait,
+  uint64_t uncounted_shacq = 0;
+  uint64_t uncounted_exacq = 0;
+  // and backends that slept while a group's leader did their work.
+  uint64_t followers = 0;
 };
 
 // Collects the counts of the locks that are given it, and must outlive them.

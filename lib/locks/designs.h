@@ -30,6 +30,15 @@ struct DesignAccess {
     }
     return nullptr;
   }
+
+  // The same design, with each lock of an array in a multiple of `bytes`.
+  static LockDesign Padded(LockDesign design, size_t bytes) {
+    design.padding_ = bytes;
+    return design;
+  }
+  static size_t PaddedSize(const LockDesign& design, size_t size) {
+    return (size + design.padding_ - 1) / design.padding_ * design.padding_;
+  }
 };
 
 struct RegisteredDesign {

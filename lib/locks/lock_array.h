@@ -52,9 +52,14 @@ class LockArray {
           !array_->ops_.try_lock[mode](lock_)) {
         return false;
       }
-      NoteHeld<P>(P::Context(), *meter_, lock_, mode);
+      NoteUncounted<P>(*meter_, lock_, mode);
       P::EnterCode(array_->code_ << mode);
       return true;
+    }
+    // For a group's follower: `wait` returns once the leader has served it.
+    template <class Wait>
+    void Follow(Wait wait) const {
+      MeteredFollow<P>(*meter_, wait);
     }
 
    private:
@@ -69,7 +74,7 @@ class LockArray {
       : ops_(OpsFor(design)),
         code_(
             uint64_t{1} << 2 * (FindLockKind(kind.name) - LockKinds().data())),
-        stride_((ops_.size + kPadding - 1) / kPadding * kPadding),
+        stride_(DesignAccess::PaddedSize(design, ops_.size)),
         memory_(shape.size * stride_, kind.label) {
     if (stats != nullptr) {
       meters_ = TableOf(*stats).Register(
@@ -93,9 +98,6 @@ class LockArray {
   Ref operator[](size_t index) const { return Ref(*this, index); }
 
  private:
-  // As in 2011, so that two neighbours share a cache line.
-  static constexpr size_t kPadding = 32;
-
   static LockOps OpsFor(const LockDesign& design) {
     const LockOps* ops = DesignAccess::Find<P>(design);
     return ops != nullptr ? *ops : LockOps::Of<P, SpinLWLock<P>>();

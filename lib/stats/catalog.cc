@@ -8,11 +8,12 @@ namespace lwsim::internal {
 namespace {
 
 constexpr std::array kLockKinds = {
-    kBufFreelistLock, kXidGenLock,          kProcArrayLock,
-    kSInvalReadLock,  kWalInsertLock,       kWalWriteLock,
-    kClogControlLock, kSubtransControlLock, kBufferMappingLock,
-    kLockManagerLock, kClogBufferLock,      kSubtransBufferLock,
-    kBufferIoLock,    kBufferContentLock,   kFastPathLock};
+    kBufFreelistLock,  kXidGenLock,           kProcArrayLock,
+    kSInvalReadLock,   kWalInsertLock,        kWalWriteLock,
+    kClogControlLock,  kSubtransControlLock,  kBufferMappingLock,
+    kLockManagerLock,  kClogBufferLock,       kSubtransBufferLock,
+    kBufferIoLock,     kBufferContentLock,    kFastPathLock,
+    kMultiXactGenLock, kCheckpointerCommLock, kWalBufMappingLock};
 
 std::string_view WithoutLockSuffix(std::string_view name) {
   constexpr std::string_view kSuffix = "Lock";

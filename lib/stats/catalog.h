@@ -40,10 +40,13 @@ inline constexpr LockKind
     kSubtransBufferLock{"SubtransBuffer", "SubtransBuffer", 89, IdRule::kFixed, "I/O on one subtransaction slot"},
     kBufferIoLock{"BufferIO", "BufferIO", 145, IdRule::kPerBuffer, "I/O on one buffer"},
     kBufferContentLock{"BufferContent", "BufferContent", 146, IdRule::kPerBuffer, "one buffer's page"},
-    kFastPathLock{"LockFastPath", "BackendFastPath", 161, IdRule::kPerBackend, "one backend's fast-path slots"};
+    kFastPathLock{"LockFastPath", "BackendFastPath", 161, IdRule::kPerBackend, "one backend's fast-path slots"},
+    kMultiXactGenLock{"MultiXactGen", "MultiXactGenLock", 13, IdRule::kFixed, "the next MultiXact"},
+    kCheckpointerCommLock{"CheckpointerComm", "BgWriterCommLock", 17, IdRule::kFixed, "the queue of files to sync"},
+    kWalBufMappingLock{"WALBufMapping", "WALBufMappingLock", 7, IdRule::kFixed, "which WAL page is in which slot"};
 // clang-format on
 
-// All of the above, by id.
+// All of the above.
 std::span<const LockKind> LockKinds();
 
 // By name or label, in any letter case, with or without a final "Lock". Null if

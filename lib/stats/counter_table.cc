@@ -149,6 +149,9 @@ std::vector<LockCounts> CounterTable::Totals(
         total.spindelay += counters.spin_delays.Get();
         total.dequeue_self += counters.self_dequeues.Get();
         total.wait_ns += counters.wait_ns.Get();
+        total.uncounted_shacq += counters.uncounted[kShared].Get();
+        total.uncounted_exacq += counters.uncounted[kExclusive].Get();
+        total.followers += counters.followers.Get();
       }
     }
     if (histograms_) total.times = TimesOf(totals.size(), threads);

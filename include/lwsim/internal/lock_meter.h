@@ -22,6 +22,8 @@ struct LockCounters {
   Counter spin_delays;
   Counter self_dequeues;
   Counter wait_ns;
+  std::array<Counter, 2> uncounted;  // By LockMode.
+  Counter followers;
 };
 
 // One thread's times for one class of locks, by LockMode.

@@ -36,7 +36,6 @@ template <class P>
 template <class P>
 [[gnu::noinline]] void FinishHold(ThreadContext& self, const LockMeter& meter,
                                   LockMode mode) {
-  meter.UseRow(self.index);  // A conditional acquisition has not done so.
   meter.HistogramsOf(self.times_row)
       .holds[mode]
       .Record(static_cast<uint64_t>(
@@ -62,8 +61,6 @@ template <class P>
   P::Fail(DescribeTooManyHeld(meter));
 }
 
-// Records a lock as held. Alone, this is all that a successful conditional
-// acquisition does: PostgreSQL counts those nowhere.
 template <class P>
 [[gnu::always_inline]] inline void NoteHeld(ThreadContext& self,
                                             const LockMeter& meter,
@@ -79,6 +76,41 @@ template <class P>
   }
 }
 
+// For an acquisition that PostgreSQL counts nowhere, such as a conditional one.
+template <class P>
+void NoteUncounted(const LockMeter& meter, const void* lock, LockMode mode) {
+  ThreadContext& self = P::Context();
+  if (meter.counters != nullptr) {
+    meter.CountersOf(self.index).uncounted[mode].Add(1);
+  }
+  NoteHeld<P>(self, meter, lock, mode);
+}
+
+// Charges what `wait` does to the lock: its sleeps, and its time.
+template <class P, class Wait>
+[[gnu::always_inline]] inline void MeteredWait(ThreadContext& self,
+                                               const LockMeter& meter,
+                                               LockMode mode, Wait wait) {
+  self.acquiring = &meter;
+  if constexpr (P::kClockIsFree) self.waiting_since = P::Now();
+  wait();
+  self.acquiring = nullptr;
+  if (self.waiting) [[unlikely]] {
+    FinishWait<P>(self, meter, mode);
+  }
+}
+
+// For a group's follower, whose time counts although its sleep is no `blk`.
+template <class P, class Wait>
+void MeteredFollow(const LockMeter& meter, Wait wait) {
+  if (meter.counters == nullptr) return wait();
+  ThreadContext& self = P::Context();
+  meter.CountersOf(self.index).followers.Add(1);
+  self.waiting_since = P::Now();
+  wait();
+  FinishWait<P>(self, meter, kExclusive);
+}
+
 // Counts one acquisition, however often `acquire` retries or sleeps.
 template <class P, class Acquire>
 [[gnu::always_inline]] inline void MeteredAcquire(const LockMeter& meter,
@@ -89,13 +121,7 @@ template <class P, class Acquire>
   if (meter.counters != nullptr) [[likely]] {
     meter.CountersOf(self.index).acquisitions[mode].Add(1);
   }
-  self.acquiring = &meter;
-  if constexpr (P::kClockIsFree) self.waiting_since = P::Now();
-  acquire();
-  self.acquiring = nullptr;
-  if (self.waiting) [[unlikely]] {
-    FinishWait<P>(self, meter, mode);
-  }
+  MeteredWait<P>(self, meter, mode, acquire);
   NoteHeld<P>(self, meter, lock, mode);
 }
 
