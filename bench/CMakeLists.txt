@@ -27,3 +27,5 @@ endif()
 if(LWSIM_SANITIZERS)
   set_target_properties(bench_lwlock PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+
+include(Logs.cmake OPTIONAL)

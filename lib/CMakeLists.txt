@@ -1,44 +1,15 @@
-add_library(lwsim STATIC
+file(GLOB_RECURSE plain CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  locks/*.cc logs/*.cc native/*.cc platform/*.cc report/*.cc run/*.cc stats/*.cc)
+add_library(lwsim STATIC ${plain}
   check/explorer.cc
   check/trace.cc
   engine/wal_format.cc
   engine/wal_reader.cc
   kit/check_lock.cc
   kit/lock_trials.cc
-  locks/designs.cc
-  native/host.cc
-  native/memory.cc
-  native/probes.cc
-  native/threads.cc
-  native/waiting.cc
-  platform/failure.cc
-  platform/reservation.cc
-  platform/text.cc
-  platform/text_file.cc
-  report/fit_range.cc
-  report/json.cc
-  report/text.cc
-  report/text_table.cc
-  run/calibration/fit_study.cc
-  run/calibration/measure_host.cc
-  run/calibration/search.cc
-  run/command_line.cc
-  run/options.cc
-  run/run.cc
-  run/settings.cc
-  run/units.cc
-  run/validation/haas_2011.cc
-  run/validation/host_grid.cc
-  run/validation/real_server.cc
-  run/validation/validation.cc
   sim/latency_matrix.cc
   sim/machine.cc
-  sim/machine_file.cc
-  stats/catalog.cc
-  stats/counter_table.cc
-  stats/histogram.cc
-  stats/lock_stats.cc
-  stats/result.cc)
+  sim/machine_file.cc)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
 target_include_directories(lwsim PUBLIC
@@ -57,6 +28,7 @@ lwsim_embed(built_in_machines.inc
   sim/machines/epyc-96.json
   sim/machines/graviton-64.json)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+include(../cmake/Report.cmake OPTIONAL)
 
 # Each of these is one unit, so that its hot path is inlined across the files.
 set(simulator
@@ -78,41 +50,19 @@ set_source_files_properties(${checker} PROPERTIES UNITY_GROUP checker)
 set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
 set_target_properties(lwsim PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
-set(structures
-  engine/clog.cc
-  engine/device.cc
-  engine/proc_array.cc
-  engine/slru.cc
-  engine/wal_buffer.cc
-  engine/wal_writer.cc)
-set(server
-  engine/backend.cc
-  engine/buffer_pool.cc
-  engine/heap.cc
-  engine/heap_prune.cc
-  engine/heap_update.cc
-  engine/index.cc
-  engine/lock_manager.cc
-  engine/server.cc
-  engine/table.cc
-  engine/visibility.cc
-  workload/driver.cc
-  workload/self_check.cc
-  workload/session.cc)
+file(GLOB structures CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  engine/clog*.cc engine/device*.cc engine/proc_array*.cc engine/slru*.cc engine/wal_*.cc)
+file(GLOB server CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  engine/*.cc workload/*.cc)
+list(REMOVE_ITEM server ${structures})
+list(REMOVE_ITEM structures engine/wal_format.cc engine/wal_reader.cc)
 lwsim_compile_for_platform(Native lwsim/platform.h ${structures} ${server})
 lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
 if(TARGET CLI11::CLI11)
-  add_library(lwsim_cli STATIC
-    cli/calibrate_command.cc
-    cli/latency_log.cc
-    cli/list_command.cc
-    cli/main.cc
-    cli/run_arguments.cc
-    cli/run_command.cc
-    cli/terminal.cc
-    cli/validate_command.cc)
+  file(GLOB cli CONFIGURE_DEPENDS cli/*.cc)
+  add_library(lwsim_cli STATIC ${cli})
   add_library(lwsim::cli ALIAS lwsim_cli)
   lwsim_source_target(lwsim_cli)
   set_target_properties(lwsim_cli PROPERTIES EXPORT_NAME cli)

@@ -14,28 +14,21 @@ function(lwsim_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-lwsim_test(native_test
-  cli/cli_test.cc
-  engine/allocation_test.cc
-  engine/clog_test.cc
-  engine/proc_array_test.cc
-  engine/table_test.cc
-  engine/wal_buffer_test.cc
+file(GLOB tools CONFIGURE_DEPENDS cli/*_test.cc logs/*_test.cc report/*_test.cc run/sweep*_test.cc)
+lwsim_test(tools_test ${tools})
+file(GLOB native CONFIGURE_DEPENDS engine/*_test.cc stats/*_test.cc)
+list(FILTER native EXCLUDE REGEX schedules_test)
+lwsim_test(native_test ${native}
   kit/designs_test.cc
   locks/real_threads_test.cc
-  report/report_test.cc
   run/options_test.cc
   run/search_test.cc
-  stats/lock_stats_test.cc
   workload/native_run_test.cc)
 
 # ThreadSanitizer cannot follow fibers.
 if(NOT LWSIM_SANITIZERS MATCHES thread)
-  lwsim_test(sim_test
-    check/checker_test.cc
-    check/faulty_locks_test.cc
-    check/structures_test.cc
-    engine/schedules_test.cc
+  file(GLOB simulated CONFIGURE_DEPENDS check/*_test.cc engine/*schedules_test.cc)
+  lwsim_test(sim_test ${simulated}
     kit/lock_trials_test.cc
     locks/atomic_lwlock_test.cc
     locks/spin_delay_test.cc
@@ -55,3 +48,6 @@ if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh
                    $<TARGET_FILE_DIR:lwsim_main>)
 endif()
+
+include(logs/Logs.cmake OPTIONAL)
+include(report/Report.cmake OPTIONAL)

@@ -22,6 +22,33 @@ struct LockLine {
   uint64_t blk = 0;
 };
 
+// Times are in seconds since the start of the run. A part that the run did not
+// reach is empty.
+struct CheckpointTimes {
+  double began = 0;
+  std::optional<double> sync_began;
+  std::optional<double> ended;
+  uint64_t buffers_written = 0;
+};
+
+// One transaction, for a scatter plot.
+struct LatencySample {
+  double finished = 0;  // In seconds since the start of the run.
+  uint64_t latency_ns = 0;
+};
+
+// The course of a run.
+struct Timeline {
+  // Transactions completed in each step. A step is a second, doubled as often
+  // as it takes to keep them to 4,096. The last may be cut short.
+  double step_seconds = 1;
+  std::vector<uint64_t> transactions;
+  TimeSummary latency;
+  // Up to 2,000, in order of time: a uniform sample, and the slowest 100.
+  std::vector<LatencySample> latency_samples;
+  std::vector<CheckpointTimes> checkpoints;
+};
+
 // What a run did. docs/results.md describes each field.
 struct Result {
   // By name or label in any letter case. All zero if there is no such lock.
@@ -41,6 +68,8 @@ struct Result {
   // Client backends only: summed, and as each would print its own.
   std::vector<LockCounts> locks;
   std::vector<std::vector<LockLine>> lines_by_client;
+
+  std::optional<Timeline> timeline;  // Of every run; a log has none.
 
   // For a simulated run: what the machine did, and its figures after the fit.
   std::optional<MachineUsage> usage;
