@@ -1,6 +1,7 @@
 #ifndef LWSIM_WAL_BUFFER_H_
 #define LWSIM_WAL_BUFFER_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -60,6 +61,28 @@ struct WalBufferOptions {
   Device<P>* device = nullptr;  // Null: I/O takes no time.
   // Called under WALWriteLock with each record, in order, once it is written.
   std::function<void(const WrittenWalRecord&)> on_written = {};
+
+  // From 9.4: an inserter takes any one of `insert_locks` locks, reserves its
+  // space under a spinlock, and copies while others do.
+  bool parallel_insert = false;
+  int insert_locks = 8;          // 1 to 128.
+  LockDesign mapping_lock = {};  // WALBufMappingLock.
+  // From 9.2: a flusher that has waited for WALWriteLock takes it only if its
+  // record is still not durable.
+  bool group_commit = false;
+
+  // From 9.2: FlushLater calls it, holding none of the log's locks, if a
+  // complete page is unflushed.
+  std::function<void()> wake_writer = {};
+  // From 9.6: FlushInBackground only writes, unless so many bytes are unflushed
+  // or `writer_delay` has passed since it last flushed. 0: it always flushes.
+  int64_t writer_flush_after = 0;
+  std::chrono::nanoseconds writer_delay = std::chrono::milliseconds(200);
+  // From 17: wake_writer is called only once `writer_flush_after` is unflushed.
+  bool wake_at_flush_after = false;
+  // From 17: the written and flushed positions are read without a spinlock, and
+  // a wait for insertions that are known to be complete visits no lock.
+  bool atomic_positions = false;
 };
 
 // The write-ahead log's ring of pages, as in July 2011: one lock to insert and
@@ -94,9 +117,11 @@ class WalBuffer {
 
    private:
     friend WalBuffer;
-    explicit Backend(State* state) : state_(state) {}
+    Backend(State* state, int number)
+        : state_(state), insert_lock_(static_cast<unsigned>(number)) {}
 
     State* state_;
+    unsigned insert_lock_;  // The one to try next, modulo their number.
     WalPositions known_;
   };
 
@@ -104,7 +129,9 @@ class WalBuffer {
       const WalBufferOptions<P>& options = {});
   ~WalBuffer();
 
-  Backend Connect() { return Backend(state_.get()); }
+  // With parallel_insert, a process's number chooses its first insertion lock.
+  Backend Connect(int number) { return Backend(state_.get(), number); }
+  Backend Connect() { return Connect(0); }
 
   // Takes no LWLock.
   WalPositions Positions();
