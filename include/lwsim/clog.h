@@ -29,8 +29,9 @@ struct ClogEntry {
 
 template <Platform P>
 struct ClogOptions {
-  int slots = 8;            // Cached pages of 32,768 XIDs; 2 to 1,024.
-  LockDesign lock = {};     // CLogControlLock.
+  // Cached pages of 32,768 XIDs; 2 to 1,024, or if banked to 131,072.
+  int slots = 8;
+  LockDesign lock = {};     // CLogControlLock, or each bank's.
   LockDesign io_lock = {};  // One for each slot.
   LockStats* stats = nullptr;
   Device<P>* device = nullptr;  // Null: I/O takes no time.
@@ -38,17 +39,28 @@ struct ClogOptions {
   std::function<void(Lsn)> flush_wal = {};
   // Called under CLogControlLock when Extend has started a page.
   std::function<void()> log_new_page = {};
+
+  // 11: callers of Backend::SetStatus that find the lock taken leave it to one
+  // of them to set them all. `lock` must have try_lock.
+  bool group_update = false;
+  // 17: a lock and an LRU clock for every 16 slots, of which `slots` must be a
+  // multiple. A page's number decides its bank.
+  bool banked = false;
+  // 9.2: a slot with I/O in progress is the victim only if all are so.
+  bool skip_busy_victims = false;
+  // 14: an eviction's write is not synced until the next checkpoint.
+  bool defer_sync = false;
 };
 
-// The commit log, two bits for each XID, behind the SLRU cache of July 2011.
-// Thread-safe; each Backend is for one thread at a time, and must not outlive
-// the log.
+// The commit log, two bits for each XID, behind an SLRU cache, by default that
+// of July 2011. Thread-safe; each Backend is for one thread at a time, and must
+// not outlive the log.
 template <Platform P>
 class Clog {
   struct State;
 
  public:
-  // A reader, which remembers the last ended XID that it looked up.
+  // A connection, which remembers the last ended XID that it looked up.
   class Backend {
    public:
     // Takes no lock if IsCached(xid), or if the XID is not a normal one.
@@ -56,6 +68,9 @@ class Clog {
     bool IsCached(Xid xid) const {
       return xid == cached_xid_ && xid != kInvalidXid;
     }
+
+    // As Clog::SetStatus, but with group_update it may join a group.
+    void SetStatus(Xid xid, XidStatus status, Lsn commit_lsn = 0);
 
    private:
     friend Clog;
@@ -81,6 +96,10 @@ class Clog {
 
   // Writes and syncs every dirty page.
   void Checkpoint();
+
+  // For a background process: writes the least recently used dirty page other
+  // than the latest, as an eviction would. False if there is none.
+  bool CleanOldest();
 
  private:
   explicit Clog(const ClogOptions<P>& options);

@@ -27,10 +27,18 @@ struct Snapshot {
   Xid xmin = kInvalidXid;    // All older XIDs had ended.
   Xid xmax = kInvalidXid;    // This and all later XIDs had not.
   std::vector<Xid> running;  // Those in between, without the taker's own.
-  // All older XIDs had ended for every snapshot that anyone held.
+  // All older XIDs had ended for every snapshot that anyone held. In the dense
+  // layout it may lag far behind: ask Backend::IsRemovable.
   Xid global_xmin = kInvalidXid;
   // How many transactions with an XID had ended.
   uint64_t completions = 0;
+};
+
+// Where a snapshot finds each backend's XID.
+enum class ProcArrayLayout : uint8_t {
+  kPgproc,  // 2011: in its PGPROC, of 740 bytes.
+  kPgxact,  // 9.2: in an array of 12-byte records, with its xmin.
+  kDense,   // 14: in a gapless array of XIDs. Snapshots do not read xmins.
 };
 
 struct ProcArrayOptions {
@@ -42,9 +50,20 @@ struct ProcArrayOptions {
   // Called under XidGenLock with each XID before it is given out. The server
   // extends CLOG here.
   std::function<void(Xid)> before_assign = {};
+
+  ProcArrayLayout layout = ProcArrayLayout::kPgproc;
+  // 9.6: endings that find ProcArrayLock taken leave it to one of them to end
+  // them all. `lock` must have try_lock.
+  bool group_clear = false;
+  // 14: a snapshot skips the scan, though not the lock, if no transaction has
+  // ended since the backend's last.
+  bool snapshot_reuse = false;
+  // 2022: IsInProgress remembers the last XID that it found ended.
+  bool remember_ended = false;
 };
 
-// XID assignment and the array of running transactions, as in July 2011.
+// XID assignment and the array of running transactions, by default as in July
+// 2011.
 //
 // The rule: if a snapshot sees T as ended, it sees as ended all that T's own
 // snapshots did. Thread-safe; each Backend is for one thread at a time, and
@@ -74,6 +93,11 @@ class ProcArray {
     // Takes no lock for its own XID, or one older than its last snapshot.
     bool IsInProgress(Xid xid);
 
+    // Whether `xid` is older than every snapshot's horizon, so that a row which
+    // it deleted can go. It may err towards false, and does before the first
+    // snapshot. Only the dense layout may take a lock, shared.
+    bool IsRemovable(Xid xid);
+
     // For commit and abort alike. Takes no lock if there is no XID.
     void EndTransaction();
 
@@ -81,11 +105,21 @@ class ProcArray {
     friend ProcArray;
     Backend(State* state, int proc);
 
+    // What spares it a look at the array.
+    struct Memory {
+      Xid last_ended = kInvalidXid;
+      // For the dense layout: no XID from this one on is thought removable,
+      Xid first_needed = kInvalidXid;
+      // and the snapshot's xmin when the horizon was last computed.
+      Xid xmin_at_horizon = kInvalidXid;
+    };
+
     State* state_;
     int proc_;
     Xid xid_ = kInvalidXid;
     bool has_xmin_ = false;
     Snapshot snapshot_;
+    Memory memory_;
   };
 
   static absl::StatusOr<std::unique_ptr<ProcArray>> Create(

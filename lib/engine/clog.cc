@@ -34,6 +34,19 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
                .flush_wal = options.flush_wal}),
         log_new_page(options.log_new_page) {}
 
+  void SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
+    cache.Write(xid, commit_lsn != 0, [&](auto& page) {
+      auto& byte = page.bytes[ByteOf(xid)];
+      const unsigned others = byte.get() & ~(kStatusMask << ShiftOf(xid));
+      byte.set(static_cast<uint8_t>(others | static_cast<unsigned>(status)
+                                                 << ShiftOf(xid)));
+      auto& group_lsn = page.group_lsns[LsnGroupOf(xid)];
+      if (commit_lsn != 0 && group_lsn.get() < commit_lsn) {
+        group_lsn.set(commit_lsn);
+      }
+    });
+  }
+
   internal::Slru<P> cache;
   const std::function<void()> log_new_page;
 };
@@ -59,21 +72,22 @@ void Clog<P>::Extend(Xid xid) {
 
 template <Platform P>
 void Clog<P>::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
-  state_->cache.Write(xid, commit_lsn != 0, [&](auto& page) {
-    auto& byte = page.bytes[ByteOf(xid)];
-    const unsigned others = byte.get() & ~(kStatusMask << ShiftOf(xid));
-    byte.set(static_cast<uint8_t>(others | static_cast<unsigned>(status)
-                                               << ShiftOf(xid)));
-    auto& group_lsn = page.group_lsns[LsnGroupOf(xid)];
-    if (commit_lsn != 0 && group_lsn.get() < commit_lsn) {
-      group_lsn.set(commit_lsn);
-    }
-  });
+  state_->SetStatus(xid, status, commit_lsn);
 }
 
 template <Platform P>
 void Clog<P>::Checkpoint() {
   state_->cache.Flush();
+}
+
+template <Platform P>
+bool Clog<P>::CleanOldest() {
+  return state_->cache.CleanOldest();
+}
+
+template <Platform P>
+void Clog<P>::Backend::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
+  state_->SetStatus(xid, status, commit_lsn);
 }
 
 template <Platform P>

@@ -262,6 +262,11 @@ bool ProcArray<P>::Backend::IsInProgress(Xid xid) {
 }
 
 template <Platform P>
+bool ProcArray<P>::Backend::IsRemovable(Xid xid) {
+  return XidPrecedes(xid, snapshot_.global_xmin);
+}
+
+template <Platform P>
 void ProcArray<P>::Backend::EndTransaction() {
   if (xid_ == kInvalidXid) return ReleaseSnapshots();
   const Hold hold(state_->array_lock[0], kExclusive);

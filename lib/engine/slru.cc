@@ -61,6 +61,13 @@ void Slru<P>::Flush() {
 }
 
 template <Platform P>
+bool Slru<P>::CleanOldest() {
+  const Hold hold(control_lock_[0], kExclusive);
+  const size_t slot = LeastRecentlyUsed();
+  return WriteOut(slot, /*sync=*/true);
+}
+
+template <Platform P>
 std::optional<size_t> Slru<P>::Find(uint32_t number) const {
   for (size_t slot = 0; slot < pages_.size(); ++slot) {
     if (numbers_[slot].get() == number &&

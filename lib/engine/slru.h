@@ -32,6 +32,7 @@ template <Platform P>
 class Slru {
  public:
   static constexpr size_t kLsnGroupsPerPage = 1024;
+  static constexpr size_t kBankSlots = 16;
 
   struct Page {
     std::array<Plain<P, uint8_t>, kPageSize> bytes;
@@ -53,6 +54,10 @@ class Slru {
     // bytes are dropped.
     bool durable;
     std::function<void(Lsn)> flush_wal = {};
+    // As in ClogOptions. If banked, `slots` must be a multiple of kBankSlots.
+    bool banked = false;
+    bool skip_busy_victims = false;
+    bool defer_sync = false;
   };
 
   explicit Slru(const Options& options);
@@ -86,6 +91,9 @@ class Slru {
 
   // Writes every dirty page, and then syncs once.
   void Flush();
+
+  // See Clog::CleanOldest.
+  bool CleanOldest();
 
  private:
   enum class SlotState : uint8_t { kEmpty, kReading, kValid, kWriting };
