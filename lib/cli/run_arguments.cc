@@ -41,6 +41,26 @@ absl::Status ReadSeed(const std::optional<std::string>& text, uint64_t& seed) {
 
 }  // namespace
 
+absl::StatusOr<Format> ReadFormat(const RunArguments& arguments) {
+  const absl::StatusOr<size_t> index =
+      FindName("format", arguments.format.value_or("text"),
+               {"text", "json", "csv", "lwlock-stats"});
+  if (!index.ok()) return index.status();
+  return static_cast<Format>(*index);
+}
+
+absl::StatusOr<std::optional<double>> ReadInterval(
+    const RunArguments& arguments) {
+  std::optional<double> interval;
+  LWSIM_RETURN_IF_ERROR(
+      ReadNumber<double>("progress (-P)", arguments.progress, interval));
+  if (interval && !(*interval >= 0.1)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "progress (-P) must be at least 0.1 seconds, not ", *interval));
+  }
+  return interval;
+}
+
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
   RunOptions options;
   for (const absl::Status& status : {

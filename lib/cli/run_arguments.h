@@ -61,6 +61,14 @@ absl::Status ReadNumber(const char* name,
   return absl::OkStatus();
 }
 
+enum Format : size_t { kText, kJson, kCsv, kLwlockStats };
+
+absl::StatusOr<Format> ReadFormat(const RunArguments& arguments);
+
+// The seconds between lines of progress, if any are asked for.
+absl::StatusOr<std::optional<double>> ReadInterval(
+    const RunArguments& arguments);
+
 // Checks only the syntax; Run checks the values.
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments);
 

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <array>
-
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/latency_log.h"
@@ -9,6 +7,7 @@
 #include "cli/terminal.h"
 #include "lwsim/run.h"
 #include "platform/status_macros.h"
+#include "report/csv.h"
 #include "report/fit_range.h"
 #include "run/options.h"
 #include "run/parallel.h"
@@ -59,18 +58,6 @@ class ProgressDisplay {
   int reports_ = 0;
 };
 
-absl::StatusOr<std::optional<double>> ReadInterval(
-    const RunArguments& arguments) {
-  std::optional<double> interval;
-  LWSIM_RETURN_IF_ERROR(
-      ReadNumber<double>("progress (-P)", arguments.progress, interval));
-  if (interval && !(*interval >= 0.1)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "progress (-P) must be at least 0.1 seconds, not ", *interval));
-  }
-  return interval;
-}
-
 absl::StatusOr<std::unique_ptr<LatencyLog>> OpenLog(
     const RunArguments& arguments, const RunOptions& config) {
   if (!arguments.log) {
@@ -97,7 +84,11 @@ RunHooks HooksFor(ProgressDisplay* display, LatencyLog* log) {
   return hooks;
 }
 
-enum Format : size_t { kText, kJson, kLwlockStats };
+std::string Formatted(const Result& result, Format format) {
+  if (format == kText) return ToText(result);
+  if (format == kJson) return ToJson(result);
+  return format == kCsv ? ToCsv({&result, 1}) : ToLwlockStats(result);
+}
 
 absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
                      std::optional<double> interval, Format format) {
@@ -109,9 +100,8 @@ absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
   display.reset();
   if (!result.ok()) return result.status();
 
-  constexpr std::array kFormatters = {ToText, ToJson, ToLwlockStats};
-  LWSIM_RETURN_IF_ERROR(Print(kFormatters[format](*result)));
-  if (format == kLwlockStats) {  // It has no place for them.
+  LWSIM_RETURN_IF_ERROR(Print(Formatted(*result, format)));
+  if (format == kLwlockStats || format == kCsv) {  // They have no place for it.
     for (const std::string& note : result->notes)
       absl::FPrintF(stderr, "Note: %s\n", note);
   }
@@ -139,6 +129,7 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
     if (!outcome.ok()) return outcome.status();
     json += ToJson(results.emplace_back(*std::move(outcome)));
   }
+  if (format == kCsv) return Print(ToCsv(results));
   return Print(format == kJson
                    ? json
                    : ToText(results.front()) + "\n" + FormatFitRange(results));
@@ -169,14 +160,12 @@ void Declare(Grammar& grammar, RunArguments& arguments) {
   grammar.Value("--server", "NAME", arguments.server, "The PostgreSQL version [pg2011]");
   grammar.Values("--set", "NAME=VALUE", arguments.settings, "A setting; see `lwsim list settings`");
   grammar.Values("--lock", "LOCK=DESIGN", arguments.locks, "Another design for one lock, or for all");
-  grammar.Value("--format", "FORMAT", arguments.format, "text, json or lwlock-stats [text]");
+  grammar.Value("--format", "FORMAT", arguments.format, "text, json, csv or lwlock-stats [text]");
   // clang-format on
 }
 
 absl::Status Execute(const RunArguments& arguments) {
-  const absl::StatusOr<size_t> format =
-      FindName("format", arguments.format.value_or("text"),
-               {"text", "json", "lwlock-stats"});
+  const absl::StatusOr<Format> format = ReadFormat(arguments);
   if (!format.ok()) return format.status();
   const auto interval = ReadInterval(arguments);
   if (!interval.ok()) return interval.status();
@@ -185,14 +174,14 @@ absl::Status Execute(const RunArguments& arguments) {
   const absl::StatusOr<ResolvedRun> run = Resolve(*options);
   if (!run.ok()) return run.status();
   if (arguments.fits != "all") {
-    return RunOnce(arguments, *run, *interval, static_cast<Format>(*format));
+    return RunOnce(arguments, *run, *interval, *format);
   }
   if (!run->machine || arguments.log || *format == kLwlockStats) {
     return absl::InvalidArgumentError(
-        "--fits all needs a simulated machine and text or json, without -l");
+        "--fits all needs a simulated machine and text, json or csv, without "
+        "-l");
   }
-  return RunEachFit(*options, *run->machine, *interval,
-                    static_cast<Format>(*format));
+  return RunEachFit(*options, *run->machine, *interval, *format);
 }
 
 }  // namespace
