@@ -98,7 +98,8 @@ class Clog {
   void Checkpoint();
 
   // For a background process: writes the least recently used dirty page other
-  // than the latest, as an eviction would. False if there is none.
+  // than the latest, as an eviction would; if banked, that of the first bank
+  // which has one. False if there is none.
   bool CleanOldest();
 
  private:

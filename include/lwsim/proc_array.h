@@ -108,9 +108,7 @@ class ProcArray {
     // What spares it a look at the array.
     struct Memory {
       Xid last_ended = kInvalidXid;
-      // For the dense layout: no XID from this one on is thought removable,
-      Xid first_needed = kInvalidXid;
-      // and the snapshot's xmin when the horizon was last computed.
+      // The snapshot's xmin when the dense layout last computed a horizon.
       Xid xmin_at_horizon = kInvalidXid;
     };
 

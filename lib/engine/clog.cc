@@ -1,5 +1,7 @@
 #include "lwsim/clog.h"
 
+#include "absl/strings/str_cat.h"
+#include "engine/group.h"
 #include "engine/slru.h"
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
@@ -21,6 +23,13 @@ size_t LsnGroupOf(Xid xid) { return xid % kXidsPerPage / kXidsPerLsnGroup; }
 
 template <Platform P>
 struct Clog<P>::State : internal::InPlatformMemory<P> {
+  struct Update {
+    Xid xid;
+    XidStatus status;
+    Lsn commit_lsn;
+  };
+  using Group = internal::Group<P, Update>;
+
   explicit State(const ClogOptions<P>& options)
       : cache({.control_kind = internal::kClogControlLock,
                .io_kind = internal::kClogBufferLock,
@@ -31,15 +40,24 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
                .slots = static_cast<size_t>(options.slots),
                .xids_per_page = kXidsPerPage,
                .durable = true,
-               .flush_wal = options.flush_wal}),
-        log_new_page(options.log_new_page) {}
+               .flush_wal = options.flush_wal,
+               .banked = options.banked,
+               .skip_busy_victims = options.skip_busy_victims,
+               .defer_sync = options.defer_sync}),
+        log_new_page(options.log_new_page),
+        group(options.group_update
+                  ? std::make_unique<Group>(cache.bank_locks(), "CLOG group")
+                  : nullptr) {}
 
-  void SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
-    cache.Write(xid, commit_lsn != 0, [&](auto& page) {
+  // Requires the lock of the XID's bank, exclusive.
+  void Apply(const Update& update) {
+    const Xid xid = update.xid;
+    const Lsn commit_lsn = update.commit_lsn;
+    cache.Change(xid, /*carries_lsn=*/commit_lsn != 0, [&](auto& page) {
       auto& byte = page.bytes[ByteOf(xid)];
       const unsigned others = byte.get() & ~(kStatusMask << ShiftOf(xid));
-      byte.set(static_cast<uint8_t>(others | static_cast<unsigned>(status)
-                                                 << ShiftOf(xid)));
+      byte.set(static_cast<uint8_t>(
+          others | static_cast<unsigned>(update.status) << ShiftOf(xid)));
       auto& group_lsn = page.group_lsns[LsnGroupOf(xid)];
       if (commit_lsn != 0 && group_lsn.get() < commit_lsn) {
         group_lsn.set(commit_lsn);
@@ -47,14 +65,37 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
     });
   }
 
+  void ApplyAlone(const Update& update) {
+    const internal::Hold hold(
+        cache.bank_locks()[cache.BankOfPage(update.xid / kXidsPerPage)],
+        internal::kExclusive);
+    Apply(update);
+  }
+
   internal::Slru<P> cache;
   const std::function<void()> log_new_page;
+  const std::unique_ptr<Group> group;  // Null without group_update.
 };
 
 template <Platform P>
 absl::StatusOr<std::unique_ptr<Clog<P>>> Clog<P>::Create(
     const ClogOptions<P>& options) {
-  LWSIM_RETURN_IF_ERROR(internal::CheckRange("slots", options.slots, 2, 1024));
+  constexpr int kBankSlots = internal::Slru<P>::kBankSlots;
+  if (options.banked && options.slots % kBankSlots != 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("slots must be a multiple of ", kBankSlots,
+                     ", the size of a bank, not ", options.slots));
+  }
+  // Without banks, every lookup searches all the slots.
+  LWSIM_RETURN_IF_ERROR(
+      options.banked
+          ? internal::CheckRange("slots", options.slots, kBankSlots, 131'072)
+          : internal::CheckRange("slots without banks", options.slots, 2,
+                                 1024));
+  if (options.group_update) {
+    LWSIM_RETURN_IF_ERROR(internal::CheckCanGroup<P>(
+        "group_update", internal::kClogControlLock, options.lock));
+  }
   return std::unique_ptr<Clog>(new Clog(options));
 }
 
@@ -72,7 +113,7 @@ void Clog<P>::Extend(Xid xid) {
 
 template <Platform P>
 void Clog<P>::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
-  state_->SetStatus(xid, status, commit_lsn);
+  state_->ApplyAlone({xid, status, commit_lsn});
 }
 
 template <Platform P>
@@ -87,7 +128,12 @@ bool Clog<P>::CleanOldest() {
 
 template <Platform P>
 void Clog<P>::Backend::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
-  state_->SetStatus(xid, status, commit_lsn);
+  const typename State::Update update = {xid, status, commit_lsn};
+  if (state_->group == nullptr) return state_->ApplyAlone(update);
+  const uint32_t page = xid / kXidsPerPage;
+  state_->group->Submit(
+      update, [this](const auto& one) { state_->Apply(one); },
+      state_->cache.BankOfPage(page), page);
 }
 
 template <Platform P>

@@ -10,12 +10,18 @@
 //     is released. No later XID can end before that, so each XID below xmax is
 //     either in the array or ended.
 //  4. By 3, an entry may change during a scan: read each field once.
+//  5. By 2 and 3, a new XID is never below xmax. So a scan would find the same
+//     as the last one until something ends, and a snapshot can be reused.
 
 #include "lwsim/proc_array.h"
 
+#include <optional>
 #include <utility>
+#include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "engine/group.h"
+#include "engine/proc_array_layouts.h"
 #include "locks/lock_array.h"
 #include "platform/instantiate.h"
 #include "platform/memory.h"
@@ -30,28 +36,43 @@ using internal::kShared;
 
 template <Platform P>
 struct ProcArray<P>::State : internal::InPlatformMemory<P> {
-  // PGPROC's size and the places of the fields that a snapshot reads, so that
-  // a scan touches as many cache lines as the server's does.
-  struct Proc {
-    std::array<std::byte, 28> links_and_semaphore;
-    internal::Racy<P, Xid> xid;
-    internal::Racy<P, Xid> xmin;
-    std::array<std::byte, 356> lock_waits;
-    Plain<P, int> subxid_count;  // Always 0: pgbench has no subtransactions.
-    std::array<std::byte, 348> subxids_and_fast_path;
+  using Pgproc = internal::RecordLayout<P, internal::Pgproc<P>>;
+  using Pgxact = internal::RecordLayout<P, internal::Pgxact<P>>;
+  using Dense = internal::DenseLayout<P>;
+  using Layout = std::variant<Pgproc, Pgxact, Dense>;
+
+  struct Ending {
+    int proc;
+    Xid xid;
   };
+  using Group = internal::Group<P, Ending>;
 
   explicit State(const ProcArrayOptions& options)
       : array_lock(internal::kProcArrayLock, options.lock, options.stats),
         xid_lock(internal::kXidGenLock, options.xid_lock, options.stats),
         before_assign(options.before_assign),
-        procs(static_cast<size_t>(options.max_backends), "PGPROC"),
-        members(procs.size(), "ProcArray"),
+        max_backends(static_cast<size_t>(options.max_backends)),
+        reuses_snapshots(options.snapshot_reuse),
+        remembers_ended(options.remember_ended),
+        group(options.group_clear
+                  ? std::make_unique<Group>(array_lock, "ProcArray group")
+                  : nullptr),
+        layout(MakeLayout(options.layout, max_backends)),
         next_xid(options.first_xid),
         stop_xid(StopXid(options.first_xid)),
+        oldest_xid(options.first_xid),
         xmax(options.first_xid) {
     P::Label(&next_xid, internal::kCacheLine, "ShmemVariableCache");
-    for (size_t i = 0; i < procs.size(); ++i) members[i].set(&procs[i]);
+  }
+
+  static Layout MakeLayout(ProcArrayLayout layout, size_t size) {
+    if (layout == ProcArrayLayout::kPgproc) {
+      return Layout(std::in_place_type<Pgproc>, size);
+    }
+    if (layout == ProcArrayLayout::kPgxact) {
+      return Layout(std::in_place_type<Pgxact>, size);
+    }
+    return Layout(std::in_place_type<Dense>, size);
   }
 
   static Xid StopXid(Xid oldest) {
@@ -59,35 +80,65 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
     return std::max(oldest + (~Xid{0} >> 1) - kMargin, kFirstNormalXid);
   }
 
-  // Requires ProcArrayLock.
-  std::span<Plain<P, Proc*>> Connected() const {
-    return {members.begin(), member_count.get()};
+  bool is_dense() const { return std::holds_alternative<Dense>(layout); }
+
+  template <class Use>
+  decltype(auto) WithLayout(Use use) {
+    return std::visit(use, layout);
   }
 
-  Proc& ProcAt(int index) const { return procs[static_cast<size_t>(index)]; }
+  // Calls change(layout) under the locks that joining and leaving need.
+  template <class Change>
+  auto ChangeMembers(Change change) {
+    const Hold hold(array_lock[0], kExclusive);
+    if (!is_dense()) return WithLayout(change);
+    const Hold also(xid_lock[0], kExclusive);
+    return WithLayout(change);
+  }
+
+  void SetXmin(int proc, Xid xmin) {
+    WithLayout([&](auto& in) { in.xmin(static_cast<size_t>(proc)).set(xmin); });
+  }
 
   // Requires ProcArrayLock, exclusive.
-  void End(Proc& proc, Xid xid) {
-    proc.xid.set(kInvalidXid);
-    proc.xmin.set(kInvalidXid);
-    proc.subxid_count.set(0);
-    if (!XidPrecedes(xid, xmax.get())) xmax.set(internal::NextXid(xid));
+  void End(Ending ending) {
+    WithLayout([&](auto& in) { in.Clear(static_cast<size_t>(ending.proc)); });
+    if (!XidPrecedes(ending.xid, xmax.get())) {
+      xmax.set(internal::NextXid(ending.xid));
+    }
     completions.set(completions.get() + 1);
+  }
+
+  Xid Horizon() {
+    const Hold hold(array_lock[0], kShared);
+    return WithLayout([&](auto& in) { return in.Horizon(xmax.get()); });
+  }
+
+  // A dense scan finds no global_xmin, so the snapshot keeps its last, as long
+  // as that is a known XID. `ended` is how many have ended since.
+  void CarryOverHorizon(Snapshot& snapshot, uint64_t ended) const {
+    const Xid oldest = internal::OlderXid(oldest_xid.get(), snapshot.xmin);
+    if (snapshot.global_xmin == kInvalidXid || ended >= uint64_t{1} << 31 ||
+        snapshot.global_xmin - oldest > snapshot.xmin - oldest) {
+      snapshot.global_xmin = oldest;
+    }
   }
 
   const internal::LockArray<P> array_lock;
   const internal::LockArray<P> xid_lock;
   const std::function<void(Xid)> before_assign;
-  const internal::ObjectArray<P, Proc> procs;
-  // The connected, unsorted, and then the free. Guarded by ProcArrayLock.
-  const internal::ObjectArray<P, Plain<P, Proc*>> members;
-  Plain<P, size_t> member_count;
+  const size_t max_backends;
+  const bool reuses_snapshots;
+  const bool remembers_ended;
+  const std::unique_ptr<Group> group;  // Null without group_clear.
+  Layout layout;
 
   // One cache line under two locks, as in the server.
   alignas(internal::kCacheLine) Plain<P, Xid> next_xid;  // XidGenLock.
   Plain<P, Xid> stop_xid;                                // XidGenLock.
-  Plain<P, Xid> xmax;              // latestCompletedXid + 1. ProcArrayLock.
-  Plain<P, uint64_t> completions;  // ProcArrayLock.
+  internal::Racy<P, Xid> oldest_xid;  // Unfrozen. An earlier value will do.
+  Plain<P, Xid> xmax;                 // latestCompletedXid + 1. ProcArrayLock.
+  Plain<P, uint64_t> completions;     // ProcArrayLock.
 };
 
 template <Platform P>
@@ -97,6 +148,13 @@ absl::StatusOr<std::unique_ptr<ProcArray<P>>> ProcArray<P>::Create(
       "max_backends", options.max_backends, 1, internal::kMaxThreads));
   LWSIM_RETURN_IF_ERROR(internal::CheckRange("first_xid", options.first_xid,
                                              kFirstNormalXid, ~Xid{0}));
+  LWSIM_RETURN_IF_ERROR(
+      internal::CheckRange("layout", static_cast<int>(options.layout), 0,
+                           static_cast<int>(ProcArrayLayout::kDense)));
+  if (options.group_clear) {
+    LWSIM_RETURN_IF_ERROR(internal::CheckCanGroup<P>(
+        "group_clear", internal::kProcArrayLock, options.lock));
+  }
   return std::unique_ptr<ProcArray>(new ProcArray(options));
 }
 
@@ -109,33 +167,18 @@ ProcArray<P>::~ProcArray() = default;
 
 template <Platform P>
 absl::StatusOr<typename ProcArray<P>::Backend> ProcArray<P>::Connect() {
-  typename State::Proc* proc = nullptr;
-  {
-    const Hold hold(state_->array_lock[0], kExclusive);
-    const size_t count = state_->member_count.get();
-    if (count < state_->members.size()) {
-      proc = state_->members[count].get();
-      state_->member_count.set(count + 1);
-    }
-  }
-  if (proc == nullptr) {
+  const std::optional<size_t> proc =
+      state_->ChangeMembers([](auto& layout) { return layout.Join(); });
+  if (!proc) {
     return absl::ResourceExhaustedError(absl::StrCat(
-        "too many backends: max_backends is ", state_->procs.size()));
+        "too many backends: max_backends is ", state_->max_backends));
   }
-  return Backend(state_.get(), static_cast<int>(proc - state_->procs.begin()));
+  return Backend(state_.get(), static_cast<int>(*proc));
 }
 
 template <Platform P>
 Xid ProcArray<P>::OldestXmin() {
-  const Hold hold(state_->array_lock[0], kShared);
-  Xid oldest = state_->xmax.get();
-  for (const auto& member : state_->Connected()) {
-    const typename State::Proc* proc = member.get();
-    for (const Xid xid : {proc->xid.get(), proc->xmin.get()}) {
-      if (xid != kInvalidXid) oldest = internal::OlderXid(oldest, xid);
-    }
-  }
-  return oldest;
+  return state_->Horizon();
 }
 
 template <Platform P>
@@ -148,12 +191,13 @@ template <Platform P>
 void ProcArray<P>::SetOldestUnfrozenXid(Xid xid) {
   const Hold hold(state_->xid_lock[0], kExclusive);
   state_->stop_xid.set(State::StopXid(xid));
+  state_->oldest_xid.set(xid);
 }
 
 template <Platform P>
 ProcArray<P>::Backend::Backend(State* state, int proc)
     : state_(state), proc_(proc) {
-  snapshot_.running.reserve(state->procs.size());
+  snapshot_.running.reserve(state->max_backends);
 }
 
 template <Platform P>
@@ -162,7 +206,8 @@ ProcArray<P>::Backend::Backend(Backend&& other) noexcept
       proc_(other.proc_),
       xid_(other.xid_),
       has_xmin_(other.has_xmin_),
-      snapshot_(std::move(other.snapshot_)) {}
+      snapshot_(std::move(other.snapshot_)),
+      memory_(other.memory_) {}
 
 template <Platform P>
 typename ProcArray<P>::Backend& ProcArray<P>::Backend::operator=(
@@ -177,18 +222,11 @@ typename ProcArray<P>::Backend& ProcArray<P>::Backend::operator=(
 template <Platform P>
 ProcArray<P>::Backend::~Backend() {
   if (state_ == nullptr) return;
-  typename State::Proc& proc = state_->ProcAt(proc_);
-  const Hold hold(state_->array_lock[0], kExclusive);
-  if (xid_ != kInvalidXid) state_->End(proc, xid_);
-  proc.xmin.set(kInvalidXid);
-  const auto connected = state_->Connected();
-  for (auto& member : connected) {
-    if (member.get() != &proc) continue;
-    member.set(connected.back().get());
-    connected.back().set(&proc);
-    state_->member_count.set(connected.size() - 1);
-    break;
-  }
+  state_->ChangeMembers([this](auto& layout) {
+    if (xid_ != kInvalidXid) state_->End({proc_, xid_});
+    state_->SetXmin(proc_, kInvalidXid);
+    layout.Leave(static_cast<size_t>(proc_));
+  });
 }
 
 template <Platform P>
@@ -204,74 +242,77 @@ absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
   }
   if (state_->before_assign) state_->before_assign(xid);
   state_->next_xid.set(internal::NextXid(xid));
-  state_->ProcAt(proc_).xid.set(xid);  // Step 3.
+  state_->WithLayout([&](auto& layout) {
+    layout.Publish(static_cast<size_t>(proc_), xid);  // Step 3.
+  });
   xid_ = xid;
   return xid;
 }
 
 template <Platform P>
 const Snapshot& ProcArray<P>::Backend::TakeSnapshot() {
-  typename State::Proc& self = state_->ProcAt(proc_);
-  snapshot_.running.clear();
-
   const Hold hold(state_->array_lock[0], kShared);
-  snapshot_.completions = state_->completions.get();
-  const Xid xmax = state_->xmax.get();
-  Xid xmin = xmax;
-  Xid global_xmin = xmax;
-  for (const auto& member : state_->Connected()) {
-    const typename State::Proc* proc = member.get();
-    if (const Xid other_xmin = proc->xmin.get(); other_xmin != kInvalidXid) {
-      global_xmin = internal::OlderXid(global_xmin, other_xmin);
-    }
-    if (const Xid xid = proc->xid.get(); xid != kInvalidXid) {
-      if (!XidPrecedes(xid, xmax)) continue;
-      if (proc != &self) snapshot_.running.push_back(xid);
-      xmin = internal::OlderXid(xmin, xid);
-    }
-    // The server reads this even when it is 0, and it is on another line.
-    if (proc != &self && proc->subxid_count.get() != 0) {
-      P::Fail("ProcArray: an entry has subtransactions");
-    }
+  const uint64_t ended = state_->completions.get() - snapshot_.completions;
+  const bool is_first = snapshot_.xmax == kInvalidXid;
+  if (!state_->reuses_snapshots || ended != 0 || is_first) {  // Step 5.
+    snapshot_.completions += ended;
+    snapshot_.xmax = state_->xmax.get();
+    snapshot_.running.clear();
+    state_->WithLayout([this](auto& layout) {
+      layout.Scan(static_cast<size_t>(proc_), snapshot_);
+    });
+    if (state_->is_dense()) state_->CarryOverHorizon(snapshot_, ended);
   }
   // Set under the lock, or a horizon computed next could pass this snapshot.
-  if (!std::exchange(has_xmin_, true)) self.xmin.set(xmin);
-  snapshot_.xmin = xmin;
-  snapshot_.xmax = xmax;
-  snapshot_.global_xmin = internal::OlderXid(global_xmin, xmin);
+  if (!std::exchange(has_xmin_, true)) state_->SetXmin(proc_, snapshot_.xmin);
   return snapshot_;
 }
 
 template <Platform P>
 void ProcArray<P>::Backend::ReleaseSnapshots() {
-  if (std::exchange(has_xmin_, false)) {
-    state_->ProcAt(proc_).xmin.set(kInvalidXid);
-  }
+  if (std::exchange(has_xmin_, false)) state_->SetXmin(proc_, kInvalidXid);
 }
 
 template <Platform P>
 bool ProcArray<P>::Backend::IsInProgress(Xid xid) {
   if (xid < kFirstNormalXid || XidPrecedes(xid, snapshot_.xmin)) return false;
+  if (xid == memory_.last_ended) return false;
   if (xid == xid_) return true;
   const Hold hold(state_->array_lock[0], kShared);
-  if (!XidPrecedes(xid, state_->xmax.get())) return true;
-  for (const auto& member : state_->Connected()) {
-    if (member.get()->xid.get() == xid) return true;
+  if (!XidPrecedes(xid, state_->xmax.get()) ||
+      state_->WithLayout([xid](auto& in) { return in.IsRunning(xid); })) {
+    return true;
   }
+  if (state_->remembers_ended) memory_.last_ended = xid;
   return false;
 }
 
 template <Platform P>
 bool ProcArray<P>::Backend::IsRemovable(Xid xid) {
+  if (XidPrecedes(xid, snapshot_.global_xmin)) return true;
+  // Between the two bounds, a fresh horizon may tell. But while our own xmin
+  // stands still, the horizon is unlikely to have moved.
+  if (!state_->is_dense() || !XidPrecedes(xid, snapshot_.xmin) ||
+      memory_.xmin_at_horizon == snapshot_.xmin) {
+    return false;
+  }
+  memory_.xmin_at_horizon = snapshot_.xmin;
+  snapshot_.global_xmin = state_->Horizon();
   return XidPrecedes(xid, snapshot_.global_xmin);
 }
 
 template <Platform P>
 void ProcArray<P>::Backend::EndTransaction() {
   if (xid_ == kInvalidXid) return ReleaseSnapshots();
-  const Hold hold(state_->array_lock[0], kExclusive);
-  state_->End(state_->ProcAt(proc_), std::exchange(xid_, kInvalidXid));
+  const typename State::Ending ending = {proc_,
+                                         std::exchange(xid_, kInvalidXid)};
   has_xmin_ = false;
+  if (state_->group != nullptr) {
+    return state_->group->Submit(ending,
+                                 [this](auto one) { state_->End(one); });
+  }
+  const Hold hold(state_->array_lock[0], kExclusive);
+  state_->End(ending);
 }
 
 template class ProcArray<internal::ThisPlatform>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "platform/instantiate.h"
 
@@ -10,12 +11,18 @@ namespace lwsim::internal {
 template <Platform P>
 Slru<P>::Slru(const Options& options)
     : xids_per_page_(options.xids_per_page),
+      banks_(options.banked ? static_cast<uint32_t>(options.slots / kBankSlots)
+                            : 1),
+      slots_per_bank_(static_cast<uint32_t>(options.slots / banks_)),
+      skips_busy_victims_(options.skip_busy_victims),
+      defers_sync_(options.defer_sync),
       flush_wal_(options.flush_wal),
       device_(options.device),
-      control_lock_(options.control_kind, options.control_lock, options.stats),
-      // Past 32 slots, ids of their own would run into the next lock's.
+      // A LockStats has only so many columns.
+      bank_locks_(options.control_kind, options.control_lock, options.stats,
+                  {.size = banks_, .as_class = banks_ > 64}),
       io_locks_(options.io_kind, options.io_lock, options.stats,
-                {.size = options.slots, .as_class = options.slots > 32}),
+                {.size = options.slots, .as_class = options.slots > 128}),
       pages_(options.slots, options.io_kind.name),
       states_(options.slots, options.control_kind.name),
       numbers_(options.slots, options.control_kind.name),
@@ -24,13 +31,14 @@ Slru<P>::Slru(const Options& options)
   if (options.durable) {
     stored_.emplace((uint64_t{1} << 32) / xids_per_page_, "stored SLRU pages");
   }
+  if (options.banked) bank_clocks_.emplace(banks_, options.control_kind.name);
 }
 
 template <Platform P>
 void Slru<P>::Extend(Xid xid, const std::function<void()>& logged) {
   if (xid % xids_per_page_ != 0 && xid != kFirstNormalXid) return;
   const uint32_t number = xid / xids_per_page_;
-  const Hold hold(control_lock_[0], kExclusive);
+  const Hold hold(bank_locks_[BankOfPage(number)], kExclusive);
   size_t slot = FindOrEvict(number);
   // The page can be resident already, and in transit, only after wraparound.
   while (states_[slot].get() == SlotState::kReading ||
@@ -51,25 +59,35 @@ void Slru<P>::Extend(Xid xid, const std::function<void()>& logged) {
 template <Platform P>
 void Slru<P>::Flush() {
   uint64_t written = 0;
-  {
-    const Hold hold(control_lock_[0], kExclusive);
-    for (size_t slot = 0; slot < pages_.size(); ++slot) {
-      if (WriteOut(slot, /*sync=*/false)) written += kPageSize;
+  for (size_t bank = 0, slot = 0; bank < banks_; ++bank) {
+    const Hold hold(bank_locks_[bank], kExclusive);
+    for (const size_t end = slot + slots_per_bank_; slot < end; ++slot) {
+      if (WriteOut(slot, /*for_checkpoint=*/true)) ++written;
     }
   }
-  if (written > 0 && stored_ && device_ != nullptr) device_->Sync(written);
+  // The loop has waited out the writes that were in progress, and the bank
+  // locks order their additions before this.
+  if (defers_sync_) written += deferred_.exchange(0, std::memory_order_relaxed);
+  if (written > 0 && stored_ && device_ != nullptr) {
+    device_->Sync(written * kPageSize);
+  }
 }
 
 template <Platform P>
 bool Slru<P>::CleanOldest() {
-  const Hold hold(control_lock_[0], kExclusive);
-  const size_t slot = LeastRecentlyUsed();
-  return WriteOut(slot, /*sync=*/true);
+  for (size_t bank = 0; bank < banks_; ++bank) {
+    const Hold hold(bank_locks_[bank], kExclusive);
+    if (const std::optional<size_t> slot = OldestDirty(bank)) {
+      return WriteOut(*slot, /*for_checkpoint=*/false);
+    }
+  }
+  return false;
 }
 
 template <Platform P>
 std::optional<size_t> Slru<P>::Find(uint32_t number) const {
-  for (size_t slot = 0; slot < pages_.size(); ++slot) {
+  const size_t first = size_t{BankOfPage(number)} * slots_per_bank_;
+  for (size_t slot = first, end = first + slots_per_bank_; slot < end; ++slot) {
     if (numbers_[slot].get() == number &&
         states_[slot].get() != SlotState::kEmpty) {
       return slot;
@@ -89,9 +107,10 @@ const typename Slru<P>::Page* Slru<P>::FindReadable(uint32_t number) {
 template <Platform P>
 void Slru<P>::MarkUsed(size_t slot) {
   // The test keeps repeated hits on one page from writing shared memory.
-  const uint32_t now = clock_.get();
+  Racy<P, uint32_t>& clock = ClockOf(BankOfSlot(slot));
+  const uint32_t now = clock.get();
   if (last_used_[slot].get() == now) return;
-  clock_.set(now + 1);
+  clock.set(now + 1);
   last_used_[slot].set(now + 1);
 }
 
@@ -117,38 +136,63 @@ template <Platform P>
 size_t Slru<P>::FindOrEvict(uint32_t number) {
   for (;;) {
     if (const std::optional<size_t> slot = Find(number)) return *slot;
-    // The oldest slot is chosen even if it is busy, so backends that miss
-    // together queue on one slot.
-    const size_t victim = LeastRecentlyUsed();
+    const size_t victim = ChooseVictim(BankOfPage(number));
     const SlotState state = states_[victim].get();
     if (state == SlotState::kEmpty) return victim;
     if (state != SlotState::kValid) {
       WaitForIo(victim);
-    } else if (!WriteOut(victim, /*sync=*/true)) {
+    } else if (!WriteOut(victim, /*for_checkpoint=*/false)) {
       return victim;
     }
   }
 }
 
+// In 2011 the oldest slot is chosen even if it is busy, so backends that miss
+// together queue on one slot.
 template <Platform P>
-size_t Slru<P>::LeastRecentlyUsed() {
-  const uint32_t now = clock_.get();
-  clock_.set(now + 1);
+size_t Slru<P>::ChooseVictim(size_t bank) {
+  const uint32_t now = ClockOf(bank).get();
+  ClockOf(bank).set(now + 1);
   const auto first_xid = [this](size_t slot) {
     return numbers_[slot].get() * xids_per_page_ + kFirstNormalXid;
   };
-  size_t oldest = 0;
-  int32_t oldest_age = -1;
-  for (size_t slot = 0; slot < pages_.size(); ++slot) {
-    if (states_[slot].get() == SlotState::kEmpty) return slot;
+  const size_t first = bank * slots_per_bank_;
+  size_t victim = first;
+  std::pair victim_rank(false, -1);
+  for (size_t slot = first; slot < first + slots_per_bank_; ++slot) {
+    const SlotState state = states_[slot].get();
+    if (state == SlotState::kEmpty) return slot;
     auto age = static_cast<int32_t>(now - last_used_[slot].get());
     if (age < 0) {  // Racing readers have set the clock back.
       last_used_[slot].set(now);
       age = 0;
     }
     if (numbers_[slot].get() == latest_number_.get()) continue;
-    if (age > oldest_age || (age == oldest_age &&
-                             XidPrecedes(first_xid(slot), first_xid(oldest)))) {
+    const std::pair rank(skips_busy_victims_ && state == SlotState::kValid,
+                         age);
+    if (rank > victim_rank ||
+        (rank == victim_rank &&
+         XidPrecedes(first_xid(slot), first_xid(victim)))) {
+      victim = slot;
+      victim_rank = rank;
+    }
+  }
+  return victim;
+}
+
+template <Platform P>
+std::optional<size_t> Slru<P>::OldestDirty(size_t bank) {
+  const uint32_t now = ClockOf(bank).get();
+  const size_t first = bank * slots_per_bank_;
+  std::optional<size_t> oldest;
+  int32_t oldest_age = 0;
+  for (size_t slot = first; slot < first + slots_per_bank_; ++slot) {
+    if (!dirty_[slot].get() || states_[slot].get() != SlotState::kValid ||
+        numbers_[slot].get() == latest_number_.get()) {
+      continue;
+    }
+    const auto age = static_cast<int32_t>(now - last_used_[slot].get());
+    if (!oldest || age > oldest_age) {
       oldest = slot;
       oldest_age = age;
     }
@@ -164,7 +208,7 @@ void Slru<P>::ReadIn(size_t slot, uint32_t number) {
   const Hold io(io_locks_[slot], kExclusive);
   // Or the next backend to miss would choose this slot too.
   MarkUsed(slot);
-  control_lock_[0].Unlock(kExclusive);
+  bank_locks_[BankOfSlot(slot)].Unlock(kExclusive);
 
   if (device_ != nullptr) device_->Copy(kPageSize);
   P::NoteWrite(&page, sizeof(page));
@@ -174,13 +218,13 @@ void Slru<P>::ReadIn(size_t slot, uint32_t number) {
                 (*stored_)[number].data(), kPageSize);
   }
 
-  control_lock_[0].Lock(kExclusive);
+  bank_locks_[BankOfSlot(slot)].Lock(kExclusive);
   states_[slot].set(SlotState::kValid);
 }
 
 // Returns false, without dropping the control lock, if the slot is clean.
 template <Platform P>
-bool Slru<P>::WriteOut(size_t slot, bool sync) {
+bool Slru<P>::WriteOut(size_t slot, bool for_checkpoint) {
   const uint32_t number = numbers_[slot].get();
   while (states_[slot].get() == SlotState::kWriting &&
          numbers_[slot].get() == number) {
@@ -199,27 +243,31 @@ bool Slru<P>::WriteOut(size_t slot, bool sync) {
   std::array<uint8_t, kPageSize> copy;
   P::NoteRead(page.bytes.data(), kPageSize);
   std::memcpy(copy.data(), page.bytes.data(), kPageSize);
-  control_lock_[0].Unlock(kExclusive);
+  bank_locks_[BankOfSlot(slot)].Unlock(kExclusive);
 
   Lsn latest = 0;
   for (const auto& lsn : page.group_lsns) latest = std::max(latest, lsn.get());
   if (latest != 0 && flush_wal_) flush_wal_(latest);
   if (stored_) (*stored_)[number] = copy;
-  if (device_ != nullptr) {
-    device_->Copy(kPageSize);
-    if (sync && stored_) device_->Sync(kPageSize);
+  if (device_ != nullptr) device_->Copy(kPageSize);
+  if (device_ != nullptr && stored_ && !for_checkpoint) {
+    if (defers_sync_) {
+      deferred_.fetch_add(1, std::memory_order_relaxed);
+    } else {
+      device_->Sync(kPageSize);
+    }
   }
 
-  control_lock_[0].Lock(kExclusive);
+  bank_locks_[BankOfSlot(slot)].Lock(kExclusive);
   states_[slot].set(SlotState::kValid);
   return true;
 }
 
 template <Platform P>
 void Slru<P>::WaitForIo(size_t slot) {
-  control_lock_[0].Unlock(kExclusive);
+  bank_locks_[BankOfSlot(slot)].Unlock(kExclusive);
   { const Hold io(io_locks_[slot], kShared); }
-  control_lock_[0].Lock(kExclusive);
+  bank_locks_[BankOfSlot(slot)].Lock(kExclusive);
 }
 
 template class Slru<ThisPlatform>;

@@ -1,4 +1,4 @@
-// PostgreSQL's "simple LRU" page cache, as in July 2011.
+// PostgreSQL's "simple LRU" page cache.
 //
 // One control lock guards all the slots, so it cannot be held across I/O. But
 // once it is dropped, another backend may want the page that is in transit, or
@@ -10,6 +10,9 @@
 //     lock.
 //  2. Anyone who needs that slot drops the control lock, passes through the
 //     I/O lock, retakes the control lock and looks at everything afresh.
+//
+// From 17 the slots are in banks, each such a cache with its own control lock,
+// and a page can be in only one. Before, all the slots are one bank.
 
 #ifndef LWSIM_LIB_ENGINE_SLRU_H_
 #define LWSIM_LIB_ENGINE_SLRU_H_
@@ -71,22 +74,28 @@ class Slru {
   template <class Reader>
   void Read(Xid xid, Reader read) {
     const uint32_t number = xid / xids_per_page_;
+    const LockRef<P> lock = bank_locks_[BankOfPage(number)];
     {
-      const Hold hold(control_lock_[0], kShared);
+      const Hold hold(lock, kShared);
       if (const Page* page = FindReadable(number)) return read(*page);
     }
-    const Hold hold(control_lock_[0], kExclusive);
+    const Hold hold(lock, kExclusive);
     read(pages_[Load(number, /*during_write=*/true)]);
   }
 
-  // Calls write(page) under the exclusive control lock. A change that carries
-  // an LSN waits for a write in progress, whose WAL flush did not cover it.
+  // Calls write(page) with the page of `xid`. Requires its bank's control lock,
+  // exclusive, and may drop it meanwhile. A change that carries an LSN waits
+  // for a write in progress, whose WAL flush did not cover it.
   template <class Writer>
-  void Write(Xid xid, bool carries_lsn, Writer write) {
-    const Hold hold(control_lock_[0], kExclusive);
+  void Change(Xid xid, bool carries_lsn, Writer write) {
     const size_t slot = Load(xid / xids_per_page_, !carries_lsn);
     write(pages_[slot]);
     dirty_[slot].set(true);
+  }
+
+  const LockArray<P>& bank_locks() const { return bank_locks_; }
+  uint32_t BankOfPage(uint32_t number) const {
+    return banks_ == 1 ? 0 : number % banks_;
   }
 
   // Writes every dirty page, and then syncs once.
@@ -98,22 +107,34 @@ class Slru {
  private:
   enum class SlotState : uint8_t { kEmpty, kReading, kValid, kWriting };
 
-  // These require the control lock; all but the first three, exclusive. Those
-  // that may do I/O drop it meanwhile.
+  size_t BankOfSlot(size_t slot) const {
+    return banks_ == 1 ? 0 : slot / kBankSlots;
+  }
+  Racy<P, uint32_t>& ClockOf(size_t bank) {
+    return bank_clocks_ ? (*bank_clocks_)[bank] : clock_;
+  }
+
+  // These require the bank's control lock; all but the first three, exclusive.
+  // Those that may do I/O drop it meanwhile.
   std::optional<size_t> Find(uint32_t number) const;
   const Page* FindReadable(uint32_t number);
   void MarkUsed(size_t slot);
   size_t Load(uint32_t number, bool during_write);
   size_t FindOrEvict(uint32_t number);
-  size_t LeastRecentlyUsed();
+  size_t ChooseVictim(size_t bank);
+  std::optional<size_t> OldestDirty(size_t bank);
   void ReadIn(size_t slot, uint32_t number);
-  bool WriteOut(size_t slot, bool sync);
+  bool WriteOut(size_t slot, bool for_checkpoint);
   void WaitForIo(size_t slot);
 
   const uint32_t xids_per_page_;
+  const uint32_t banks_;
+  const uint32_t slots_per_bank_;
+  const bool skips_busy_victims_;
+  const bool defers_sync_;
   const std::function<void(Lsn)> flush_wal_;
   Device<P>* const device_;
-  const LockArray<P> control_lock_;
+  const LockArray<P> bank_locks_;
   const LockArray<P> io_locks_;
   std::optional<ZeroedArray<P, std::array<uint8_t, kPageSize>>> stored_;
 
@@ -125,8 +146,14 @@ class Slru {
   // Readers update these under the shared lock. A lost update only makes for a
   // worse victim.
   const ObjectArray<P, Racy<P, uint32_t>> last_used_;
+  // Unpadded, as in the server. Without banks, clock_ is the one.
+  std::optional<ObjectArray<P, Racy<P, uint32_t>>> bank_clocks_;
   alignas(kCacheLine) Racy<P, uint32_t> clock_;
-  Plain<P, uint32_t> latest_number_;
+  // Set under the lock of that page's bank, which is the only one that could
+  // evict it. Other banks may read an earlier value.
+  Racy<P, uint32_t> latest_number_;
+  // Pages that were written, and left for Flush to sync.
+  Atomic<P, uint64_t> deferred_{0};
 };
 
 }  // namespace lwsim::internal
