@@ -16,10 +16,16 @@ namespace lwsim {
 
 // One line of LWLOCK_STATS.
 struct LockLine {
-  int64_t id = 0;
+  int64_t id = 0;  // From 9.4, an index in the tranche; from 10, an address.
   uint64_t shacq = 0;
   uint64_t exacq = 0;
   uint64_t blk = 0;
+  uint64_t spindelay = 0;
+  uint64_t dequeue_self = 0;
+  int part = 0;  // Which partition, slot or backend.
+  // These two view constants.
+  std::string_view lock = {};     // Empty for a lock of your own.
+  std::string_view tranche = {};  // Empty before 9.4.
 };
 
 // Times are in seconds since the start of the run. A part that the run did not
@@ -54,8 +60,9 @@ struct Result {
   // By name or label in any letter case. All zero if there is no such lock.
   LockCounts Lock(std::string_view name) const;
 
-  std::string source;  // "native" or "simulated"
-  // Run(config) repeats the run: every setting is spelled out.
+  std::string source;  // "native", "simulated" or "log"
+  // Run(config) repeats the run: every setting is spelled out. What a log does
+  // not say is zero or empty.
   RunOptions config;
   int cores = 0;
   bool interrupted = false;
@@ -81,6 +88,13 @@ struct Result {
   std::map<std::string, uint64_t> checks;
   // What a reader must know to interpret the figures.
   std::vector<std::string> notes;
+
+  // Of a log: its heading or its file's name,
+  std::string title;
+  // its "grand total" line, which also covers the locks that it does not list,
+  std::optional<LockCounts> grand_total;
+  // and the rows of `lwsim stats --by`, each labelled as one lock or process.
+  std::vector<LockCounts> breakdown;
 };
 
 // The three forms of `lwsim run --format`. Each ends in a newline.

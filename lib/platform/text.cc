@@ -46,6 +46,41 @@ std::string Quoted(std::string_view text) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape(std::string(text)), "\"");
 }
 
+std::string Printable(std::string_view text, size_t most) {
+  std::string plain(text);
+  if (plain.size() > most) {
+    size_t end = most - 3;
+    while (end > 0 && (plain[end] & 0xC0) == 0x80) --end;  // Inside a letter.
+    plain.replace(end, std::string::npos, "...");
+  }
+  std::replace_if(plain.begin(), plain.end(), absl::ascii_iscntrl, ' ');
+  return plain;
+}
+
+std::string_view WithPlainSpaces(std::string_view text, std::string& scratch) {
+  static constexpr std::pair<std::string_view, std::string_view> kSpaces[] = {
+      {"\xC2\xA0", " "},     {"\xE2\x80\xAF", " "}, {"\xE2\x80\x87", " "},
+      {"\xE2\x80\x89", " "}, {"\xE2\x80\x8B", ""},  {"\xEF\xBB\xBF", ""}};
+  if (std::all_of(text.begin(), text.end(), absl::ascii_isascii)) return text;
+  scratch.clear();
+  while (!text.empty()) {
+    const auto* space = std::find_if(
+        std::begin(kSpaces), std::end(kSpaces),
+        [text](const auto& one) { return text.starts_with(one.first); });
+    if (space != std::end(kSpaces)) {
+      scratch += space->second;
+      text.remove_prefix(space->first.size());
+      continue;
+    }
+    // In UTF-8 this byte never follows ASCII, so it is Latin-1's space.
+    const bool is_latin_space =
+        text[0] == '\xA0' && (scratch.empty() || (scratch.back() & 0x80) == 0);
+    scratch += is_latin_space ? ' ' : text[0];
+    text.remove_prefix(1);
+  }
+  return scratch;
+}
+
 std::string WithCommas(uint64_t number) {
   std::string text = std::to_string(number);
   for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");

@@ -20,6 +20,14 @@ std::string_view Trimmed(std::string_view text);
 // A user's text in quotes, with control characters escaped.
 std::string Quoted(std::string_view text);
 
+// A user's text for a table or a heading: control characters become spaces,
+// and what is past `most` bytes becomes "...".
+std::string Printable(std::string_view text, size_t most);
+
+// `text` with ordinary spaces for non-breaking ones, and without byte-order
+// marks or zero-width spaces. The result may view `scratch`.
+std::string_view WithPlainSpaces(std::string_view text, std::string& scratch);
+
 // 1234567 as "1,234,567".
 std::string WithCommas(uint64_t number);
 

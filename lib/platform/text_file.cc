@@ -2,17 +2,14 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <codecvt>
 #include <cstdio>
 #include <filesystem>
-#include <locale>
 #include <memory>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "platform/line_reader.h"
 #include "platform/text.h"
 
 namespace lwsim::internal {
@@ -22,28 +19,6 @@ struct Closer {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
 using File = std::unique_ptr<std::FILE, Closer>;
-
-// Our files begin with ASCII, so a zero byte shows UTF-16 even without a mark.
-std::string AsUtf8(const std::string& bytes) {
-  if (bytes.size() < 2) return bytes;
-  const bool is_big = bytes.starts_with("\xFE\xFF") || bytes[0] == 0;
-  if (!is_big && !bytes.starts_with("\xFF\xFE") && bytes[1] != 0) return bytes;
-  std::u16string units;
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const auto high = static_cast<unsigned char>(bytes[is_big ? i : i + 1]);
-    const auto low = static_cast<unsigned char>(bytes[is_big ? i + 1 : i]);
-    units.push_back(static_cast<char16_t>(high << 8 | low));
-  }
-  std::string text(3 * units.size(), '\0');
-  std::mbstate_t state{};
-  const char16_t* read_to = nullptr;
-  char* written_to = nullptr;
-  std::codecvt_utf8_utf16<char16_t>().out(
-      state, units.data(), units.data() + units.size(), read_to, text.data(),
-      text.data() + text.size(), written_to);
-  text.resize(static_cast<size_t>(written_to - text.data()));
-  return text;
-}
 
 std::string TemporaryFor(const std::string& path) {
   return absl::StrCat(path, ".", getpid(), ".partial");
@@ -57,24 +32,21 @@ std::string Cannot(const char* verb, const std::string& path, int error) {
 }
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
-  constexpr size_t kMostBytes = size_t{64} << 20;
-  const File file(std::fopen(path.c_str(), "re"));
-  if (!file) return absl::InvalidArgumentError(Cannot("read", path, errno));
-  std::string bytes;
-  std::array<char, 1 << 16> chunk;
-  while (const size_t size =
-             std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    bytes.append(chunk.data(), size);
-    if (bytes.size() > kMostBytes) {
+  constexpr size_t kMostMegabytes = 64;
+  absl::StatusOr<ByteSource> source = OpenFile(path);
+  if (!source.ok()) return source.status();
+  LineReader reader(*std::move(source), path, kMostMegabytes);
+  std::string text;
+  std::string scratch;
+  for (std::string_view line; reader.Next(line);) {
+    text += WithPlainSpaces(line, scratch);
+    if (reader.line_was_ended()) text += '\n';
+    if (text.size() > kMostMegabytes << 20) {
       return absl::InvalidArgumentError(Quoted(path) + " is larger than 64 MB");
     }
   }
-  if (std::ferror(file.get()) != 0) {
-    return absl::InvalidArgumentError(Cannot("read", path, errno));
-  }
-  return absl::StrReplaceAll(
-      AsUtf8(bytes),
-      {{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}, {"\xC2\xA0", " "}});
+  if (!reader.status().ok()) return reader.status();
+  return text;
 }
 
 absl::Status WriteTextFile(const std::string& path, std::string_view text) {

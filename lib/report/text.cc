@@ -8,8 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "lwsim/result.h"
 #include "platform/text.h"
+#include "report/figures.h"
 #include "report/text_table.h"
 #include "stats/counter_table.h"
+#include "stats/totals.h"
 
 namespace lwsim {
 namespace internal {
@@ -17,35 +19,18 @@ namespace {
 
 using Count = uint64_t LockCounts::*;
 
-std::string Ratio(uint64_t part, uint64_t whole, int decimals) {
-  if (whole == 0) return "-";
-  return absl::StrFormat(
-      "%.*f", decimals, static_cast<double>(part) / static_cast<double>(whole));
-}
-
-std::string Share(uint64_t part, uint64_t whole) {
-  return whole == 0 ? "-" : Ratio(100 * part, whole, 1) + "%";
-}
-
 // The locks that were used, by `count` descending, and last their total.
 std::vector<LockCounts> Ranked(const Result& result, Count count) {
   std::vector<LockCounts> locks;
-  LockCounts total;
-  total.label = "total";
   for (const LockCounts& lock : result.locks) {
-    if (lock.shacq + lock.exacq == 0) continue;
-    locks.push_back(lock);
-    for (const Count sum : {&LockCounts::shacq, &LockCounts::exacq,
-                            &LockCounts::blk, &LockCounts::wait_ns}) {
-      total.*sum += lock.*sum;
-    }
+    if (TrueShacq(lock) + TrueExacq(lock) + lock.blk > 0) locks.push_back(lock);
   }
   std::stable_sort(locks.begin(), locks.end(),
                    [count](const LockCounts& a, const LockCounts& b) {
                      return std::pair(a.*count, a.shacq + a.exacq) >
                             std::pair(b.*count, b.shacq + b.exacq);
                    });
-  locks.push_back(total);
+  locks.push_back(TotalOf(result));
   return locks;
 }
 
@@ -100,6 +85,73 @@ std::string SharedTable(const Result& result) {
                     Ratio(lock.shacq, result.transactions.value_or(0), 2)});
   }
   return FormatTable(rows);
+}
+
+// Only the locks on which LWLOCK_STATS misses something.
+std::string TrueTotalsTable(const Result& result) {
+  const uint64_t transactions = result.transactions.value_or(0);
+  TextRows rows = {{"True totals per txn", "shacq", "true", "exacq", "true",
+                    "as followers"}};
+  for (const LockCounts& lock : Ranked(result, &LockCounts::blk)) {
+    if (TrueShacq(lock) == lock.shacq && TrueExacq(lock) == lock.exacq) {
+      continue;
+    }
+    rows.push_back({lock.label});
+    for (const uint64_t count : {lock.shacq, TrueShacq(lock), lock.exacq,
+                                 TrueExacq(lock), lock.followers}) {
+      rows.back().push_back(Ratio(count, transactions, 3));
+    }
+  }
+  return rows.size() > 1 ? "\n" + FormatTable(rows) : "";
+}
+
+// The last step is left out unless the run covered all of it.
+std::string Throughput(const Timeline& timeline, double seconds) {
+  std::span<const uint64_t> steps = timeline.transactions;
+  const double step = timeline.step_seconds;
+  while (!steps.empty() && static_cast<double>(steps.size()) * step > seconds) {
+    steps = steps.first(steps.size() - 1);
+  }
+  if (steps.size() < 2) return "";
+  const auto [slowest, fastest] =
+      std::minmax_element(steps.begin(), steps.end());
+  return Wrapped(
+      "",
+      absl::StrFormat(
+          "tps in each %s: slowest %.0f, fastest %.0f; %d of %d had no commit",
+          step == 1 ? "second" : absl::StrCat(step, " seconds"),
+          static_cast<double>(*slowest) / step,
+          static_cast<double>(*fastest) / step,
+          std::count(steps.begin(), steps.end(), uint64_t{0}), steps.size()));
+}
+
+std::string Checkpoints(const std::vector<CheckpointTimes>& checkpoints) {
+  if (checkpoints.empty()) return "";
+  std::vector<std::string> spans;
+  for (const CheckpointTimes& one : First(4, checkpoints)) {
+    spans.push_back(
+        one.ended ? absl::StrFormat("%.0f to %.0f s", one.began, *one.ended)
+                  : absl::StrFormat("from %.0f s (unfinished)", one.began));
+  }
+  if (checkpoints.size() > spans.size()) {
+    spans.push_back(
+        absl::StrCat("and ", checkpoints.size() - spans.size(), " more"));
+  }
+  return Wrapped("checkpoints: ", absl::StrJoin(spans, ", "));
+}
+
+std::string Course(const Result& result) {
+  if (!result.timeline || result.timeline->latency.count == 0) return "";
+  const TimeSummary& latency = result.timeline->latency;
+  const auto ms = [](uint64_t ns) { return Ratio(ns, 1'000'000, 2); };
+  return absl::StrCat(
+      Wrapped("latency in ms: ",
+              absl::StrCat("mean ", ms(latency.mean_ns), ", p50 ",
+                           ms(latency.p50_ns), ", p99 ", ms(latency.p99_ns),
+                           ", p99.9 ", ms(latency.p999_ns), ", max ",
+                           ms(latency.max_ns))),
+      Throughput(*result.timeline, result.seconds.value_or(0)),
+      Checkpoints(result.timeline->checkpoints));
 }
 
 std::string TimesTable(const Result& result) {
@@ -157,8 +209,9 @@ std::string Footer(const Result& result) {
 
 std::string ToText(const Result& result) {
   return absl::StrCat(
-      internal::Heading(result), "\n", internal::BlockingTable(result), "\n",
-      internal::SharedTable(result), internal::TimesTable(result),
+      internal::Heading(result), internal::Course(result), "\n",
+      internal::BlockingTable(result), "\n", internal::SharedTable(result),
+      internal::TrueTotalsTable(result), internal::TimesTable(result),
       internal::MachineTable(result), "\n", internal::Footer(result));
 }
 

@@ -64,7 +64,9 @@ TEST(Json, IsOneLineOfFormatOneWhateverTheNamesHold) {
   EXPECT_EQ(json["config"]["scale"], 100);
   EXPECT_EQ(json["locks"][1], nlohmann::json::parse(R"({
       "lock": "ProcArray", "label": "ProcArrayLock", "shacq": 10000, "exacq": 1000,
-      "blk": 750, "spindelay": 1, "dequeue_self": 2, "wait_ns": 3000000})"));
+      "blk": 750, "spindelay": 1, "dequeue_self": 2, "wait_ns": 3000000,
+      "uncounted_shacq": 0, "uncounted_exacq": 0, "followers": 0,
+      "true_shacq": 10000, "true_exacq": 1000})"));
 }
 
 }  // namespace

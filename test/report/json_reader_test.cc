@@ -1,0 +1,89 @@
+#include "report/json_reader.h"
+
+#include <nlohmann/json.hpp>
+
+#include "platform/text_file.h"
+#include "test_support.h"
+
+namespace lwsim::test {
+namespace {
+
+using internal::ParseResult;
+using internal::ReadResults;
+using Json = nlohmann::json;
+
+// Written by the first release, which had no timeline and no true totals.
+const char* const kFirstSample = LWSIM_TEST_DATA "/result-format-1.json";
+
+std::string Line(int clients) {
+  Result result;
+  result.source = "native";
+  result.config.clients = clients;
+  result.notes = {R"(a } and a \" and a {)"};
+  return ToJson(result);
+}
+
+TEST(JsonReader, LosesNothingOfTheFirstReleasesResult) {
+  const auto results = ReadResults(kFirstSample);
+  ASSERT_OK(results);
+  const Json before = Json::parse(*internal::ReadTextFile(kFirstSample));
+  for (const Json& change :
+       Json::diff(before, Json::parse(ToJson(results->at(0))))) {
+    EXPECT_EQ(change["op"], "add") << change;
+  }
+  EXPECT_EQ(results->at(0).transactions, 40);
+}
+
+TEST(JsonReader, ReadsBackATimelineAndTrueTotals) {
+  Result result;
+  result.source = "simulated";
+  result.title = "after";
+  result.config.random_seed = UINT64_MAX;
+  result.locks = {{"ProcArray", "ProcArray", 1, 2, 3, 4, 5, 6, {}, 7, 8, 9}};
+  result.timeline = {2, {5, 0}, {5, 9}, {{0.1, 77}}, {{1, 2.5, {}, 40}}};
+  const auto back = ParseResult(ToJson(result));
+  ASSERT_OK(back);
+  EXPECT_EQ(ToJson(*back), ToJson(result));
+  EXPECT_EQ(back->timeline->checkpoints.at(0).sync_began, 2.5);
+  EXPECT_THAT(ToJson(result), HasSubstr(R"("true_shacq":8,"true_exacq":19)"));
+}
+
+TEST(JsonReader, TakesResultsHoweverTheyAreLaidOut) {
+  const Json one = Json::parse(Line(1));
+  Json two = Json::parse(Line(2));
+  two["added_later"] = {1, 2};
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : Line(1) + Line(2)) utf16 += {letter, '\0'};
+  for (const std::string& text :
+       {Line(1) + "\n" + Line(2), one.dump() + two.dump(),
+        one.dump(2) + two.dump(2), Json({one, two}).dump(2), utf16,
+        "\xEF\xBB\xBF" + one.dump() + "\r\n" + two.dump() + "\r\n"}) {
+    const auto results = ReadResults(WriteFile("results", text));
+    ASSERT_OK(results);
+    ASSERT_EQ(results->size(), 2);
+    EXPECT_EQ(results->back().config.clients, 2);
+  }
+}
+
+TEST(JsonReader, NamesTheLineAndTheFault) {
+  const std::string start = R"({"format":1,"source":"native","locks":)";
+  for (const auto& [text, message] :
+       std::vector<std::pair<std::string, std::string>>{
+           {Line(2).substr(0, 90), "cut short"},
+           {"tps = 3", "not a result"},
+           {R"({"a":1})", R"(no "format")"},
+           {R"({"format":2})", "has format 2"},
+           {start + R"([{"lock":"a","blk":-1}]})", ".locks[0].blk must be"},
+           {start + R"([],"cores":3e10})", ".cores must be"},
+           {start + "[{}]}", R"(no "lock")"},
+           {start + "[],}", "not valid JSON"}}) {
+    EXPECT_THAT(ErrorOf(ReadResults(WriteFile("bad", Line(1) + text))),
+                AllOf(HasSubstr("INVALID_ARGUMENT"),
+                      HasSubstr("bad\", line 2: "), HasSubstr(message)));
+  }
+  EXPECT_THAT(ErrorOf(ReadResults(WriteFile("empty", "\n"))),
+              HasSubstr("holds no results"));
+}
+
+}  // namespace
+}  // namespace lwsim::test
