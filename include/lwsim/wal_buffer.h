@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "absl/status/statusor.h"
@@ -43,7 +44,8 @@ struct WrittenWalRecord {
   std::span<const std::byte> payload;  // The data, then each page's part.
 };
 
-// flushed <= written <= inserted.
+// flushed <= written <= inserted. With parallel_insert, `inserted` includes
+// space that is reserved and still being filled.
 struct WalPositions {
   Lsn redo = 0;
   Lsn flushed = 0;
@@ -74,8 +76,9 @@ struct WalBufferOptions {
   // From 9.2: FlushLater calls it, holding none of the log's locks, if a
   // complete page is unflushed.
   std::function<void()> wake_writer = {};
-  // From 9.6: FlushInBackground only writes, unless so many bytes are unflushed
-  // or `writer_delay` has passed since it last flushed. 0: it always flushes.
+  // From 9.6: a Backend's FlushInBackground only writes, unless so many bytes
+  // of whole pages are unflushed, or `writer_delay` has passed since it last
+  // flushed. 0: it always flushes.
   int64_t writer_flush_after = 0;
   std::chrono::nanoseconds writer_delay = std::chrono::milliseconds(200);
   // From 17: wake_writer is called only once `writer_flush_after` is unflushed.
@@ -85,10 +88,10 @@ struct WalBufferOptions {
   bool atomic_positions = false;
 };
 
-// The write-ahead log's ring of pages, as in July 2011: one lock to insert and
-// one to write. What is written is parsed and checked, and then dropped.
-// Thread-safe; each Backend is for one thread at a time, and must not outlive
-// the buffer.
+// The write-ahead log's ring of pages; by default as in July 2011, with one
+// lock to insert and one to write. What is written is parsed and checked, and
+// then dropped. Any lock design can serve with any options. Thread-safe; each
+// Backend is for one thread at a time, and must not outlive the buffer.
 template <Platform P>
 class WalBuffer {
   struct State;
@@ -108,7 +111,8 @@ class WalBuffer {
     bool IsFlushed(Lsn lsn);
 
     // One round of the WAL writer: flushes the completed pages or, if there
-    // are none, up to the last asynchronous commit.
+    // are none, up to the last asynchronous commit. With parallel_insert, it
+    // then prepares the ring's free pages for the inserters.
     void FlushInBackground();
 
     // The start of a checkpoint: from here on, each page's first change logs
@@ -123,6 +127,7 @@ class WalBuffer {
     State* state_;
     unsigned insert_lock_;  // The one to try next, modulo their number.
     WalPositions known_;
+    std::optional<std::chrono::nanoseconds> last_background_flush_;
   };
 
   static absl::StatusOr<std::unique_ptr<WalBuffer>> Create(

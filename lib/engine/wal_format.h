@@ -58,6 +58,27 @@ constexpr size_t WalPageHeaderBytes(Lsn page_start) {
   return sizeof(WalPageHeader) * (page_start % kWalSegmentSize == 0 ? 2 : 1);
 }
 
+struct WalExtent {
+  Lsn start;  // Of the record's header.
+  Lsn end;
+};
+
+// Where a record goes in a log that ends at `position`.
+constexpr WalExtent PlaceWalRecord(Lsn position, size_t payload_bytes) {
+  if (RoomInPage(position) < sizeof(WalRecordHeader)) {
+    position += RoomInPage(position);
+    position += WalPageHeaderBytes(position);
+  }
+  const Lsn start = position;
+  position += sizeof(WalRecordHeader);
+  while (payload_bytes > RoomInPage(position)) {
+    payload_bytes -= RoomInPage(position);
+    position += RoomInPage(position);
+    position += WalPageHeaderBytes(position) + sizeof(WalContinuation);
+  }
+  return {start, AlignTo8(position + payload_bytes)};
+}
+
 template <class T>
 std::span<const std::byte> BytesOf(const T& value) {
   return std::as_bytes(std::span(&value, 1));

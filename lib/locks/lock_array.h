@@ -16,6 +16,9 @@
 
 namespace lwsim::internal {
 
+template <Platform P>
+class WaitableLocks;
+
 // The locks of one kind, counted, in a design that is chosen at run time. This
 // is how every LWLock enters the engine.
 template <Platform P>
@@ -63,6 +66,8 @@ class LockArray {
     }
 
    private:
+    friend WaitableLocks<P>;
+
     const LockArray* array_;
     const LockMeter* meter_;
     void* lock_;
@@ -98,6 +103,8 @@ class LockArray {
   Ref operator[](size_t index) const { return Ref(*this, index); }
 
  private:
+  friend WaitableLocks<P>;
+
   static LockOps OpsFor(const LockDesign& design) {
     const LockOps* ops = DesignAccess::Find<P>(design);
     return ops != nullptr ? *ops : LockOps::Of<P, SpinLWLock<P>>();

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "engine/wal_reader.h"
+#include "engine/wal_stress.h"
+#include "kit/benchmark/allocation.h"
 #include "test_support.h"
 
 namespace lwsim::test {
@@ -17,7 +19,7 @@ Bytes RandomBytes(internal::Random& random, size_t size) {
   return bytes;
 }
 
-class WalModel : public ::testing::TestWithParam<uint64_t> {};
+class WalModel : public ::testing::TestWithParam<int> {};
 
 TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
   struct Expected {
@@ -25,7 +27,7 @@ TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
     int images;
     Bytes payload;
   };
-  internal::Random random(GetParam(), 0);
+  internal::Random random(static_cast<uint64_t>(GetParam()), 0);
   std::deque<Expected> unwritten;
   const auto on_written = [&](const WrittenWalRecord& record) {
     ASSERT_FALSE(unwritten.empty());
@@ -35,8 +37,10 @@ TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
                 unwritten.front().payload);
     unwritten.pop_front();
   };
-  const auto wal = Wal::Create({.pages = 4, .on_written = on_written}).value();
-  std::array backends = {wal->Connect(), wal->Connect()};
+  WalBufferOptions<Native> options = WalCombination<Native>(GetParam());
+  options.on_written = on_written;
+  const auto wal = Wal::Create(options).value();
+  std::array backends = {wal->Connect(0), wal->Connect(1)};
   std::array<Lsn, 5> page_lsns{};
   Lsn redo = wal->Positions().redo;
   constexpr Xid kRecords = 1500;
@@ -74,7 +78,125 @@ TEST_P(WalModel, WritesExactlyWhatWasInsertedInOrder) {
   EXPECT_TRUE(unwritten.empty());
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, WalModel, ::testing::Values(1, 2, 3));
+TEST_P(WalModel, HoldsOnRealThreads) {
+  StressWal(WalCombination<Native>(GetParam()), /*threads=*/4, /*records=*/150,
+            static_cast<uint64_t>(GetParam()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Combinations, WalModel,
+                         ::testing::Range(0, kWalCombinations));
+
+TEST(WalBuffer, TakesAnyDesignOnRealThreads) {
+  for (const LockDesign& design :
+       {LockDesign::Of<AtomicLWLock>("own members"),
+        LockDesign::Of<BareLock>("only lock and unlock")}) {
+    SCOPED_TRACE(design.name());
+    for (int number = 0; number < kWalCombinations; ++number) {
+      StressWal(WalCombination<Native>(number, design), /*threads=*/4,
+                /*records=*/50, /*seed=*/1);
+    }
+  }
+}
+
+TEST(WalBuffer, BothProtocolsPlaceRecordsAlikeAcrossPagesAndASegment) {
+  const auto single = Wal::Create({.pages = 4}).value();
+  const auto parallel =
+      Wal::Create({.pages = 4, .parallel_insert = true}).value();
+  const Bytes data(1 << 20);
+  internal::Random random(1, 0);
+  uint64_t records = 0;
+  for (Lsn end = 0; end < internal::kWalStart + (17 << 20); ++records) {
+    // Many end at, or just short of, the end of a page.
+    const size_t size = records % 100 == 99 ? data.size()
+                                            : internal::RoomInPage(end) + 8192 -
+                                                  random.Below(128);
+    const WalRecord record = {.data = std::span(data).first(size)};
+    end = single->Connect().Insert(record).value();
+    ASSERT_EQ(parallel->Connect().Insert(record).value(), end);
+  }
+  EXPECT_EQ(parallel->Verify().value(), records);
+}
+
+TEST(WalBuffer, CountsEveryInsertionLockForARedoMoveAndARetryForAnImage) {
+  LockStats stats;
+  const auto wal =
+      Wal::Create(
+          {.stats = &stats, .parallel_insert = true, .insert_locks = 128})
+          .value();
+  Wal::Backend backend = wal->Connect(-3);
+  const WalPageChange page = {.page_lsn = backend.Insert({}).value()};
+  EXPECT_EQ(wal->Connect().MoveRedoPointer(), page.page_lsn);
+  EXPECT_EQ(backend.Insert({.pages = {&page, 1}}).value(),
+            page.page_lsn + 32 + 24);
+  EXPECT_EQ(stats.Total("WALInsert").exacq, 1 + 128 + 2);
+}
+
+TEST(WalBuffer, TheWriterPreparesPagesSoThatInsertersNeedNoMappingLock) {
+  LockStats stats;
+  const auto wal =
+      Wal::Create({.pages = 8, .stats = &stats, .parallel_insert = true})
+          .value();
+  Wal::Backend backend = wal->Connect();
+  backend.FlushLater(backend.Insert({}).value());
+  backend.FlushInBackground();
+  const Bytes data(7 * 8192);
+  EXPECT_OK(backend.Insert({.data = data}));
+  EXPECT_EQ(stats.Total("WALBufMapping").exacq, 2);
+  EXPECT_EQ(stats.Total("WALWrite").exacq, 1);
+}
+
+TEST(WalBuffer, ACommitWakesTheWriterForAPageOrAtTheThreshold) {
+  for (const bool at_threshold : {false, true}) {
+    int wakes = 0;
+    const auto wal = Wal::Create({.wake_writer = [&] { ++wakes; },
+                                  .writer_flush_after = 3 * 8192,
+                                  .wake_at_flush_after = at_threshold,
+                                  .atomic_positions = at_threshold})
+                         .value();
+    const auto wakes_after = [&](size_t bytes) {
+      Wal::Backend backend = wal->Connect();
+      backend.FlushLater(backend.Insert({.data = Bytes(bytes)}).value());
+      return std::exchange(wakes, 0);
+    };
+    EXPECT_EQ(wakes_after(100), 0);
+    EXPECT_EQ(wakes_after(2 * 8192), at_threshold ? 0 : 1);
+    EXPECT_EQ(wakes_after(8192), 1);
+    wal->Connect().FlushInBackground();
+    EXPECT_EQ(wakes_after(100), 0);
+  }
+}
+
+TEST(WalBuffer, AllocatesNothingInAnyCombination) {
+  if (!internal::CanCountAllocation()) GTEST_SKIP() << "only jemalloc counts";
+  const Bytes data(3000);
+  for (int number = 0; number < 2 * kWalCombinations; ++number) {
+    const LockDesign design =
+        number < kWalCombinations ? LockDesign() : LockDesign::Of<BareLock>("");
+    const auto wal =
+        Wal::Create(WalCombination<Native>(number, design)).value();
+    EXPECT_OK(Native::RunThreads(3, [&](int thread) {
+      Wal::Backend backend = wal->Connect(thread);
+      const uint64_t before = internal::BytesAllocated();
+      for (int round = 0; round < 50; ++round) {
+        backend.FlushLater(backend.Insert({.data = data}).value());
+        backend.FlushInBackground();
+        backend.MoveRedoPointer();
+        wal->Connect().Flush(backend.Insert({}).value());
+      }
+      EXPECT_EQ(internal::BytesAllocated() - before, 0);
+    }));
+  }
+}
+
+TEST(WalBuffer, RefusesOptionsOutOfRange) {
+  EXPECT_THAT(ErrorOf(Wal::Create({.insert_locks = 0})),
+              HasSubstr("insert_locks"));
+  EXPECT_THAT(ErrorOf(Wal::Create({.insert_locks = 129})), HasSubstr("128"));
+  EXPECT_THAT(ErrorOf(Wal::Create({.writer_flush_after = -1})),
+              HasSubstr("writer_flush_after"));
+  EXPECT_THAT(ErrorOf(Wal::Create({.writer_delay = -1ms})),
+              HasSubstr("writer_delay"));
+}
 
 TEST(WalBuffer, TheWriterPrefersWholePagesAndThenFlushesTheLastCommit) {
   const auto wal = Wal::Create().value();

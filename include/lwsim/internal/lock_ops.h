@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <type_traits>
 
@@ -51,6 +52,23 @@ struct LockOps {
         return static_cast<L*>(at)->try_lock();
       };
     }
+    if constexpr (HasAcquireOrWait<L>) {
+      ops.acquire_or_wait = [](void* at) {
+        return static_cast<L*>(at)->AcquireOrWait();
+      };
+    }
+    using Variable = typename P::template Atomic<uint64_t>;
+    if constexpr (HasWaitForVar<L, Variable>) {
+      ops.acquire = [](void* at) { return static_cast<L*>(at)->Acquire(); };
+      ops.wait_for_var = [](void* at, void* variable, uint64_t& value) {
+        return static_cast<L*>(at)->WaitForVar(
+            *static_cast<Variable*>(variable), value);
+      };
+      ops.update_var = [](void* at, void* variable, uint64_t value) {
+        static_cast<L*>(at)->UpdateVar(*static_cast<Variable*>(variable),
+                                       value);
+      };
+    }
     ops.has_shared_mode = HasSharedMode<L>;
     ops.is_fair = DeclaresFairness<L>;
     return ops;
@@ -65,6 +83,11 @@ struct LockOps {
   std::array<void (*)(void*), 2> lock{};
   std::array<void (*)(void*), 2> unlock{};
   std::array<bool (*)(void*), 2> try_lock{};  // Null if the design has none.
+  // Likewise. It has all of the last three, or none.
+  bool (*acquire_or_wait)(void*) = nullptr;
+  bool (*acquire)(void*) = nullptr;
+  bool (*wait_for_var)(void*, void* variable, uint64_t& value) = nullptr;
+  void (*update_var)(void*, void* variable, uint64_t value) = nullptr;
 };
 
 }  // namespace lwsim::internal

@@ -4,6 +4,7 @@
 #define LWSIM_INTERNAL_LOCK_TRAITS_H_
 
 #include <concepts>
+#include <cstdint>
 
 namespace lwsim::internal {
 
@@ -32,6 +33,31 @@ concept CanTryShared = (!HasSharedMode<L> && HasTryLock<L>) ||
     requires(L& lock) {
       { lock.try_lock_shared() } -> std::convertible_to<bool>;
     };
+
+template <class Class, class Member>
+Class* OwnerOf(Member Class::*);
+
+// A member that is inherited from under a design's own lock or unlock would go
+// round them.
+template <class L, auto kMember>
+concept IsBesideLock =
+    std::same_as<decltype(OwnerOf(kMember)), decltype(OwnerOf(&L::lock))> &&
+    std::same_as<decltype(OwnerOf(kMember)), decltype(OwnerOf(&L::unlock))>;
+
+// These members are described in <lwsim/locks/atomic_lwlock.h>.
+template <class L>
+concept HasAcquireOrWait = requires(L& lock) {
+  { lock.AcquireOrWait() } -> std::same_as<bool>;
+  requires IsBesideLock<L, &L::AcquireOrWait>;
+};
+
+template <class L, class Variable>
+concept HasWaitForVar = requires(L& lock, Variable& variable, uint64_t value) {
+  { lock.Acquire() } -> std::same_as<bool>;
+  { lock.WaitForVar(variable, value) } -> std::same_as<bool>;
+  lock.UpdateVar(variable, value);
+  requires IsBesideLock<L, &L::WaitForVar>;
+};
 // clang-format on
 
 // Without a shared mode, shared is exclusive.

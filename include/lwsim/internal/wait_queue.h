@@ -76,13 +76,21 @@ class WaitQueue {
   }
 
   // Unlinks the writer at the head, or the unbroken run of readers there, and
-  // returns them as a chain. Requires a waiter.
-  Waiter<P>* TakeFront() {
+  // returns them as a chain. Any who only wait for a release, ahead of them or
+  // among the readers, come too. Requires a waiter.
+  Waiter<P>* TakeFront(bool* has_acquirer = nullptr) {
     Waiter<P>* front = head_.get();
     Waiter<P>* last = front;
     Waiter<P>* rest = last->next.get();
-    if (front->waits_for.get() == WaitsFor::kShared) {
-      while (rest != nullptr && rest->waits_for.get() == WaitsFor::kShared) {
+    WaitsFor mode = front->waits_for.get();
+    while (mode == WaitsFor::kRelease && rest != nullptr) {
+      last = rest;
+      rest = last->next.get();
+      mode = last->waits_for.get();
+    }
+    if (has_acquirer != nullptr) *has_acquirer = mode != WaitsFor::kRelease;
+    if (mode == WaitsFor::kShared) {
+      while (rest != nullptr && rest->waits_for.get() != WaitsFor::kExclusive) {
         last = rest;
         rest = last->next.get();
       }
@@ -90,6 +98,14 @@ class WaitQueue {
     head_.set(rest);
     last->next.set(nullptr);
     return front;
+  }
+
+  // Likewise, those at the head who only wait for a release, if any.
+  Waiter<P>* TakeWatchers() {
+    return Take([](const Waiter<P>& waiter) {
+      return waiter.waits_for.get() == WaitsFor::kRelease ? Pick::kTake
+                                                          : Pick::kStop;
+    });
   }
 
   // Likewise, those that pick(waiter) chooses.

@@ -42,6 +42,9 @@ class AtomicLWLock {
   bool try_lock_shared() { return Attempt(WaitsFor::kShared); }
   void unlock_shared() { Release(1); }
 
+  // As lock, but returns false if it had to sleep.
+  bool Acquire() { return try_lock() || AcquireSlow(WaitsFor::kExclusive); }
+
   // Takes the lock exclusively if it is free. Otherwise waits until it has been
   // released, and returns false: the holder may have done the caller's work.
   bool AcquireOrWait() {
@@ -74,10 +77,7 @@ class AtomicLWLock {
   void UpdateVar(Atomic<P, uint64_t>& variable, uint64_t value) {
     variable.store(value, std::memory_order_release);
     LockQueue();
-    Waiter* woken = queue_.Take([](const Waiter& waiter) {
-      return waiter.waits_for.get() == WaitsFor::kRelease ? Pick::kTake
-                                                          : Pick::kStop;
-    });
+    Waiter* woken = queue_.TakeWatchers();
     UnlockQueue(0);
     Waiter::WakeChain(woken);
   }
@@ -108,11 +108,15 @@ class AtomicLWLock {
     }
   }
 
-  [[gnu::noinline]] void AcquireSlow(WaitsFor mode) {
+  // Returns false if it slept.
+  [[gnu::noinline]] bool AcquireSlow(WaitsFor mode) {
+    bool slept = false;
     while (!QueueAndSleep(mode, [&] { return Attempt(mode); })) {
+      slept = true;
       state_.fetch_or(kReleaseOk, std::memory_order_relaxed);
-      if (Attempt(mode)) return;
+      if (Attempt(mode)) break;
     }
+    return !slept;
   }
 
   // Steps 2 to 5. Returns whether `recheck` spared it the sleep.

@@ -12,11 +12,15 @@
 //     the whole queue in vain. So waking clears release_ok_, which stops
 //     further waking until one of the woken has had its try.
 //
-// Readers pass queued writers, so they can starve them.
+// Readers pass queued writers, so they can starve them. From 9.2 a thread may
+// also queue only to hear of a release. It will not have a try, so waking it
+// leaves release_ok_ set.
 
 #ifndef LWSIM_LOCKS_SPIN_LWLOCK_H_
 #define LWSIM_LOCKS_SPIN_LWLOCK_H_
 
+#include <atomic>
+#include <cstdint>
 #include <type_traits>
 
 #include "lwsim/internal/wait_queue.h"
@@ -50,18 +54,62 @@ class SpinLWLock {
     Leave(readers - 1);
   }
 
+  // These four mean what AtomicLWLock's do.
+  bool Acquire() { return Acquire(/*exclusive=*/true); }
+
+  bool AcquireOrWait() {
+    mutex_.lock();
+    if (Admit(/*exclusive=*/true)) {
+      mutex_.unlock();
+      return true;
+    }
+    Waiter& self = Waiter::Mine(internal::WaitsFor::kRelease);
+    queue_.PushBack(self);
+    mutex_.unlock();
+    self.Sleep();
+    return false;
+  }
+
+  bool WaitForVar(const Atomic<P, uint64_t>& variable, uint64_t& value) {
+    for (const uint64_t old = value;;) {
+      mutex_.lock();
+      const bool is_free = holders_.get() != kWriter;
+      if (!is_free) value = variable.load(std::memory_order_relaxed);
+      if (is_free || value != old) {
+        mutex_.unlock();
+        return is_free;
+      }
+      // At the head, where UpdateVar looks.
+      Waiter& self = Waiter::Mine(internal::WaitsFor::kRelease);
+      queue_.PushFront(self);
+      release_ok_.set(true);
+      mutex_.unlock();
+      self.Sleep();
+    }
+  }
+
+  void UpdateVar(Atomic<P, uint64_t>& variable, uint64_t value) {
+    mutex_.lock();
+    variable.store(value, std::memory_order_relaxed);
+    Waiter* woken = queue_.TakeWatchers();
+    mutex_.unlock();
+    Waiter::WakeChain(woken);
+  }
+
  private:
   static constexpr int kWriter = -1;
 
   using Waiter = internal::Waiter<P>;
 
-  void Acquire(bool exclusive) {
+  // Returns false if it slept.
+  bool Acquire(bool exclusive) {
     mutex_.lock();
     if (Admit(exclusive)) [[likely]] {
       mutex_.unlock();
-    } else {
-      WaitAndRetry(exclusive);
+      return true;
     }
+    WaitAndRetry(exclusive);
+    return false;
   }
 
   bool TryAcquire(bool exclusive) {
@@ -106,8 +154,9 @@ class SpinLWLock {
 
   // Requires mutex_, and releases it.
   [[gnu::noinline]] void WakeWaiters() {
-    Waiter* woken = queue_.TakeFront();
-    release_ok_.set(!HasReleaseOk::value);
+    bool has_acquirer = false;
+    Waiter* woken = queue_.TakeFront(&has_acquirer);
+    release_ok_.set(!HasReleaseOk::value || !has_acquirer);
     mutex_.unlock();
     Waiter::WakeChain(woken);
   }

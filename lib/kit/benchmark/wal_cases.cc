@@ -1,5 +1,11 @@
-// The WAL records of a pgbench transaction in the steady state, with no page
-// images. There is no WAL writer, so inserters write the ring out themselves.
+// The WAL records of a pgbench transaction, under each way to insert and flush
+// them. There is no WAL writer, so inserters write the ring out themselves, and
+// with parallel insertion they also prepare every page. Writing includes the
+// check of each record's CRC, so on real threads it can be the limit.
+
+#include <algorithm>
+#include <string>
+#include <utility>
 
 #include "engine/wal_records.h"
 #include "kit/benchmark/cases.h"
@@ -8,9 +14,13 @@ namespace lwsim::internal {
 namespace {
 
 struct Shape {
-  LockDesign design;
+  LockDesign design = {};
   bool logs_tables = true;
   bool waits_for_device = false;
+  // As just after a checkpoint, when each account's page is logged whole.
+  bool logs_image = false;
+  int parallel_locks = 0;  // 0: the single lock.
+  bool group_commit = false;
 };
 
 struct Change {
@@ -31,16 +41,24 @@ class WalLoad {
   WalLoad(LockStats& stats, int /*threads*/, const Shape& shape)
       : shape_(shape),
         device_(shape.waits_for_device ? Device<P>::Create().value() : nullptr),
-        wal_(WalBuffer<P>::Create({.insert_lock = shape.design,
-                                   .stats = &stats,
-                                   .device = device_.get()})
+        wal_(WalBuffer<P>::Create(
+                 {.insert_lock = shape.design,
+                  .stats = &stats,
+                  .device = device_.get(),
+                  .parallel_insert = shape.parallel_locks > 0,
+                  .insert_locks = std::max(shape.parallel_locks, 1),
+                  .group_commit = shape.group_commit})
                  .value()) {}
 
-  auto Connect(int /*thread*/) {
-    return [this, wal = wal_->Connect()]() mutable {
+  auto Connect(int thread) {
+    return [this, wal = wal_->Connect(thread)]() mutable {
+      bool needs_image = shape_.logs_image;
       for (const Change& change : kChanges) {
         if (!shape_.logs_tables) break;
-        const WalPageChange page = PageChange(kNewPageLsn, 0, change.bytes);
+        const WalPageChange page =
+            std::exchange(needs_image, false)
+                ? PageChange(/*page_lsn=*/0, kPageSize, change.bytes)
+                : PageChange(kNewPageLsn, 0, change.bytes);
         LogRecord(wal, change.type, kFirstNormalXid, {&page, 1});
       }
       const Lsn end = LogRecord(wal, kCommitRecord, kFirstNormalXid);
@@ -57,12 +75,23 @@ class WalLoad {
 }  // namespace
 
 void RegisterWalInsertCases(const CasePlan& plan) {
-  RegisterLoad<WalLoad>(plan, "WalInsert/Permanent",
-                        Shape{.design = plan.design});
-  RegisterLoad<WalLoad>(plan, "WalInsert/Unlogged",
-                        Shape{.design = plan.design, .logs_tables = false});
-  RegisterLoad<WalLoad>(plan, "WalInsert/SynchronousCommit",
-                        Shape{.design = plan.design, .waits_for_device = true});
+  const auto add = [&](const std::string& name, Shape shape) {
+    shape.design = plan.design;
+    RegisterLoad<WalLoad>(plan, "WalInsert/" + name, shape);
+  };
+  for (const bool logs_image : {false, true}) {
+    const std::string name = logs_image ? "Images" : "Permanent";
+    add(name, {.logs_image = logs_image});
+    for (const int locks : {1, 4, 8}) {
+      add(name + "Parallel" + std::to_string(locks),
+          {.logs_image = logs_image, .parallel_locks = locks});
+    }
+  }
+  add("Unlogged", {.logs_tables = false});
+  add("SynchronousCommit", {.waits_for_device = true});
+  add("GroupCommit", {.waits_for_device = true, .group_commit = true});
+  add("GroupCommitParallel8",
+      {.waits_for_device = true, .parallel_locks = 8, .group_commit = true});
 }
 
 }  // namespace lwsim::internal
