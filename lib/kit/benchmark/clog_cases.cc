@@ -2,6 +2,7 @@
 // that a real server averaged at 32 clients. In Pgbench they arise from rows.
 
 #include <mutex>
+#include <string>
 
 #include "benchmark/benchmark.h"
 #include "kit/benchmark/cases.h"
@@ -18,9 +19,14 @@ constexpr uint32_t kRecentXids = 1024;
 constexpr uint32_t kOldXids = 400'000;
 
 struct Shape {
-  LockDesign design;
+  LockDesign design = {};
   bool commits = true;
   bool reads_old_pages = true;
+  int slots = 8;
+  bool group_update = false;
+  bool banked = false;
+  bool skip_busy_victims = false;
+  bool defer_sync = false;
 };
 
 template <Platform P>
@@ -29,9 +35,14 @@ class ClogLoad {
   ClogLoad(LockStats& stats, int /*threads*/, const Shape& shape)
       : shape_(shape),
         device_(Device<P>::Create().value()),
-        clog_(Clog<P>::Create({.lock = shape.design,
+        clog_(Clog<P>::Create({.slots = shape.slots,
+                               .lock = shape.design,
                                .stats = &stats,
-                               .device = device_.get()})
+                               .device = device_.get(),
+                               .group_update = shape.group_update,
+                               .banked = shape.banked,
+                               .skip_busy_victims = shape.skip_busy_victims,
+                               .defer_sync = shape.defer_sync})
                   .value()) {
     while (next_xid_.get() < kOldXids + kRecentXids) {
       clog_->SetStatus(AssignXid(), XidStatus::kCommitted);
@@ -41,15 +52,15 @@ class ClogLoad {
   }
 
   auto Connect(int thread) {
-    return [this, reader = clog_->Connect(),
+    return [this, backend = clog_->Connect(),
             random = Random(1, static_cast<uint64_t>(thread))]() mutable {
       const Xid xid = shape_.commits ? AssignXid() : kOldXids + kRecentXids;
       const auto look_back = [&](uint32_t xids) {
-        benchmark::DoNotOptimize(reader.Lookup(xid - 1 - random.Below(xids)));
+        benchmark::DoNotOptimize(backend.Lookup(xid - 1 - random.Below(xids)));
       };
       if (shape_.reads_old_pages) look_back(kOldXids);
       for (int i = 0; i < kRecentLookups; ++i) look_back(kRecentXids);
-      if (shape_.commits) clog_->SetStatus(xid, XidStatus::kCommitted);
+      if (shape_.commits) backend.SetStatus(xid, XidStatus::kCommitted);
     };
   }
 
@@ -69,6 +80,25 @@ class ClogLoad {
   Plain<P, Xid> next_xid_{kFirstNormalXid};
 };
 
+// ReadWrite with each remedy alone, and then with all. The old XIDs fit in 128
+// slots, so Banked is to be compared with Slots128. DeferSync matters only once
+// a page has filled and been evicted, which a simulated case is too short for.
+void RegisterVariants(const CasePlan& plan) {
+  const auto add = [&](const char* name, const Shape& shape) {
+    RegisterLoad<ClogLoad>(plan, std::string("Clog/") + name, shape);
+  };
+  add("SkipBusyVictims", {.skip_busy_victims = true});
+  add("GroupUpdate", {.group_update = true});
+  add("DeferSync", {.defer_sync = true});
+  add("Slots128", {.slots = 128});
+  add("Banked", {.slots = 128, .banked = true});
+  add("AllRemedies", {.slots = 128,
+                      .group_update = true,
+                      .banked = true,
+                      .skip_busy_victims = true,
+                      .defer_sync = true});
+}
+
 }  // namespace
 
 void RegisterClogCases(const CasePlan& plan) {
@@ -79,6 +109,8 @@ void RegisterClogCases(const CasePlan& plan) {
   RegisterLoad<ClogLoad>(
       plan, "Clog/ReadOnly",
       Shape{.design = plan.design, .commits = false, .reads_old_pages = false});
+  // A user's design is compared on the three above.
+  if (plan.design.name().empty()) RegisterVariants(plan);
 }
 
 }  // namespace lwsim::internal

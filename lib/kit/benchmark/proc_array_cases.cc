@@ -1,6 +1,7 @@
 // ProcArray's part of a pgbench transaction, with nothing in between. So the
 // lock is far hotter than in a server, and fewer transactions overlap.
 
+#include <string>
 #include <vector>
 
 #include "benchmark/benchmark.h"
@@ -10,11 +11,22 @@
 namespace lwsim::internal {
 namespace {
 
+constexpr int kIdleBackends = 1000;
+
 struct Shape {
-  LockDesign design;
+  LockDesign design = {};
   bool writes = true;
   int idle_backends = 0;  // They take no lock, but every snapshot scans them.
+  ProcArrayOptions switches = {};
 };
+
+ProcArrayOptions OptionsOf(const Shape& shape, int threads, LockStats& stats) {
+  ProcArrayOptions options = shape.switches;
+  options.max_backends = threads + shape.idle_backends;
+  options.lock = shape.design;
+  options.stats = &stats;
+  return options;
+}
 
 template <Platform P>
 class ProcArrayLoad {
@@ -23,11 +35,7 @@ class ProcArrayLoad {
  public:
   ProcArrayLoad(LockStats& stats, int threads, const Shape& shape)
       : writes_(shape.writes),
-        array_(
-            ProcArray<P>::Create({.max_backends = threads + shape.idle_backends,
-                                  .lock = shape.design,
-                                  .stats = &stats})
-                .value()) {
+        array_(ProcArray<P>::Create(OptionsOf(shape, threads, stats)).value()) {
     for (int i = 0; i < threads + shape.idle_backends; ++i) {
       backends_.push_back({array_->Connect().value()});
     }
@@ -78,6 +86,28 @@ class ProcArrayLoad {
   std::vector<Padded> backends_;
 };
 
+// Each remedy alone, on the load that it is meant for, and then all together.
+void RegisterVariants(CasePlan plan) {
+  plan.native_threads = {1, 8, 80};
+  plan.simulated_threads = {8, 80};
+  const auto add = [&](const char* name, const Shape& shape) {
+    RegisterLoad<ProcArrayLoad>(plan, std::string("ProcArray/") + name, shape);
+  };
+  const ProcArrayOptions pgxact = {.layout = ProcArrayLayout::kPgxact};
+  const ProcArrayOptions dense = {.layout = ProcArrayLayout::kDense};
+  add("Pgxact", {.switches = pgxact});
+  add("Dense", {.switches = dense});
+  add("GroupClear", {.switches = {.group_clear = true}});
+  add("SnapshotReuse", {.switches = {.snapshot_reuse = true}});
+  add("AllRemedies", {.switches = {.layout = ProcArrayLayout::kDense,
+                                   .group_clear = true,
+                                   .snapshot_reuse = true,
+                                   .remember_ended = true}});
+  add("ReadOnlyReuse", {.writes = false, .switches = {.snapshot_reuse = true}});
+  add("IdlePgxact", {.idle_backends = kIdleBackends, .switches = pgxact});
+  add("IdleDense", {.idle_backends = kIdleBackends, .switches = dense});
+}
+
 }  // namespace
 
 void RegisterProcArrayCases(const CasePlan& plan) {
@@ -87,7 +117,9 @@ void RegisterProcArrayCases(const CasePlan& plan) {
                               Shape{.design = plan.design, .writes = false});
   RegisterLoad<ProcArrayLoad>(
       plan, "ProcArray/IdleBackends",
-      Shape{.design = plan.design, .idle_backends = 1000});
+      Shape{.design = plan.design, .idle_backends = kIdleBackends});
+  // A user's design is compared on the three above.
+  if (plan.design.name().empty()) RegisterVariants(plan);
 }
 
 }  // namespace lwsim::internal
