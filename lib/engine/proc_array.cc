@@ -82,9 +82,12 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
 
   bool is_dense() const { return std::holds_alternative<Dense>(layout); }
 
+  // Unlike std::visit it cannot throw, so a destructor may call it.
   template <class Use>
-  decltype(auto) WithLayout(Use use) {
-    return std::visit(use, layout);
+  auto WithLayout(Use use) {
+    if (auto* pgproc = std::get_if<Pgproc>(&layout)) return use(*pgproc);
+    if (auto* pgxact = std::get_if<Pgxact>(&layout)) return use(*pgxact);
+    return use(*std::get_if<Dense>(&layout));
   }
 
   // Calls change(layout) under the locks that joining and leaving need.
