@@ -1,6 +1,9 @@
 #include "cli/latency_log.h"
 
+#include <unistd.h>
+
 #include <cerrno>
+#include <functional>
 
 #include "absl/strings/str_cat.h"
 #include "platform/text_file.h"
@@ -13,12 +16,17 @@ std::string Partial(const std::string& path) { return path + ".partial"; }
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<LatencyLog>> LatencyLog::Create(
-    std::string path, std::chrono::nanoseconds origin, bool with_lag) {
+    const std::string& prefix, const RunOptions& options, RunHooks& hooks) {
+  std::string path = absl::StrCat(prefix, ".", getpid());
   std::FILE* file = std::fopen(Partial(path).c_str(), "we");
   if (file == nullptr)
     return absl::InvalidArgumentError(Cannot("write", path, errno));
-  return std::unique_ptr<LatencyLog>(
-      new LatencyLog(std::move(path), file, origin, with_lag));
+  std::unique_ptr<LatencyLog> log(
+      new LatencyLog(std::move(path), file,
+                     std::chrono::system_clock::now().time_since_epoch(),
+                     options.rate.has_value()));
+  hooks.on_transaction = std::bind_front(&LatencyLog::Add, log.get());
+  return log;
 }
 
 LatencyLog::~LatencyLog() {

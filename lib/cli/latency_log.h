@@ -9,19 +9,17 @@
 
 #include "absl/status/statusor.h"
 #include "lwsim/run_hooks.h"
+#include "lwsim/run_options.h"
 
 namespace lwsim::internal {
 
 // pgbench's per-transaction log. It takes its name only once it is complete.
 class LatencyLog {
  public:
-  // `origin` is the time, since the epoch, at which the run is said to begin.
+  // Starts PREFIX.PID, and has `hooks` fill it.
   static absl::StatusOr<std::unique_ptr<LatencyLog>> Create(
-      std::string path, std::chrono::nanoseconds origin, bool with_lag);
+      const std::string& prefix, const RunOptions& options, RunHooks& hooks);
   ~LatencyLog();
-
-  // Thread-safe.
-  void Add(const CompletedTransaction& transaction);
 
   absl::Status Finish();
 
@@ -33,9 +31,12 @@ class LatencyLog {
         origin_(origin),
         with_lag_(with_lag) {}
 
+  // Thread-safe.
+  void Add(const CompletedTransaction& transaction);
+
   const std::string path_;
   std::FILE* const file_;
-  const std::chrono::nanoseconds origin_;
+  const std::chrono::nanoseconds origin_;  // When the run is said to begin.
   const bool with_lag_;
   std::mutex mutex_;
   int error_ = 0;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "platform/status_macros.h"
+#include "run/options.h"
 
 namespace lwsim::internal {
 namespace {
@@ -59,6 +60,23 @@ absl::StatusOr<std::optional<double>> ReadInterval(
         "progress (-P) must be at least 0.1 seconds, not ", *interval));
   }
   return interval;
+}
+
+absl::StatusOr<std::optional<std::string>> ReadLogPrefix(
+    const RunArguments& arguments) {
+  if (arguments.log) return arguments.log_prefix.value_or("pgbench_log");
+  if (!arguments.log_prefix) return std::nullopt;
+  return absl::InvalidArgumentError("--log-prefix needs -l");
+}
+
+double FractionDone(const RunOptions& options, const Progress& progress) {
+  if (options.seconds) {
+    return std::chrono::duration<double>(progress.elapsed).count() /
+           *options.seconds;
+  }
+  return static_cast<double>(progress.transactions) / options.clients /
+         static_cast<double>(
+             options.transactions.value_or(kDefaultTransactions));
 }
 
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {

@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "cli/commands.h"
+#include "lwsim/run_hooks.h"
 #include "lwsim/run_options.h"
 #include "platform/text.h"
 
@@ -68,6 +69,13 @@ absl::StatusOr<Format> ReadFormat(const RunArguments& arguments);
 // The seconds between lines of progress, if any are asked for.
 absl::StatusOr<std::optional<double>> ReadInterval(
     const RunArguments& arguments);
+
+// How the names of logs of latencies begin, if any are asked for.
+absl::StatusOr<std::optional<std::string>> ReadLogPrefix(
+    const RunArguments& arguments);
+
+// How much of a run with these options is over, from 0 to about 1.
+double FractionDone(const RunOptions& options, const Progress& progress);
 
 // Checks only the syntax; Run checks the values.
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments);

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/latency_log.h"
@@ -32,14 +30,8 @@ class ProgressDisplay {
     if (seconds == 0) {
       line_.Show("Ageing the tables");
     } else if (!interval_) {
-      const double fraction =
-          config_.seconds
-              ? seconds / *config_.seconds
-              : done / config_.clients /
-                    static_cast<double>(
-                        config_.transactions.value_or(kDefaultTransactions));
       line_.Show(absl::StrFormat("%.0f%%: %.1f s, %s transactions, %.0f tps",
-                                 100 * fraction, seconds,
+                                 100 * FractionDone(config_, now), seconds,
                                  WithCommas(now.transactions), done / seconds));
     } else if (seconds >= *interval_ * (reports_ + 1)) {
       absl::FPrintF(stderr, "progress: %.1f s, %.1f tps\n", seconds,
@@ -58,29 +50,12 @@ class ProgressDisplay {
   int reports_ = 0;
 };
 
-absl::StatusOr<std::unique_ptr<LatencyLog>> OpenLog(
-    const RunArguments& arguments, const RunOptions& config) {
-  if (!arguments.log) {
-    if (!arguments.log_prefix) return nullptr;
-    return absl::InvalidArgumentError("--log-prefix needs -l");
-  }
-  return LatencyLog::Create(
-      absl::StrCat(arguments.log_prefix.value_or("pgbench_log"), ".", getpid()),
-      std::chrono::system_clock::now().time_since_epoch(),
-      config.rate.has_value());
-}
-
-RunHooks HooksFor(ProgressDisplay* display, LatencyLog* log) {
+RunHooks HooksFor(ProgressDisplay* display) {
   RunHooks hooks;
   hooks.on_progress = [display](const Progress& progress) {
     if (display != nullptr) display->Show(progress);
     return !Interrupted();
   };
-  if (log != nullptr) {
-    hooks.on_transaction = [log](const CompletedTransaction& transaction) {
-      log->Add(transaction);
-    };
-  }
   return hooks;
 }
 
@@ -92,11 +67,14 @@ std::string Formatted(const Result& result, Format format) {
 
 absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
                      std::optional<double> interval, Format format) {
-  const auto log = OpenLog(arguments, run.config);
-  if (!log.ok()) return log.status();
   auto display = std::make_unique<ProgressDisplay>(run.config, interval);
-  const absl::StatusOr<Result> result =
-      RunResolved(run, HooksFor(display.get(), log->get()));
+  RunHooks hooks = HooksFor(display.get());
+  const auto prefix = ReadLogPrefix(arguments);
+  if (!prefix.ok()) return prefix.status();
+  absl::StatusOr<std::unique_ptr<LatencyLog>> log = nullptr;
+  if (*prefix) log = LatencyLog::Create(**prefix, run.config, hooks);
+  if (!log.ok()) return log.status();
+  const absl::StatusOr<Result> result = RunResolved(run, hooks);
   display.reset();
   if (!result.ok()) return result.status();
 
@@ -119,8 +97,7 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
       one.fit = static_cast<int>(index) + 1;
       // The last to start is the one to wait for.
       const bool is_shown = index + 1 == outcomes.size();
-      outcomes[index] =
-          RunWhole(one, HooksFor(is_shown ? &display : nullptr, nullptr));
+      outcomes[index] = RunWhole(one, HooksFor(is_shown ? &display : nullptr));
     });
   }
   std::vector<Result> results;

@@ -12,11 +12,12 @@
 namespace lwsim::internal {
 namespace {
 
-constexpr std::array kSignals = {SIGINT, SIGTERM, SIGABRT};
+constexpr std::array kSignals = {SIGINT, SIGTERM, SIGABRT, SIGXFSZ};
 
 std::atomic<int64_t> interrupted_at_ns{0};
 
 void Handle(int signal) {
+  if (signal == SIGXFSZ) return;
   if (signal == SIGABRT) _exit(1);
   const int64_t now =
       std::chrono::steady_clock::now().time_since_epoch().count();
@@ -47,6 +48,10 @@ SignalScope::~SignalScope() {
 }
 
 bool Interrupted() { return interrupted_at_ns != 0; }
+
+void DieIfInterrupted() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+}
 
 void StatusLine::Clear() {
   if (shown_.time_since_epoch().count() != 0) std::fputs("\r\33[K", stderr);

@@ -13,7 +13,8 @@
 namespace lwsim::internal {
 
 // While one lives, a first SIGINT or SIGTERM only sets Interrupted, and a
-// broken invariant, which has printed its message, exits with status 1.
+// broken invariant, which has printed its message, exits with status 1. A write
+// past the limit on a file's size fails, as on a full disk, and does not kill.
 class SignalScope {
  public:
   SignalScope();
@@ -22,10 +23,14 @@ class SignalScope {
   ~SignalScope();
 
  private:
-  std::array<struct sigaction, 3> previous_{};
+  std::array<struct sigaction, 4> previous_{};
 };
 
 bool Interrupted();
+
+// For a command that has nothing to save: until the scope ends, the first
+// SIGINT or SIGTERM ends the program.
+void DieIfInterrupted();
 
 // One line on standard error, rewritten in place. It is shown only on a
 // terminal, and is gone once this is destroyed.

@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "platform/text.h"
 #include "report/timeline_rates.h"
+#include "stats/totals.h"
 
 namespace lwsim::internal {
 namespace {
@@ -51,20 +52,21 @@ using Row = std::vector<std::pair<std::string, std::string>>;
 
 Row ResultCells(size_t number, const Result& result) {
   const RunOptions& config = result.config;
-  const bool is_run = result.source != "log";
+  const bool is_run = !IsLog(result);
   const TimeSummary latency =
       result.timeline ? result.timeline->latency : TimeSummary();
   const bool is_timed = latency.count > 0;
   return {{"result", Cell(number)},
+          {"title", Cell(result.title)},
           {"source", Cell(result.source)},
-          {"on", CellIf(is_run, config.on)},
+          {"on", Cell(config.on)},
           {"cores", CellIf(is_run, result.cores)},
           {"fit", CellIf(result.source == "simulated", config.fit)},
           {"server", Cell(config.server)},
           {"clients", CellIf(config.clients > 0, config.clients)},
           {"scale", CellIf(config.scale > 0, config.scale)},
-          {"scripts", CellIf(is_run, absl::StrJoin(config.scripts, " "))},
-          {"protocol", CellIf(is_run, config.protocol)},
+          {"scripts", Cell(absl::StrJoin(config.scripts, " "))},
+          {"protocol", Cell(config.protocol)},
           {"rate", Cell(config.rate)},
           {"unlogged_tables", CellIf(is_run, config.unlogged_tables)},
           {"random_seed", CellIf(is_run, config.random_seed)},
@@ -151,7 +153,7 @@ std::vector<Row> Details(const Result& result, CsvRows rows) {
     }
   } else if (rows == CsvRows::kLocks && !result.locks.empty()) {
     for (const LockCounts& lock : result.locks) {
-      details.push_back(CellsOf(lock, result.source != "log"));
+      details.push_back(CellsOf(lock, !IsLog(result)));
     }
   } else if (rows == CsvRows::kLocks || rows == CsvRows::kResults) {
     details.push_back(BlankDetail(rows));

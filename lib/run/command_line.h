@@ -9,7 +9,15 @@ namespace lwsim::internal {
 
 // The `lwsim run` command for `options`, without the defaults, and quoted for a
 // POSIX shell.
-std::string CommandLineFor(const RunOptions& options);
+std::string CommandLineFor(const RunOptions& options,
+                           const std::string& program = "lwsim");
+
+// As one word for a POSIX shell.
+std::string ShellWord(const std::string& text);
+
+// A result's `config`, without the settings that it would have had anyway. It
+// keeps them all if it cannot be run here, as when a machine's file is gone.
+RunOptions WithoutDefaults(const RunOptions& config);
 
 }  // namespace lwsim::internal
 

@@ -13,12 +13,17 @@
 
 namespace lwsim::internal {
 
-// Calls job(0) to job(count - 1), started in that order, on as many of the
-// host's cores as there is memory for a simulation on each.
-inline void InParallel(size_t count, const std::function<void(size_t)>& job) {
-  constexpr size_t kBytesEach = size_t{512} << 20;
-  const size_t workers = std::min({count, static_cast<size_t>(HostCores()),
-                                   AvailableMemory() / kBytesEach});
+struct ParallelLimits {
+  size_t jobs = static_cast<size_t>(HostCores());
+  size_t bytes_each = size_t{512} << 20;  // Enough for a usual simulation.
+};
+
+// Calls job(0) to job(count - 1), started in that order, as many at once as the
+// limits and the host's memory allow.
+inline void InParallel(size_t count, const std::function<void(size_t)>& job,
+                       ParallelLimits limits = {}) {
+  const size_t workers =
+      std::min({count, limits.jobs, AvailableMemory() / limits.bytes_each});
   std::atomic<size_t> next{0};
   const auto work = [&] {
     for (size_t i = next++; i < count; i = next++) job(i);

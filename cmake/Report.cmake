@@ -1,0 +1,18 @@
+# What a report carries: its style, its script and Chart.js. Without Chart.js
+# everything still builds, and only a report in HTML is refused.
+
+set(chart_js "")
+if(LWSIM_CHART_JS)
+  file(READ ${LWSIM_CHART_JS} banner LIMIT 200)
+  if(banner MATCHES "Chart.js v[34]\\.")
+    set(chart_js ${LWSIM_CHART_JS})
+  endif()
+endif()
+if(NOT chart_js AND (LWSIM_BUILD_PROGRAMS OR LWSIM_BUILD_TESTS))
+  message(WARNING "`lwsim report` needs Chart.js 3: install libjs-chart.js, "
+                  "or give -DLWSIM_CHART_JS=/path/to/chart.min.js")
+endif()
+
+lwsim_embed(report_assets.inc report/page.css report/page.js ${chart_js})
+set_source_files_properties(report/html.cc PROPERTIES
+  COMPILE_OPTIONS -Wno-overlength-strings)

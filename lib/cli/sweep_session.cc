@@ -1,0 +1,196 @@
+#include "cli/sweep_session.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "cli/latency_log.h"
+#include "platform/status_macros.h"
+#include "report/cases.h"
+#include "report/csv.h"
+#include "report/sweep_summary.h"
+#include "run/command_line.h"
+#include "run/run_resolved.h"
+
+namespace lwsim::internal {
+namespace {
+
+double Now() {
+  return std::chrono::duration<double>(
+             std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
+}  // namespace
+
+SweepSession::SweepSession(std::vector<SweepPoint> points, Options options)
+    : points_(std::move(points)),
+      options_(std::move(options)),
+      results_(points_.size()) {}
+
+absl::Status SweepSession::Resume(const std::string& path) {
+  std::unordered_map<std::string_view, size_t> wanted;
+  for (size_t i = 0; i < points_.size(); ++i) wanted[points_[i].key] = i;
+  auto file = SweepFile::Open(path, [&](Result result) {
+    const auto found = wanted.find(KeyOf(result));
+    if (found == wanted.end() || result.interrupted) return absl::OkStatus();
+    const size_t index = wanted.extract(found).mapped();
+    LWSIM_RETURN_IF_ERROR(CheckSameMachine(points_[index], result));
+    if (options_.format == kJson) resumed_json_ += ToJson(result);
+    Keep(index, std::move(result));
+    return absl::OkStatus();
+  });
+  if (!file.ok()) return file.status();
+  file_ = *std::move(file);
+  if (file_->had_torn_line()) {
+    absl::FPrintF(stderr, "Removed a half-written result from the end of %s\n",
+                  Quoted(path));
+  }
+  if (wanted.size() < points_.size()) {
+    absl::FPrintF(stderr, "%s already has %d of the %d points\n", Quoted(path),
+                  points_.size() - wanted.size(), points_.size());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SweepSession::Run() {
+  LWSIM_RETURN_IF_ERROR(Print(std::exchange(resumed_json_, {})));
+  progress_.emplace(points_, Pending(), last_shown_ = Now());
+  ForEachPoint(points_, Pending(), options_.jobs,
+               [this](size_t index) { RunPoint(index); });
+  line_.Clear();
+
+  const size_t missing = Pending().size();
+  write_status_.Update(PrintAll());
+  if (missing == 0) return write_status_;
+  return absl::UnavailableError(absl::StrCat(
+      !write_status_.ok() ? write_status_.message()
+      : Interrupted()     ? "interrupted"
+                          : "not every run succeeded",
+      "; ", missing, " of ", points_.size(), " points have no result",
+      file_ ? ". The same command runs only those"
+            : ". With -o FILE a sweep can resume"));
+}
+
+absl::Status SweepSession::PrintCommands(const std::string& program) const {
+  std::string text;
+  bool has_native = false;
+  for (const size_t index : Pending()) {
+    std::string command = CommandLineFor(points_[index].options, program);
+    if (options_.log_prefix) {
+      command += " -l --log-prefix " + ShellWord(LogPrefixOf(index));
+    }
+    if (std::any_of(command.begin(), command.end(), absl::ascii_iscntrl)) {
+      return absl::InvalidArgumentError(
+          "a control character cannot go in a command of one line: " +
+          Quoted(command));
+    }
+    text += command + " --format json\n";
+    has_native = has_native || !points_[index].is_simulated;
+  }
+  if (has_native) {
+    absl::FPrintF(stderr,
+                  "Note: a native point measures its host, so run nothing "
+                  "beside it (parallel -j1, sbatch --exclusive).\n");
+  }
+  return Print(text);
+}
+
+std::vector<size_t> SweepSession::Pending() const {
+  std::vector<size_t> pending;
+  for (size_t i = 0; i < results_.size(); ++i) {
+    if (!results_[i]) pending.push_back(i);
+  }
+  return pending;
+}
+
+std::string SweepSession::LogPrefixOf(size_t index) const {
+  return absl::StrCat(options_.log_prefix.value_or(""), "-", index + 1);
+}
+
+// Without the bulky parts, which neither the table nor the CSV has.
+void SweepSession::Keep(size_t index, Result result) {
+  result.lines_by_client.clear();
+  if (result.timeline) {
+    const TimeSummary latency = result.timeline->latency;
+    result.timeline.emplace().latency = latency;
+  }
+  results_[index] = std::move(result);
+}
+
+void SweepSession::RunPoint(size_t index) {
+  if (!OnProgress(index, {})) return;
+  const RunOptions& options = points_[index].options;
+  RunHooks hooks;
+  hooks.on_progress = [&](const Progress& progress) {
+    return OnProgress(index, progress);
+  };
+  absl::StatusOr<std::unique_ptr<LatencyLog>> log = nullptr;
+  if (options_.log_prefix) {
+    log = LatencyLog::Create(LogPrefixOf(index), options, hooks);
+  }
+  if (!log.ok()) return OnFinish(index, log.status());
+  absl::StatusOr<Result> result = RunWhole(options, hooks);
+  if (result.ok() && *log) {
+    if (absl::Status status = (*log)->Finish(); !status.ok()) result = status;
+  }
+  OnFinish(index, std::move(result));
+}
+
+bool SweepSession::OnProgress(size_t index, const Progress& progress) {
+  const std::lock_guard guard(mutex_);
+  const double now = Now();
+  progress_->Advance(index, FractionDone(points_[index].options, progress),
+                     now);
+  if (!options_.interval) {
+    line_.Show(progress_->Describe());
+  } else if (now - last_shown_ >= *options_.interval) {
+    absl::FPrintF(stderr, "progress: %s\n", progress_->Describe());
+    last_shown_ = now;
+  }
+  return write_status_.ok() && !Interrupted();
+}
+
+void SweepSession::OnFinish(size_t index, absl::StatusOr<Result> result) {
+  if (absl::IsCancelled(result.status())) return;
+  const std::lock_guard guard(mutex_);
+  const std::string command = CommandLineFor(points_[index].options);
+  progress_->Finish(index, Now());
+  line_.Clear();
+  if (!result.ok()) {
+    absl::FPrintF(stderr, "Failed: %s\n  %s\n", command,
+                  result.status().message());
+    return;
+  }
+  const std::string json = ToJson(*result);
+  if (const absl::Status stored =
+          file_ ? file_->Append(json) : absl::OkStatus();
+      !stored.ok()) {
+    return write_status_.Update(stored);
+  }
+  if (options_.format == kJson) write_status_.Update(Print(json));
+  if (options_.format == kLwlockStats) {
+    write_status_.Update(Print(command + "\n" + ToLwlockStats(*result)));
+  }
+  absl::FPrintF(stderr, "%s: %.1f tps from %s\n", progress_->Describe(),
+                result->tps.value_or(0), command);
+  Keep(index, *std::move(result));
+}
+
+absl::Status SweepSession::PrintAll() {
+  std::vector<Result> results;
+  for (std::optional<Result>& result : results_) {
+    if (result) results.push_back(*std::move(result));
+  }
+  if (options_.format == kCsv) return Print(ToCsv(results));
+  if (options_.format != kText) return absl::OkStatus();
+  std::set<std::string> chosen;
+  for (const auto& [name, value] : points_.front().options.settings) {
+    chosen.insert(absl::AsciiStrToLower(name));
+  }
+  return Print(FormatSweep(GroupIntoCases(results, chosen)));
+}
+
+}  // namespace lwsim::internal

@@ -1,0 +1,35 @@
+// The charts of a report. Each is left out if no result has what it needs.
+
+#ifndef LWSIM_LIB_REPORT_CHARTS_H_
+#define LWSIM_LIB_REPORT_CHARTS_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "report/cases.h"
+#include "report/chart.h"
+
+namespace lwsim::internal {
+
+// A study's figure for the very configuration of a result.
+struct PublishedTps {
+  std::string study;
+  double tps = 0;
+};
+using PublishedLookup = std::function<std::vector<PublishedTps>(const Result&)>;
+
+std::vector<Chart> ThroughputCharts(const Cases& cases,
+                                    const PublishedLookup& published);
+
+// By lock, and by structure.
+std::vector<Chart> BreakdownCharts(const Cases& cases);
+
+std::vector<Chart> PercentileCharts(const Cases& all);
+
+// The course of one run.
+std::vector<Chart> TimelineCharts(const Result& result);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_REPORT_CHARTS_H_
