@@ -26,7 +26,8 @@ lwsim_embed(built_in_machines.inc
   sim/machines/epyc-2.json
   sim/machines/xeon-64.json
   sim/machines/epyc-96.json
-  sim/machines/graviton-64.json)
+  sim/machines/graviton-64.json
+  sim/machines/smp-4.json)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 include(../cmake/Report.cmake OPTIONAL)
 

@@ -24,12 +24,37 @@ std::string Entry(std::string_view name, std::string_view description) {
   return Wrapped(lead, description);
 }
 
+// A row for each switch in which the versions differ, and a column for each.
+std::string SwitchTable() {
+  TextRows rows = {{""}};
+  std::vector<SettingTexts> values;
+  for (const ServerVersion& version : ServerVersions()) {
+    rows.front().emplace_back(version.name);
+    values.push_back(SpellOut(ParseSettings({}, {}, version).value()));
+  }
+  for (const SettingInfo& setting : DescribeSettings()) {
+    const std::string name(setting.name);
+    std::vector<std::string> row = {name};
+    for (const SettingTexts& texts : values) {
+      const std::string& value = texts.at(name);
+      const bool is_same =
+          row.size() > 1 && values[row.size() - 2].at(name) == value;
+      row.push_back(is_same ? "." : value);
+    }
+    if (std::count(row.begin(), row.end(), ".") + 1 < std::ssize(values))
+      rows.push_back(row);
+  }
+  return "Their switches (a dot is the same as on its left)\n" +
+         FormatTable(rows, 1);
+}
+
 std::string Servers() {
   std::string text = "Servers (--server NAME)\n";
-  for (const ServerVersion& one : kServerVersions) {
-    text += Entry(one.name, one.description);
+  for (const ServerVersion& one : ServerVersions()) {
+    text +=
+        Entry(one.name, absl::StrCat(one.description, " [", one.lwlock, "]"));
   }
-  return text;
+  return text + "\n" + SwitchTable();
 }
 
 std::string Machines() {

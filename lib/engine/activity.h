@@ -13,6 +13,7 @@ struct Activity {
   void AddTo(std::map<std::string, uint64_t>& totals) const {
     totals["buffer_misses"] += buffer_misses;
     totals["buffer_writes"] += buffer_writes;
+    totals["disk_reads"] += disk_reads;
     totals["hints_refused"] += hints_refused;
     totals["hints_set"] += hints_set;
     totals["hot_updates"] += hot_updates;
@@ -25,6 +26,7 @@ struct Activity {
 
   uint64_t buffer_misses = 0;
   uint64_t buffer_writes = 0;
+  uint64_t disk_reads = 0;
   uint64_t hints_refused = 0;
   uint64_t hints_set = 0;
   uint64_t hot_updates = 0;

@@ -1,5 +1,7 @@
 #include "engine/backend.h"
 
+#include <utility>
+
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 
@@ -8,19 +10,19 @@ namespace lwsim::internal {
 template <Platform P>
 Backend<P>::Backend(Server<P>& server, int number)
     : server_(server),
-      number_(number),
+      number_(static_cast<size_t>(number)),
       proc_(server.proc_array->Connect().value()),
       clog_(server.clog->Connect()),
-      wal_(server.wal->Connect()),
-      locks_(server.lock_manager, static_cast<size_t>(number)),
+      wal_(server.wal->Connect(number)),
+      locks_(server.lock_manager, number_),
       buffers_(server.buffers, activity_) {}
 
 template <Platform P>
 void Backend<P>::Begin() {
   has_logged_ = false;
-  locks_.Acquire(LockPurpose::kVirtualXid,
-                 static_cast<uint64_t>(number_) << 32 | ++transactions_begun_);
-  server_.invalidations.Poll();
+  holds_back_multixacts_ = false;
+  locks_.LockVirtualXid(uint64_t{number_} << 32 | ++transactions_begun_);
+  server_.invalidations.Poll(number_);
 }
 
 template <Platform P>
@@ -32,14 +34,22 @@ absl::Status Backend<P>::AssignXid() {
 }
 
 template <Platform P>
+void Backend<P>::HoldBackMultiXacts() {
+  if (!settings().multixact_horizon ||
+      std::exchange(holds_back_multixacts_, true))
+    return;
+  const Hold hold(server_.multixact_lock[0], kShared);
+}
+
+template <Platform P>
 void Backend<P>::End(XidStatus outcome) {
   if (xid() != kInvalidXid) {
     Lsn unflushed_commit = 0;
     if (outcome == XidStatus::kAborted) {
       wal_.FlushLater(Log(kAbortRecord));
-    } else if (server_.settings.commit_record) {
+    } else if (settings().commit_record) {
       // A crash empties unlogged tables, so their commits never wait.
-      const bool must_wait = server_.settings.synchronous_commit && has_logged_;
+      const bool must_wait = settings().synchronous_commit && has_logged_;
       const Lsn end = Log(kCommitRecord);
       if (must_wait) {
         wal_.Flush(end);
@@ -48,7 +58,7 @@ void Backend<P>::End(XidStatus outcome) {
         unflushed_commit = end;
       }
     }
-    server_.clog->SetStatus(xid(), outcome, unflushed_commit);
+    clog_.SetStatus(xid(), outcome, unflushed_commit);
   }
   proc_.EndTransaction();
   locks_.ReleaseAll();
@@ -57,7 +67,8 @@ void Backend<P>::End(XidStatus outcome) {
 template <Platform P>
 void Backend<P>::LockRelation(RelationId relation, RelationAccess access) {
   // The relation may have been altered before we had the lock.
-  if (locks_.LockRelation(relation, access)) server_.invalidations.Poll();
+  if (locks_.LockRelation(relation, access))
+    server_.invalidations.Poll(number_);
 }
 
 template <Platform P>

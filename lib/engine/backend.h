@@ -26,6 +26,8 @@ class Backend {
 
   // Gives the transaction an XID if it has none, and locks it.
   absl::Status AssignXid();
+  // Before a row is updated: from 9.3 its lock could become a MultiXact.
+  void HoldBackMultiXacts();
   Xid xid() const { return proc_.xid(); }
 
   const Snapshot& TakeSnapshot() {
@@ -36,9 +38,12 @@ class Backend {
   const Snapshot& snapshot() const { return *snapshot_; }
 
   // Ask this first: CLOG says "committed" a little before that may be seen.
+  // Until 2022 the server trusted its CLOG cache here all the same.
   bool IsInProgress(Xid xid) {
-    return !clog_.IsCached(xid) && proc_.IsInProgress(xid);
+    return (settings().remember_ended_xid || !clog_.IsCached(xid)) &&
+           proc_.IsInProgress(xid);
   }
+  bool IsRemovable(Xid xid) { return proc_.IsRemovable(xid); }
   ClogEntry LookUp(Xid xid) { return clog_.Lookup(xid); }
   bool IsFlushed(Lsn lsn) { return wal_.IsFlushed(lsn); }
 
@@ -49,15 +54,17 @@ class Backend {
   typename LockManager<P>::Backend& locks() { return locks_; }
 
   Buffer<P> Read(PageId page) { return buffers_.Read(page); }
+  Buffer<P> ReadNew(PageId page) { return buffers_.ReadNew(page); }
   Lsn Log(RecordType type, std::initializer_list<WalPageChange> pages = {});
 
+  const ServerSettings& settings() const { return server_.settings; }
   Activity& activity() { return activity_; }
 
  private:
   void End(XidStatus outcome);
 
   Server<P>& server_;
-  const int number_;
+  const size_t number_;
   Activity activity_;
   typename ProcArray<P>::Backend proc_;
   typename Clog<P>::Backend clog_;
@@ -67,6 +74,7 @@ class Backend {
   const Snapshot* snapshot_ = nullptr;
   uint32_t transactions_begun_ = 0;
   bool has_logged_ = false;
+  bool holds_back_multixacts_ = false;
 };
 
 }  // namespace lwsim::internal

@@ -9,28 +9,37 @@
 namespace lwsim::internal {
 
 template <Platform P>
-BufferPool<P>::BufferPool(const Options& options)
-    : device_(options.device),
-      flush_wal_(options.flush_wal),
-      freelist_lock_(kBufFreelistLock, options.freelist_lock, options.stats),
-      mapping_locks_(kBufferMappingLock, options.mapping_lock, options.stats,
-                     {.size = kPartitions}),
-      io_locks_(kBufferIoLock, options.io_lock, options.stats,
-                {.size = options.buffers, .as_class = true, .lazy = true}),
-      content_locks_(kBufferContentLock, options.content_lock, options.stats,
-                     {.size = options.buffers, .as_class = true, .lazy = true}),
-      descriptors_(options.buffers, "buffer headers"),
-      entries_(options.buffers, "buffer table"),
-      buckets_(std::bit_ceil(
-                   std::clamp(options.buffers, kPartitions, size_t{1} << 24)),
+BufferPool<P>::BufferPool(const ServerSettings& settings, size_t expected_pages,
+                          LockStats* stats, KernelCache<P>& kernel,
+                          std::function<void(Lsn)> flush_wal)
+    : kernel_(kernel),
+      flush_wal_(std::move(flush_wal)),
+      partitions_(static_cast<size_t>(settings.buffer_partitions)),
+      has_header_locks_(settings.buffer_header_locks),
+      headers_(static_cast<size_t>(settings.shared_buffers) / kPageSize,
+               settings.buffer_atomic_pins),
+      sweep_(headers_, settings, stats),
+      mapping_locks_(kBufferMappingLock, settings.DesignOf(kBufferMappingLock),
+                     stats, {.size = partitions_}),
+      // From 14 the wait for a page's I/O is on no LWLock, and so not counted.
+      io_locks_(kBufferIoLock, settings.DesignOf(kBufferIoLock),
+                settings.buffer_io_locks ? stats : nullptr,
+                {.size = size(), .as_class = true, .lazy = true}),
+      content_locks_(kBufferContentLock, settings.DesignOf(kBufferContentLock),
+                     stats, {.size = size(), .as_class = true, .lazy = true}),
+      sync_queue_lock_(kCheckpointerCommLock,
+                       settings.DesignOf(kCheckpointerCommLock), stats),
+      entries_(size(), "buffer table"),
+      // A multiple of the partitions, so that a bucket lies in one of them.
+      buckets_(std::bit_ceil(std::clamp(size(), partitions_, size_t{1} << 24)),
                "buffer table") {
-  const size_t ready = std::min(options.buffers, options.expected_pages);
+  const size_t ready = std::min(size(), expected_pages);
   io_locks_.BuildUpTo(ready);
   content_locks_.BuildUpTo(ready);
-  descriptors_.Prefault(ready);
+  built_ = ready;
+  headers_.Prefault(ready);
   entries_.Prefault(ready);
   buckets_.Prefault(buckets_.size());
-  P::Label(&first_free_, kCacheLine, "clock hand");
 }
 
 template <Platform P>
@@ -60,43 +69,64 @@ void BufferPool<P>::Remap(Id id, uint64_t page) {
 }
 
 template <Platform P>
-typename BufferPool<P>::Id BufferPool<P>::NextCandidate() {
-  if (const Id id = first_free_.get(); id < descriptors_.size()) {
-    first_free_.set(id + 1);
-    io_locks_.BuildUpTo(id + 1);
-    content_locks_.BuildUpTo(id + 1);
-    return id;
+void BufferPool<P>::BuildLocksUpTo(size_t count) {
+  if (count <= built_) return;
+  constexpr size_t kAhead = 1024;  // So that nobody meets anybody here.
+  const std::lock_guard guard(build_lock_);
+  count = std::max(built_.load(), std::min(size(), count + kAhead));
+  io_locks_.BuildUpTo(count);
+  content_locks_.BuildUpTo(count);
+  built_ = count;
+}
+
+template <Platform P>
+std::vector<typename BufferPool<P>::Id> BufferPool<P>::MarkForCheckpoint(
+    bool sorted) {
+  const auto mark = [](BufferState& state) {
+    state.in_checkpoint = state.dirty;
+  };
+  std::vector<std::pair<uint64_t, Id>> marked;
+  for (Id id = 0; id < built_; ++id) {
+    if (headers_.Change(id, mark).dirty) {
+      marked.emplace_back(sorted ? entries_[id].page.get() : 0, id);
+    }
   }
-  const Id id = clock_hand_.get();
-  clock_hand_.set(id + 1 < descriptors_.size() ? id + 1 : 0);
-  return id;
+  std::sort(marked.begin(), marked.end());
+  std::vector<Id> ids;
+  ids.reserve(marked.size());
+  for (const auto& [page, id] : marked) ids.push_back(id);
+  return ids;
 }
 
 // Whoever gets the I/O lock first reads; the others find the page valid.
 template <Platform P>
-void BufferPool<P>::ReadIn(Id id) {
-  Descriptor& buffer = descriptors_[id];
+void BufferPool<P>::ReadIn(Id id, PageId page, Activity& activity) {
   const Hold io(io_locks_[id], kExclusive);
-  if (const std::lock_guard guard(buffer.header_lock); buffer.valid.get()) {
-    return;
-  }
-  if (device_ != nullptr) device_->Copy(kPageSize);
-  const std::lock_guard guard(buffer.header_lock);
-  buffer.valid.set(true);
+  if (headers_.Read(id).valid) return;
+  if (kernel_.Read(page)) ++activity.disk_reads;
+  headers_.Change(id, [](BufferState& state) { state.valid = true; });
 }
 
 template <Platform P>
 typename BufferPool<P>::Buffer BufferPool<P>::Backend::Read(PageId page) {
   std::optional<Id> id;
   {
-    const Hold hold(pool_.mapping_locks_[PartitionOf(page.Bits())], kShared);
+    const Hold hold(pool_.mapping_locks_[pool_.PartitionOf(page.Bits())],
+                    pool_.has_header_locks_ ? kShared : kExclusive);
     id = pool_.Find(page.Bits());
     // Pinned before the partition is released, or it could be evicted.
     if (id && Pin(*id)) return Buffer(this, *id);
   }
   if (!id) id = Allocate(page.Bits());
-  pool_.ReadIn(*id);
+  pool_.ReadIn(*id, page, activity_);
   return Buffer(this, *id);
+}
+
+template <Platform P>
+typename BufferPool<P>::Buffer BufferPool<P>::Backend::ReadNew(PageId page) {
+  pool_.kernel_.Append(page);
+  pool_.RequestSync();
+  return Read(page);
 }
 
 template <Platform P>
@@ -118,62 +148,64 @@ typename BufferPool<P>::Backend::PrivatePin& BufferPool<P>::Backend::PinOf(
 template <Platform P>
 bool BufferPool<P>::Backend::Pin(Id id) {
   if (PinOf(id).count++ > 0) return true;
-  Descriptor& buffer = pool_.descriptors_[id];
-  const std::lock_guard guard(buffer.header_lock);
-  buffer.pins.set(buffer.pins.get() + 1);
-  if (const uint8_t usage = buffer.usage.get(); usage < kMaxUsage) {
-    buffer.usage.set(static_cast<uint8_t>(usage + 1));
-  }
-  return buffer.valid.get();
+  const auto pin = [](BufferState& state) {
+    ++state.pins;
+    if (state.usage < BufferState::kMaxUsage) ++state.usage;
+  };
+  return pool_.headers_.Change(id, pin).valid;
 }
 
 template <Platform P>
 void BufferPool<P>::Backend::Unpin(Id id) {
   if (--PinOf(id).count > 0) return;
-  Descriptor& buffer = pool_.descriptors_[id];
-  const std::lock_guard guard(buffer.header_lock);
-  buffer.pins.set(buffer.pins.get() - 1);
+  std::optional<Hold<LockRef<P>>> hold;
+  if (!pool_.has_header_locks_) {
+    hold.emplace(
+        pool_.mapping_locks_[pool_.PartitionOf(pool_.entries_[id].page.get())],
+        kExclusive);
+  }
+  pool_.headers_.Change(id, [](BufferState& state) { --state.pins; });
 }
 
-// Ends, because there are more buffers than all the backends can pin.
+// `dirty` is cleared first, so that a hint set during the write is not lost.
 template <Platform P>
-typename BufferPool<P>::Id BufferPool<P>::Backend::PinVictim() {
-  const Hold hold(pool_.freelist_lock_[0], kExclusive);
-  for (;;) {
-    const Id id = pool_.NextCandidate();
-    Descriptor& buffer = pool_.descriptors_[id];
-    const std::lock_guard guard(buffer.header_lock);
-    if (buffer.pins.get() != 0) continue;
-    if (const uint8_t usage = buffer.usage.get(); usage > 0) {
-      buffer.usage.set(static_cast<uint8_t>(usage - 1));
-      continue;
-    }
-    buffer.pins.set(1);
-    PinOf(id).count = 1;
-    return id;
-  }
+bool BufferPool<P>::Backend::Write(Id id) {
+  const Hold io(pool_.io_locks_[id], kExclusive);
+  const auto clean = [](BufferState& state) {
+    state.dirty = state.in_checkpoint = false;
+  };
+  if (!pool_.headers_.Change(id, clean).dirty) return false;
+  if (const Lsn lsn = pool_.headers_.lsn(id).get(); lsn != 0)
+    pool_.flush_wal_(lsn);
+  pool_.kernel_.Write(PageId::FromBits(pool_.entries_[id].page.get()));
+  ++activity_.buffer_writes;
+  return true;
+}
+
+template <Platform P>
+BufferState BufferPool<P>::Backend::WriteIf(Id id,
+                                            bool (*wanted)(BufferState)) {
+  // This pin is no use of the page, and leaves its usage count alone.
+  BufferState found = pool_.headers_.Change(id, [&](BufferState& state) {
+    if (state.dirty && wanted(state)) ++state.pins;
+  });
+  found.dirty = found.dirty && wanted(found);
+  if (!found.dirty) return found;
+  PinOf(id).count = 1;
+  const Buffer pin(this, id);
+  const Hold content(pin.content(), kShared);
+  found.dirty = Write(id);
+  return found;
 }
 
 template <Platform P>
 bool BufferPool<P>::Backend::Clean(Id victim) {
-  Descriptor& buffer = pool_.descriptors_[victim];
-  if (!buffer.dirty.get()) return true;
+  if (!pool_.headers_.Peek(victim).dirty) return true;
   // Waiting could deadlock: we may hold a content lock that its holder wants.
   const LockRef<P> content = pool_.content_locks_[victim];
   if (!content.TryLock(kShared)) return false;
-  {
-    const Hold io(pool_.io_locks_[victim], kExclusive);
-    Lsn lsn = 0;
-    {
-      const std::lock_guard guard(buffer.header_lock);
-      buffer.dirty.set(false);
-      lsn = buffer.lsn.get();
-    }
-    if (lsn != 0 && pool_.flush_wal_) pool_.flush_wal_(lsn);
-    if (pool_.device_ != nullptr) pool_.device_->Copy(kPageSize);
-  }
+  if (Write(victim)) pool_.RequestSync();
   content.Unlock(kShared);
-  ++activity_.buffer_writes;
   return true;
 }
 
@@ -181,13 +213,15 @@ bool BufferPool<P>::Backend::Clean(Id victim) {
 template <Platform P>
 typename BufferPool<P>::Id BufferPool<P>::Backend::Allocate(uint64_t page) {
   for (;;) {
-    const Id victim = PinVictim();
+    const Id victim = pool_.sweep_.PinVictim();
+    PinOf(victim).count = 1;
     const Buffer victim_pin(this, victim);
+    pool_.BuildLocksUpTo(size_t{victim} + 1);
     if (!Clean(victim)) continue;
 
     const uint64_t old_page = pool_.entries_[victim].page.get();
-    const size_t ours = PartitionOf(page);
-    const size_t theirs = old_page != 0 ? PartitionOf(old_page) : ours;
+    const size_t ours = pool_.PartitionOf(page);
+    const size_t theirs = old_page != 0 ? pool_.PartitionOf(old_page) : ours;
     const Hold lower(pool_.mapping_locks_[std::min(ours, theirs)], kExclusive);
     std::optional<Hold<LockRef<P>>> upper;
     if (ours != theirs) {
@@ -197,14 +231,15 @@ typename BufferPool<P>::Id BufferPool<P>::Backend::Allocate(uint64_t page) {
       Pin(*loaded);
       return *loaded;
     }
-    Descriptor& buffer = pool_.descriptors_[victim];
-    {
-      const std::lock_guard guard(buffer.header_lock);
-      if (buffer.pins.get() != 1 || buffer.dirty.get()) continue;
-      buffer.valid.set(false);
-      buffer.usage.set(1);
-      buffer.lsn.set(0);
-    }
+    const auto is_ours = [](BufferState state) {
+      return state.pins == 1 && !state.dirty;
+    };
+    const auto take = [&](BufferState& state) {
+      if (!is_ours(state)) return;
+      state.valid = false;
+      state.usage = 1;
+    };
+    if (!is_ours(pool_.headers_.Change(victim, take))) continue;
     pool_.Remap(victim, page);
     Pin(victim);
     ++activity_.buffer_misses;
@@ -217,25 +252,21 @@ bool BufferPool<P>::Buffer::TryLockForCleanup() const {
   if (owner_->PinOf(id_).count != 1 || !content().TryLock(kExclusive)) {
     return false;
   }
-  Descriptor& buffer = owner_->pool_.descriptors_[id_];
-  if (const std::lock_guard guard(buffer.header_lock); buffer.pins.get() == 1) {
-    return true;
-  }
+  if (owner_->pool_.headers_.Read(id_).pins == 1) return true;
   content().Unlock(kExclusive);
   return false;
 }
 
 template <Platform P>
 void BufferPool<P>::Buffer::MarkDirty(Lsn lsn) const {
-  Descriptor& buffer = owner_->pool_.descriptors_[id_];
-  const std::lock_guard guard(buffer.header_lock);
-  buffer.dirty.set(true);
-  if (lsn != 0) buffer.lsn.set(lsn);
+  const BufferHeaders<P>& headers = owner_->pool_.headers_;
+  headers.Change(id_, [](BufferState& state) { state.dirty = true; });
+  if (lsn != 0) headers.lsn(id_).set(lsn);
 }
 
 template <Platform P>
 void BufferPool<P>::Buffer::MarkHinted() const {
-  if (!owner_->pool_.descriptors_[id_].dirty.get()) MarkDirty(0);
+  if (!owner_->pool_.headers_.Peek(id_).dirty) MarkDirty(0);
 }
 
 template class BufferPool<ThisPlatform>;

@@ -1,5 +1,5 @@
-// Shared buffers, as in July 2011: which page has which buffer, who has it
-// pinned, and its locks. The pages' contents stay with their tables.
+// Shared buffers: which page has which buffer, who has it pinned, and its
+// locks. The pages' contents stay with their tables.
 //
 // A backend that misses cannot hold its partition's lock while it finds and
 // cleans a victim. Meanwhile another may load the same page, or pin or dirty
@@ -10,15 +10,20 @@
 #define LWSIM_LIB_ENGINE_BUFFER_POOL_H_
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "engine/activity.h"
+#include "engine/buffer_headers.h"
+#include "engine/clock_sweep.h"
+#include "engine/kernel_cache.h"
 #include "engine/page.h"
+#include "engine/server_settings.h"
 #include "locks/lock_array.h"
-#include "lwsim/device.h"
 #include "lwsim/locks/spin_lock.h"
 #include "lwsim/xid.h"
 #include "platform/memory.h"
@@ -31,21 +36,8 @@ inline constexpr size_t kMaxPinsPerBackend = 8;
 template <Platform P>
 class BufferPool {
  public:
-  using Id = uint32_t;
+  using Id = BufferId;
   class Backend;
-
-  struct Options {
-    size_t buffers;
-    // So many are made ready at once; the rest, when first used.
-    size_t expected_pages = 0;
-    LockDesign freelist_lock = {};
-    LockDesign mapping_lock = {};
-    LockDesign io_lock = {};
-    LockDesign content_lock = {};
-    LockStats* stats = nullptr;
-    Device<P>* device = nullptr;
-    std::function<void(Lsn)> flush_wal = {};
-  };
 
   // A pin: the page keeps its buffer for as long as this lives.
   class Buffer {
@@ -87,6 +79,12 @@ class BufferPool {
         : pool_(pool), activity_(activity) {}
 
     Buffer Read(PageId page);
+    // For a page that is being added to its relation.
+    Buffer ReadNew(PageId page);
+
+    // For background processes: writes the buffer if it is dirty and `wanted`
+    // accepts its state. Returns that state, with `dirty` only if it wrote.
+    BufferState WriteIf(Id id, bool (*wanted)(BufferState));
 
    private:
     friend Buffer;
@@ -100,7 +98,8 @@ class BufferPool {
     // Returns whether the buffer's contents are valid.
     bool Pin(Id id);
     void Unpin(Id id);
-    Id PinVictim();
+    // Requires a pin and the content lock. Returns whether it was still dirty.
+    bool Write(Id id);
     bool Clean(Id victim);
     Id Allocate(uint64_t page);
 
@@ -109,29 +108,29 @@ class BufferPool {
     std::array<PrivatePin, kMaxPinsPerBackend> pins_;
   };
 
-  explicit BufferPool(const Options& options);
+  // `expected_pages` buffers are made ready at once; the rest, when first used.
+  BufferPool(const ServerSettings& settings, size_t expected_pages,
+             LockStats* stats, KernelCache<P>& kernel,
+             std::function<void(Lsn)> flush_wal);
+
+  size_t size() const { return headers_.size(); }
+  ClockSweep<P>& sweep() { return sweep_; }
+
+  // Sets in_checkpoint on the dirty buffers, and returns them, in the order of
+  // their pages if `sorted`.
+  std::vector<Id> MarkForCheckpoint(bool sorted);
 
  private:
-  static constexpr size_t kPartitions = 16;
-  static constexpr uint8_t kMaxUsage = 5;
-
-  struct alignas(kCacheLine) Descriptor {
-    SpinLock<P> header_lock;  // Guards the rest.
-    Plain<P, uint8_t> usage;
-    Plain<P, bool> valid;
-    Racy<P, bool> dirty;
-    Plain<P, uint32_t> pins;
-    Plain<P, Lsn> lsn;
-  };
-
   // A buffer's entry in the mapping table, under its partition's lock. A link
   // is an id plus one, or 0.
   struct Entry {
-    Plain<P, uint64_t> page;  // PageId::Bits, or 0.
+    Racy<P, uint64_t> page;  // PageId::Bits, or 0. A checkpoint sorts by it.
     Plain<P, Id> next;
   };
 
-  static size_t PartitionOf(uint64_t page) { return Mix(page) % kPartitions; }
+  size_t PartitionOf(uint64_t page) const {
+    return Mix(page) & (partitions_ - 1);
+  }
   Plain<P, Id>& BucketOf(uint64_t page) const {
     return buckets_[Mix(page) & (buckets_.size() - 1)];
   }
@@ -139,23 +138,28 @@ class BufferPool {
   // These require the partitions' locks.
   std::optional<Id> Find(uint64_t page) const;
   void Remap(Id id, uint64_t page);
-  // Requires BufFreelistLock.
-  Id NextCandidate();
-  void ReadIn(Id id);
+  void BuildLocksUpTo(size_t count);
+  void ReadIn(Id id, PageId page, Activity& activity);
+  // Tells the checkpointer of a file that a backend has written.
+  void RequestSync() const { const Hold hold(sync_queue_lock_[0], kExclusive); }
 
-  Device<P>* const device_;
+  KernelCache<P>& kernel_;
   const std::function<void(Lsn)> flush_wal_;
-  const LockArray<P> freelist_lock_;
+  const size_t partitions_;  // A power of two.
+  // Before 8.1 one exclusive lock covered the table and every header.
+  const bool has_header_locks_;
+  const BufferHeaders<P> headers_;
+  ClockSweep<P> sweep_;
   const LockArray<P> mapping_locks_;
   LockArray<P> io_locks_;
   LockArray<P> content_locks_;
-  ZeroedArray<P, Descriptor> descriptors_;
+  const LockArray<P> sync_queue_lock_;
   ZeroedArray<P, Entry> entries_;
   ZeroedArray<P, Plain<P, Id>> buckets_;
 
-  // BufFreelistLock. The free list is the buffers from first_free_ on.
-  alignas(kCacheLine) Plain<P, Id> first_free_;
-  Plain<P, Id> clock_hand_;
+  // The buffers whose locks exist, which include all that have been used.
+  std::atomic<size_t> built_{0};
+  alignas(kCacheLine) SpinLock<P> build_lock_;
 };
 
 template <Platform P>

@@ -25,9 +25,19 @@ absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::Create(
   LWSIM_RETURN_IF_ERROR(internal::CheckRange(
       "page_copy_cost in ns", options.page_copy_cost.count(), 0, kMinute));
   LWSIM_RETURN_IF_ERROR(
+      internal::CheckRange("seek in ns", options.seek.count(), 0, kMinute));
+  LWSIM_RETURN_IF_ERROR(
       internal::CheckRange("bytes_per_second", options.bytes_per_second, 1,
                            std::numeric_limits<int64_t>::max()));
   return std::unique_ptr<Device>(new Device(options));
+}
+
+template <Platform P>
+absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::CreateOnSameDisk(
+    const DeviceOptions& options) const {
+  absl::StatusOr<std::unique_ptr<Device>> device = Create(options);
+  if (device.ok()) (*device)->state_ = state_;
+  return device;
 }
 
 template <Platform P>
@@ -46,8 +56,14 @@ void Device<P>::Copy(uint64_t bytes) {
 
 template <Platform P>
 void Device<P>::Sync(uint64_t bytes) {
+  P::Sleep(Submit(bytes, 0));
+}
+
+template <Platform P>
+std::chrono::nanoseconds Device<P>::Submit(uint64_t bytes, uint64_t seeks) {
   const int64_t service_ns =
       options_.latency.count() +
+      options_.seek.count() * static_cast<int64_t>(seeks) +
       static_cast<int64_t>(1e9 * static_cast<double>(bytes) /
                            static_cast<double>(options_.bytes_per_second));
   const int64_t now = P::Now().count();
@@ -57,7 +73,7 @@ void Device<P>::Sync(uint64_t bytes) {
     done = std::max(busy_until, now) + service_ns;
   } while (!state_->busy_until_ns.compare_exchange_weak(
       busy_until, done, std::memory_order_relaxed));
-  P::Sleep(std::chrono::nanoseconds(done - now));
+  return std::chrono::nanoseconds(done - now);
 }
 
 template class Device<internal::ThisPlatform>;

@@ -36,8 +36,10 @@ typename Heap<P>::ChainResult Heap<P>::SearchChain(Backend<P>& backend,
                                                    Tid root, Reader reader) {
   const HeapPage<P> page = PageAt(root.block);
   const Hold hold(buffer.content(), kShared);
-  Visibility<P> visibility(backend, buffer, page);
-  ChainResult result = {.row = std::nullopt, .all_dead = true};
+  Visibility<P> visibility(backend, buffer, page, shape_.logged);
+  // Without HOT, as in 7.2, index entries are never killed either.
+  ChainResult result = {.row = std::nullopt,
+                        .all_dead = backend.settings().hot};
   LineNumber number = root.line;
   if (const Line line = page.line(number).get();
       line.state == Line::kRedirect) {
@@ -55,9 +57,7 @@ typename Heap<P>::ChainResult Heap<P>::SearchChain(Backend<P>& backend,
                                     : visibility.IsVisibleDirty(number)) {
       return {Row{{root.block, number}, version.balance.get()}};
     }
-    // In 2011 this asks CLOG all over again.
-    result.all_dead =
-        result.all_dead && visibility.LivenessOf(number) == Liveness::kDead;
+    result.all_dead = result.all_dead && visibility.IsDeadToAll(number);
     if (!line.hot_updated) break;
     previous_xmax = version.xmax.get();
     number = shape_.layout.Unpack(version.next.get()).line;
@@ -71,7 +71,7 @@ std::optional<Row> Heap<P>::ScanPage(Backend<P>& backend,
                                      Key key) {
   const HeapPage<P> page = PageAt(block);
   const Hold hold(buffer.content(), kShared);
-  Visibility<P> visibility(backend, buffer, page);
+  Visibility<P> visibility(backend, buffer, page, shape_.logged);
   std::optional<Row> row;
   for (LineNumber number = 0, end = page.header().lines.get(); number < end;
        ++number) {

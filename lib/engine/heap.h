@@ -30,7 +30,7 @@ struct Row {
   Balance balance = 0;
 };
 
-// A table of row versions, with HOT chains, as in July 2011. It starts freshly
+// A table of row versions, with HOT chains. It starts freshly
 // loaded and vacuumed: rows in key order, with balance 0 and every hint set.
 //
 // heap.cc reads it, heap_prune.cc prunes it and heap_update.cc changes it.

@@ -19,11 +19,11 @@ template <Platform P>
 class Pruner {
  public:
   Pruner(Backend<P>& backend, const Buffer<P>& buffer, HeapPage<P> page,
-         const HeapLayout& layout)
+         const TableShape& shape)
       : backend_(backend),
         page_(page),
-        layout_(layout),
-        visibility_(backend, buffer, page) {}
+        layout_(shape.layout),
+        visibility_(backend, buffer, page, shape.logged) {}
 
   // Returns the bytes that describe the changes, or 0 if there are none.
   size_t Prune() {
@@ -139,19 +139,18 @@ class Pruner {
 template <Platform P>
 void Heap<P>::MaybePrune(Backend<P>& backend, const Buffer<P>& buffer,
                          Block block) {
+  if (!backend.settings().hot) return;
   const HeapPage<P> page = PageAt(block);
   const auto is_crowded = [&] {
     return page.header().full.get() || page.FreeBytes() < kPageSize / 10;
   };
   const Xid oldest_deleter = page.header().oldest_deleter.get();
-  if (oldest_deleter == kInvalidXid ||
-      !XidPrecedes(oldest_deleter, backend.snapshot().global_xmin) ||
+  if (oldest_deleter == kInvalidXid || !backend.IsRemovable(oldest_deleter) ||
       !is_crowded() || !buffer.TryLockForCleanup()) {
     return;
   }
   if (is_crowded()) {
-    const size_t bytes =
-        Pruner<P>(backend, buffer, page, shape_.layout).Prune();
+    const size_t bytes = Pruner<P>(backend, buffer, page, shape_).Prune();
     if (bytes > 0) {
       LogChange(backend, buffer, block, kPruneRecord, bytes);
       ++backend.activity().prunes;

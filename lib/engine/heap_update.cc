@@ -17,6 +17,11 @@ namespace lwsim::internal {
 template <Platform P>
 absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Update(
     Backend<P>& backend, Tid tid, Key key, Balance delta, Block& target) {
+  if (backend.settings().refetch_for_update) {
+    // The scan's row has only the key, and the new one needs every column.
+    const Buffer<P> buffer = relation_.Read(backend, tid.block);
+    const Hold hold(buffer.content(), kShared);
+  }
   LWSIM_RETURN_IF_ERROR(backend.AssignXid());
   for (;;) {
     std::optional<Successor> successor;
@@ -30,6 +35,7 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Update(
       const Hold hold(buffer.content(), kExclusive);
       successor = Claim(backend, buffer, tid);
       if (!successor) {
+        backend.HoldBackMultiXacts();
         ClearAllVisible(backend, tid.block, map);
         return Replace(backend, buffer, tid, key, delta, target);
       }
@@ -50,7 +56,7 @@ typename Heap<P>::Successor Heap<P>::SuccessorOf(Tid tid) const {
 template <Platform P>
 std::optional<typename Heap<P>::Successor> Heap<P>::Claim(
     Backend<P>& backend, const Buffer<P>& buffer, Tid tid) {
-  Visibility<P> visibility(backend, buffer, PageAt(tid.block));
+  Visibility<P> visibility(backend, buffer, PageAt(tid.block), shape_.logged);
   const auto examine = [&] {
     return visibility.Inserter(tid.line) == Fate::kCommitted
                ? visibility.Replacer(tid.line)
@@ -93,7 +99,7 @@ absl::StatusOr<Tid> Heap<P>::LockNewest(Backend<P>& backend, Successor next) {
         return absl::InternalError(absl::StrCat(
             "a row of ", std::string(shape_.name), " was lost in an update"));
       }
-      Visibility<P> visibility(backend, buffer, page);
+      Visibility<P> visibility(backend, buffer, page, shape_.logged);
       visibility.Inserter(tid.line);
       const Fate replacer = visibility.Replacer(tid.line);
       if (replacer == Fate::kCommitted) {
@@ -130,9 +136,10 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Replace(
   const HeapPage<P> page = PageAt(tid.block);
   const Xid xid = backend.xid();
   const bool stays = page.HasRoom();
+  const bool is_hot = stays && backend.settings().hot;
   Line line = page.line(tid.line).get();
   line.only_locked = false;
-  line.hot_updated = stays;
+  line.hot_updated = is_hot;
   page.line(tid.line).set(line);
   auto& old = page.version(line);
   // From here on the row is ours, even with the page unlocked.
@@ -147,13 +154,16 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Replace(
 
   if (stays) {
     const Tid added = {tid.block,
-                       page.Add({.heap_only = true}, xid, key, balance)};
+                       page.Add({.heap_only = is_hot}, xid, key, balance)};
     old.next.set(shape_.layout.Pack(added));
     LogChange(backend, buffer, tid.block, kUpdateRecord, row_bytes);
-    ++backend.activity().hot_updates;
-    return UpdateResult{added, false};
+    if (is_hot) ++backend.activity().hot_updates;
+    return UpdateResult{added, !is_hot};
   }
 
+  // Or the page could reach disk, while it is unlocked, with an unlogged xmax.
+  if (backend.settings().log_lock_before_move)
+    LogChange(backend, buffer, tid.block, kRowLockRecord, 0);
   buffer.content().Unlock(kExclusive);
   const typename Relation<P>::Companion companion = {tid.block, buffer};
   const auto place =

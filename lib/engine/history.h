@@ -16,7 +16,7 @@ template <Platform P>
 class History {
  public:
   History(RelationId id, bool logged)
-      : relation_("pgbench_history", id, logged, 0, Block{1} << 26),
+      : relation_("pgbench_history", id, logged, 0, kMaxBlocks),
         pages_(relation_.max_blocks(), "pgbench_history") {}
 
   void Open(Backend<P>& backend) const {

@@ -80,7 +80,12 @@ typename Index<P>::Scan Index<P>::BeginScan(Backend<P>& backend, Key key) {
 }
 
 template <Platform P>
-void Index<P>::EndScan(const Scan& scan) {
+void Index<P>::EndScan(const Backend<P>& backend, const Scan& scan) {
+  if (!backend.settings().index_relock &&
+      std::none_of(scan.entries.begin(), scan.entries.end(),
+                   [](const Entry& entry) { return entry.is_dead; })) {
+    return;
+  }
   const Hold hold(scan.leaf.content(), kShared);
   KillMarked(scan);
 }

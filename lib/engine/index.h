@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -45,11 +46,14 @@ class Index {
   explicit Index(Heap<P>& heap);
 
   RelationId id() const { return id_; }
+  Block blocks() const {
+    return std::accumulate(level_sizes_.begin(), level_sizes_.end(), Block{1});
+  }
 
   Scan BeginScan(Backend<P>& backend, Key key);
-  // Locks the leaf again to look for more, and kills the entries that the
-  // caller has marked dead, so that later scans skip them.
-  void EndScan(const Scan& scan);
+  // Kills the entries that the caller has marked dead, so that later scans skip
+  // them. Until 9.5 it locks the leaf again even if there are none.
+  void EndScan(const Backend<P>& backend, const Scan& scan);
 
   // Checks that no other version of the key is live.
   absl::Status Insert(Backend<P>& backend, Key key, Tid tid);

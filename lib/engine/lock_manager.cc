@@ -1,5 +1,6 @@
 #include "engine/lock_manager.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -8,16 +9,19 @@
 namespace lwsim::internal {
 
 template <Platform P>
-LockManager<P>::LockManager(size_t max_backends,
-                            const LockDesign& partition_lock,
-                            const LockDesign& fast_path_lock, LockStats* stats)
-    : partition_locks_(kLockManagerLock, partition_lock, stats,
-                       {.size = kPartitions}),
-      fast_path_locks_(kFastPathLock, fast_path_lock, stats,
+LockManager<P>::LockManager(const ServerSettings& settings, size_t max_backends,
+                            LockStats* stats)
+    : fast_path_(settings.fast_path),
+      partitions_(static_cast<size_t>(settings.lock_partitions)),
+      partition_locks_(kLockManagerLock, settings.DesignOf(kLockManagerLock),
+                       stats, {.size = partitions_}),
+      fast_path_locks_(kFastPathLock, settings.DesignOf(kFastPathLock), stats,
                        {.size = max_backends, .as_class = true}),
       // A multiple of the partitions, so that a bucket lies in one of them.
-      buckets_(std::bit_ceil(max_backends) * kPartitions, "lock table"),
-      owners_(max_backends, "lock table") {}
+      buckets_(std::bit_ceil(max_backends) * std::max<size_t>(partitions_, 16),
+               "lock table"),
+      owners_(max_backends, "lock table"),
+      relation_locks_(kMaxRelations, "lock table") {}
 
 template <Platform P>
 bool LockManager<P>::Enqueue(Request& request) {
@@ -71,7 +75,8 @@ bool LockManager<P>::Backend::Acquire(LockPurpose purpose, uint64_t object) {
   tags_[static_cast<size_t>(purpose)] = tag;
   Request& request = shared_.requests[static_cast<size_t>(purpose)];
   {
-    const Hold hold(manager_.partition_locks_[PartitionOf(tag)], kExclusive);
+    const Hold hold(manager_.partition_locks_[manager_.PartitionOf(tag)],
+                    kExclusive);
     request.tag.set(tag);
     request.shared.set(shared);
     if (manager_.Enqueue(request)) return false;
@@ -85,8 +90,19 @@ template <Platform P>
 void LockManager<P>::Backend::Release(LockPurpose purpose) {
   const auto index = static_cast<size_t>(purpose);
   const uint64_t tag = std::exchange(tags_[index], kNotHeld);
-  const Hold hold(manager_.partition_locks_[PartitionOf(tag)], kExclusive);
+  const Hold hold(manager_.partition_locks_[manager_.PartitionOf(tag)],
+                  kExclusive);
   manager_.DequeueAndGrant(shared_.requests[index]);
+}
+
+template <Platform P>
+void LockManager<P>::Backend::LockVirtualXid(uint64_t virtual_xid) {
+  if (manager_.fast_path_ != FastPath::kAll) {
+    Acquire(LockPurpose::kVirtualXid, virtual_xid);
+    return;
+  }
+  const Hold hold(fast_path_lock_, kExclusive);
+  shared_.fast_path_virtual_xid.set(virtual_xid);
 }
 
 template <Platform P>
@@ -95,26 +111,58 @@ bool LockManager<P>::Backend::LockRelation(RelationId relation,
   const uint64_t bit = uint64_t{1} << (2 * relation + static_cast<int>(access));
   if ((relations_ & bit) != 0) return false;
   relations_ |= bit;
-  const Hold hold(fast_path_lock_, kExclusive);
-  shared_.fast_path_slots.set(relations_);
+  if (manager_.fast_path_ == FastPath::kOff) {
+    const Hold hold(
+        manager_.partition_locks_[manager_.PartitionOfRelation(relation)],
+        kExclusive);
+    auto& holders = manager_.relation_locks_[relation].holders;
+    holders.set(holders.get() + 1);
+  } else {
+    const Hold hold(fast_path_lock_, kExclusive);
+    shared_.fast_path_slots.set(relations_);
+  }
   return true;
 }
 
 template <Platform P>
+void LockManager<P>::Backend::ReleaseRelationsIn(size_t partition) {
+  for (size_t relation = 0; relations_ >> 2 * relation != 0; ++relation) {
+    const uint64_t held = relations_ & uint64_t{3} << 2 * relation;
+    if (held == 0 || manager_.PartitionOfRelation(relation) != partition)
+      continue;
+    relations_ -= held;
+    auto& holders = manager_.relation_locks_[relation].holders;
+    holders.set(holders.get() - std::popcount(held));
+  }
+}
+
+template <Platform P>
 void LockManager<P>::Backend::ReleaseAll() {
-  if (std::exchange(relations_, 0) != 0) {
+  if (manager_.fast_path_ == FastPath::kAll) {
+    const Hold hold(fast_path_lock_, kExclusive);
+    shared_.fast_path_virtual_xid.set(0);
+  }
+  if (manager_.fast_path_ != FastPath::kOff &&
+      std::exchange(relations_, 0) != 0) {
     const Hold hold(fast_path_lock_, kExclusive);
     shared_.fast_path_slots.set(0);
   }
-  for (size_t first = 0; first < tags_.size(); ++first) {
-    if (tags_[first] == kNotHeld) continue;
-    const size_t partition = PartitionOf(tags_[first]);
+  const auto release_in = [&](size_t partition) {
     const Hold hold(manager_.partition_locks_[partition], kExclusive);
-    for (size_t i = first; i < tags_.size(); ++i) {
-      if (tags_[i] == kNotHeld || PartitionOf(tags_[i]) != partition) continue;
+    for (size_t i = 0; i < tags_.size(); ++i) {
+      if (tags_[i] == kNotHeld || manager_.PartitionOf(tags_[i]) != partition)
+        continue;
       tags_[i] = kNotHeld;
       manager_.DequeueAndGrant(shared_.requests[i]);
     }
+    ReleaseRelationsIn(partition);
+  };
+  for (const uint64_t tag : tags_) {
+    if (tag != kNotHeld) release_in(manager_.PartitionOf(tag));
+  }
+  while (relations_ != 0) {
+    release_in(manager_.PartitionOfRelation(
+        static_cast<size_t>(std::countr_zero(relations_) / 2)));
   }
 }
 

@@ -13,6 +13,7 @@
 #include <cstdint>
 
 #include "engine/page.h"
+#include "engine/server_settings.h"
 #include "locks/lock_array.h"
 #include "platform/memory.h"
 
@@ -43,8 +44,11 @@ class LockManager {
     bool Acquire(LockPurpose purpose, uint64_t object);
     void Release(LockPurpose purpose);
 
-    // Through the fast path. Returns false, and takes no LWLock, if the
-    // transaction has that lock already.
+    // Nobody else ever wants this lock, so from 9.2 it has a fast path too.
+    void LockVirtualXid(uint64_t virtual_xid);
+
+    // Returns false, and takes no LWLock, if the transaction has that lock
+    // already.
     bool LockRelation(RelationId relation, RelationAccess access);
 
     // Visits each partition in which it holds anything, once.
@@ -53,19 +57,20 @@ class LockManager {
    private:
     static constexpr uint64_t kNotHeld = 0;
 
+    // Without the fast path. Requires the relation's partition's lock.
+    void ReleaseRelationsIn(size_t partition);
+
     LockManager& manager_;
     Owner& shared_;
     const LockRef<P> fast_path_lock_;
     std::array<uint64_t, 5> tags_{};  // By purpose.
-    uint64_t relations_ = 0;
+    uint64_t relations_ = 0;          // Two bits for each, by RelationAccess.
   };
 
-  LockManager(size_t max_backends, const LockDesign& partition_lock,
-              const LockDesign& fast_path_lock, LockStats* stats);
+  LockManager(const ServerSettings& settings, size_t max_backends,
+              LockStats* stats);
 
  private:
-  static constexpr size_t kPartitions = 16;
-
   // Guarded by the lock of the tag's partition.
   struct Request {
     Plain<P, uint64_t> tag;
@@ -77,10 +82,22 @@ class LockManager {
   struct alignas(kCacheLine) Owner {
     std::array<Request, 5> requests;  // By purpose.
     Plain<P, uint64_t> fast_path_slots;
+    Plain<P, uint64_t> fast_path_virtual_xid;
     typename P::Semaphore granted;
   };
 
-  static size_t PartitionOf(uint64_t tag) { return Mix(tag) % kPartitions; }
+  // A relation's entry in the shared table. Its weak locks never conflict, so
+  // they are only counted.
+  struct alignas(kCacheLine) RelationLock {
+    Plain<P, int> holders;
+  };
+
+  size_t PartitionOf(uint64_t tag) const {
+    return Mix(tag) & (partitions_ - 1);
+  }
+  size_t PartitionOfRelation(size_t relation) const {
+    return PartitionOf(relation << 8);
+  }
   Plain<P, Request*>& BucketOf(uint64_t tag) const {
     return buckets_[Mix(tag) & (buckets_.size() - 1)];
   }
@@ -89,10 +106,13 @@ class LockManager {
   bool Enqueue(Request& request);
   void DequeueAndGrant(Request& request);
 
+  const FastPath fast_path_;
+  const size_t partitions_;  // A power of two.
   const LockArray<P> partition_locks_;
   const LockArray<P> fast_path_locks_;
   const ObjectArray<P, Plain<P, Request*>> buckets_;
   const ObjectArray<P, Owner> owners_;
+  const ObjectArray<P, RelationLock> relation_locks_;
 };
 
 }  // namespace lwsim::internal

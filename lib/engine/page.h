@@ -16,7 +16,10 @@ inline constexpr size_t kLinePointerBytes = 4;
 using Block = uint32_t;
 inline constexpr Block kNoBlock = ~Block{0};
 
+inline constexpr Block kMaxBlocks = Block{1} << 26;  // In one relation.
+
 using RelationId = uint16_t;
+inline constexpr RelationId kMaxRelations = 8;  // Their ids are below it.
 
 enum class Fork : uint16_t { kMain, kFreeSpaceMap, kVisibilityMap };
 
@@ -24,6 +27,11 @@ struct PageId {
   bool operator==(const PageId&) const = default;
   uint64_t Bits() const {
     return uint64_t{relation} << 48 | static_cast<uint64_t>(fork) << 32 | block;
+  }
+
+  static PageId FromBits(uint64_t bits) {
+    return {static_cast<RelationId>(bits >> 48),
+            static_cast<Fork>(bits >> 32 & 0xffff), static_cast<Block>(bits)};
   }
 
   RelationId relation = 0;  // 0: no page.

@@ -104,7 +104,7 @@ class Relation {
           name_ + " has grown to its limit of " + std::to_string(block) +
           " pages; there is no vacuum to reclaim them");
     }
-    Buffer<P> buffer = Read(backend, block);
+    Buffer<P> buffer = backend.ReadNew({id_, Fork::kMain, block});
     if (companion != nullptr) companion->buffer.content().Lock(kExclusive);
     buffer.content().Lock(kExclusive);
     blocks_.set(block + 1);

@@ -6,6 +6,8 @@
 
 #include "engine/buffer_pool.h"
 #include "engine/invalidation.h"
+#include "engine/kernel_cache.h"
+#include "engine/latch.h"
 #include "engine/lock_manager.h"
 #include "engine/server_settings.h"
 #include "engine/slru.h"
@@ -25,19 +27,28 @@ struct Server : InPlatformMemory<P> {
   Server(const ServerSettings& server_settings, int max_backends,
          size_t expected_pages);
 
-  // Moves the redo pointer and writes out CLOG and subtrans. Dirty data pages
-  // are not written.
-  void Checkpoint();
+  // Moves the redo pointer, and writes out CLOG and subtrans.
+  void BeginCheckpoint();
+  // Logs it. In between, the checkpointer writes and syncs the dirty buffers.
+  void EndCheckpoint();
+  // Without the buffers, for a past that is only fast-forwarded.
+  void Checkpoint() {
+    BeginCheckpoint();
+    EndCheckpoint();
+  }
 
   const ServerSettings settings;
   LockStats stats;
   const std::unique_ptr<Device<P>> wal_device;
   const std::unique_ptr<Device<P>> data_device;
+  KernelCache<P> kernel;
+  Latch<P> wal_writer_latch;
   const std::unique_ptr<WalBuffer<P>> wal;
   const std::unique_ptr<Clog<P>> clog;
   Slru<P> subtrans;
   const std::unique_ptr<ProcArray<P>> proc_array;
   InvalidationQueue<P> invalidations;
+  const LockArray<P> multixact_lock;
   LockManager<P> lock_manager;
   BufferPool<P> buffers;
 };

@@ -63,7 +63,7 @@ absl::Status Table<P>::Find(Backend<P>& backend, Plan plan, Key key, Use use) {
       entry.is_dead = found.all_dead;
       LWSIM_RETURN_IF_ERROR(use_once(found.row));
     }
-    index_.EndScan(scan);
+    index_.EndScan(backend, scan);
   }
   if (used) return absl::OkStatus();
   return absl::InternalError(absl::StrCat("a snapshot sees no row ", key + 1,

@@ -18,6 +18,7 @@ class Table {
   explicit Table(const TableShape& shape) : heap_(shape), index_(heap_) {}
 
   const Heap<P>& heap() const { return heap_; }
+  const Index<P>& index() const { return index_; }
 
   // Locks the table and its index, as parsing and planning do.
   void Open(Backend<P>& backend, RelationAccess access) const;

@@ -4,12 +4,28 @@
 
 namespace lwsim::internal {
 
+template <Platform P>
+bool Visibility<P>::MayHint(Lsn commit_lsn) {
+  const ServerSettings& settings = backend_.settings();
+  // A crash empties an unlogged table, and no page is written before its LSN
+  // is flushed.
+  if (!logged_ && settings.unlogged_hints) return true;
+  return backend_.IsFlushed(commit_lsn) ||
+         (settings.page_lsn_hints && page_.header().lsn.get() >= commit_lsn);
+}
+
+template <Platform P>
+bool Visibility<P>::IsRunning(Xid xid, Witness witness) {
+  return witness == Witness::kSnapshot ? backend_.snapshot().IsRunning(xid)
+                                       : backend_.IsInProgress(xid);
+}
+
 // An abort gets no hint: it ends the run, so nobody would profit.
 template <Platform P>
 Fate Visibility<P>::LookUpAndHint(Xid xid, LineNumber number, Hint hint) {
   const ClogEntry entry = backend_.LookUp(xid);
   if (entry.status != XidStatus::kCommitted) return Fate::kNone;
-  if (backend_.IsFlushed(entry.commit_lsn)) {
+  if (MayHint(entry.commit_lsn)) {
     Line line = page_.line(number).get();
     line.xmin_committed |= hint == Hint::kXmin;
     line.xmax_committed |= hint == Hint::kXmax;
@@ -23,23 +39,23 @@ Fate Visibility<P>::LookUpAndHint(Xid xid, LineNumber number, Hint hint) {
 }
 
 template <Platform P>
-Fate Visibility<P>::Inserter(LineNumber number) {
+Fate Visibility<P>::Inserter(LineNumber number, Witness witness) {
   const Line line = page_.line(number).get();
   if (line.xmin_committed) return Fate::kCommitted;
   const Xid xmin = page_.version(line).xmin.get();
   if (xmin == backend_.xid()) return Fate::kOurs;
-  if (backend_.IsInProgress(xmin)) return Fate::kRunning;
+  if (IsRunning(xmin, witness)) return Fate::kRunning;
   return LookUpAndHint(xmin, number, Hint::kXmin);
 }
 
 template <Platform P>
-Fate Visibility<P>::Replacer(LineNumber number) {
+Fate Visibility<P>::Replacer(LineNumber number, Witness witness) {
   const Line line = page_.line(number).get();
   if (line.xmax_committed) return Fate::kCommitted;
   const Xid xmax = page_.version(line).xmax.get();
   if (xmax == kInvalidXid) return Fate::kNone;
   if (xmax == backend_.xid()) return Fate::kOurs;
-  if (backend_.IsInProgress(xmax)) return Fate::kRunning;
+  if (IsRunning(xmax, witness)) return Fate::kRunning;
   return EndedReplacer(number);
 }
 
@@ -56,13 +72,16 @@ bool Visibility<P>::IsVisible(LineNumber number) {
   const Line line = page_.line(number).get();
   const auto& version = page_.version(line);
   const Snapshot& snapshot = backend_.snapshot();
-  const Fate inserter = Inserter(number);
+  const Witness witness = backend_.settings().visibility_by_snapshot
+                              ? Witness::kSnapshot
+                              : Witness::kProcArray;
+  const Fate inserter = Inserter(number, witness);
   if (inserter != Fate::kOurs && (inserter != Fate::kCommitted ||
                                   snapshot.IsRunning(version.xmin.get()))) {
     return false;
   }
   if (line.only_locked) return true;
-  const Fate replacer = Replacer(number);
+  const Fate replacer = Replacer(number, witness);
   if (replacer == Fate::kCommitted) {
     return snapshot.IsRunning(version.xmax.get());
   }
@@ -90,9 +109,17 @@ Liveness Visibility<P>::LivenessOf(LineNumber number) {
   const Fate replacer = Replacer(number);
   if (replacer == Fate::kNone) return Liveness::kLive;
   if (replacer != Fate::kCommitted) return Liveness::kBeingReplaced;
-  return XidPrecedes(xmax, backend_.snapshot().global_xmin)
-             ? Liveness::kDead
-             : Liveness::kRecentlyDead;
+  return backend_.IsRemovable(xmax) ? Liveness::kDead : Liveness::kRecentlyDead;
+}
+
+// In 2011 this asks CLOG all over again.
+template <Platform P>
+bool Visibility<P>::IsDeadToAll(LineNumber number) {
+  if (!backend_.settings().chain_walk_by_hints)
+    return LivenessOf(number) == Liveness::kDead;
+  const Line line = page_.line(number).get();
+  return line.xmin_committed && line.xmax_committed && !line.only_locked &&
+         backend_.IsRemovable(page_.version(line).xmax.get());
 }
 
 template class Visibility<ThisPlatform>;

@@ -11,6 +11,7 @@
 #include "platform/status_macros.h"
 #include "platform/text.h"
 #include "run/run_resolved.h"
+#include "run/setting_rules.h"
 
 namespace lwsim::internal {
 namespace {
@@ -119,7 +120,7 @@ absl::StatusOr<std::string> TestInEngine(const LockDesign& design) {
                             {"wal_buffers", "256kB"}}});
   if (!run.ok()) return run.status();
   for (const LockKind& kind : LockKinds()) {
-    if (!Unfitness(kind, design).empty()) continue;
+    if (!Unfitness(run->workload.settings, kind, design).empty()) continue;
     run->workload.settings.designs[kind.name] = design;
   }
   const absl::StatusOr<Result> result = RunResolved(*run, {});

@@ -66,16 +66,10 @@ absl::StatusOr<LockDesign> FindDesign(std::string_view name) {
   return UnknownName("lock design", name, names);
 }
 
-std::string Unfitness(const LockKind& kind, const LockDesign& design) {
-  // Pruning and eviction must not wait for a page.
-  if (kind.name != kBufferContentLock.name) return "";
-  const auto lacks = [&](const char* form) {
-    return std::string(kind.name) + " needs " + form + ", which " +
-           design.name() + " lacks";
-  };
+std::string_view MissingTryForm(const LockDesign& design, LockMode mode) {
   for (const LockOps& ops : DesignAccess::OpsOf(design)) {
-    if (ops.try_lock[kExclusive] == nullptr) return lacks("try_lock");
-    if (ops.try_lock[kShared] == nullptr) return lacks("try_lock_shared");
+    if (ops.try_lock[mode] == nullptr)
+      return mode == kShared ? "try_lock_shared" : "try_lock";
   }
   return "";
 }

@@ -52,8 +52,8 @@ std::vector<RegisteredDesign> RegisteredDesigns();
 // By name, in any letter case.
 absl::StatusOr<LockDesign> FindDesign(std::string_view name);
 
-// Why the design cannot be this lock, or "" if it can.
-std::string Unfitness(const LockKind& kind, const LockDesign& design);
+// The name of that mode's try_ form if the design lacks it, or else "".
+std::string_view MissingTryForm(const LockDesign& design, LockMode mode);
 
 }  // namespace lwsim::internal
 

@@ -9,6 +9,7 @@
 #include "locks/designs.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
+#include "run/setting_rules.h"
 #include "run/settings.h"
 #include "run/units.h"
 #include "sim/machine_file.h"
@@ -96,10 +97,6 @@ absl::StatusOr<size_t> Choose(std::string_view kind, std::string& name,
 }
 
 absl::Status ResolveNames(ResolvedRun& run) {
-  std::vector<std::string> servers;
-  for (const ServerVersion& one : kServerVersions)
-    servers.emplace_back(one.name);
-  LWSIM_RETURN_IF_ERROR(Choose("server", run.config.server, servers).status());
   const absl::StatusOr<size_t> protocol = Choose(
       "protocol", run.config.protocol, {"simple", "extended", "prepared"});
   if (protocol.ok()) run.workload.protocol = static_cast<Protocol>(*protocol);
@@ -144,12 +141,19 @@ SettingTexts DefaultsOn(const std::optional<Machine>& machine) {
           {"wal_device_latency", time(machine->wal_sync_ns)},
           {"wal_device_bandwidth", size(machine->wal_mb_per_second)},
           {"data_device_latency", time(machine->data_sync_ns)},
-          {"data_device_bandwidth", size(machine->data_mb_per_second)}};
+          {"data_device_bandwidth", size(machine->data_mb_per_second)},
+          {"data_device_seek", time(machine->data_seek_ns)},
+          {"one_disk", machine->one_disk != 0 ? "on" : "off"},
+          {"kernel_cache", size(machine->kernel_cache_mb)}};
 }
 
 absl::Status ResolveSettings(ResolvedRun& run) {
+  const absl::StatusOr<const ServerVersion*> version =
+      FindVersion(run.config.server);
+  if (!version.ok()) return version.status();
+  run.config.server = (*version)->name;
   absl::StatusOr<Settings> settings =
-      ParseSettings(run.config.settings, DefaultsOn(run.machine));
+      ParseSettings(run.config.settings, DefaultsOn(run.machine), **version);
   if (!settings.ok()) return settings.status();
   const auto needed = static_cast<int64_t>(
       kPageSize *
@@ -188,7 +192,9 @@ absl::Status ResolveLocks(ResolvedRun& run) {
     }
     if (kind == nullptr) {
       for_all = *design;
-    } else if (std::string why = Unfitness(*kind, *design); !why.empty()) {
+    } else if (std::string why =
+                   Unfitness(run.workload.settings, *kind, *design);
+               !why.empty()) {
       return absl::InvalidArgumentError(why);
     } else {
       designs[kind->name] = *design;
@@ -196,7 +202,9 @@ absl::Status ResolveLocks(ResolvedRun& run) {
   }
   for (const LockKind& kind : LockKinds()) {
     if (!for_all || designs.contains(kind.name)) continue;
-    if (const std::string why = Unfitness(kind, *for_all); !why.empty()) {
+    if (const std::string why =
+            Unfitness(run.workload.settings, kind, *for_all);
+        !why.empty()) {
       run.notes.push_back(why + ", so it keeps the server's own lock.");
     } else {
       designs[kind.name] = *for_all;

@@ -2,7 +2,6 @@
 #define LWSIM_LIB_RUN_OPTIONS_H_
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -11,14 +10,6 @@
 #include "workload/workload.h"
 
 namespace lwsim::internal {
-
-struct ServerVersion {
-  std::string_view name;
-  std::string_view description;
-};
-
-inline constexpr ServerVersion kServerVersions[] = {
-    {"pg2011", "9.2devel of July 2011, the server of Haas 2011"}};
 
 inline constexpr int64_t kDefaultTransactions = 10;
 

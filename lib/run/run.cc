@@ -8,6 +8,7 @@
 #include "platform/reservation.h"
 #include "platform/status_macros.h"
 #include "run/options.h"
+#include "run/row_waits.h"
 #include "run/run_resolved.h"
 #include "sim/simulation.h"
 #include "workload/driver.h"
@@ -94,6 +95,8 @@ absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
   }
   if (result.ok()) {
     result->config = run.config;
+    if (std::string note = RowWaitNote(*result); !note.empty())
+      result->notes.push_back(std::move(note));
     result->notes.insert(result->notes.end(), run.notes.begin(),
                          run.notes.end());
   } else if (absl::IsInternal(result.status())) {

@@ -3,17 +3,15 @@
 #ifndef LWSIM_LIB_RUN_SETTINGS_H_
 #define LWSIM_LIB_RUN_SETTINGS_H_
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "run/versions.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {
-
-using SettingTexts = std::map<std::string, std::string>;
 
 struct SettingInfo {
   std::string_view name;
@@ -24,10 +22,11 @@ struct SettingInfo {
 
 std::vector<SettingInfo> DescribeSettings();
 
-// The usual defaults, under `defaults`, under `given`. Names may be in any
-// letter case.
-absl::StatusOr<Settings> ParseSettings(const SettingTexts& given,
-                                       const SettingTexts& defaults = {});
+// The usual defaults, under the version's switches, under `defaults`, under
+// `given`. Names may be in any letter case.
+absl::StatusOr<Settings> ParseSettings(
+    const SettingTexts& given, const SettingTexts& defaults = {},
+    const ServerVersion& version = DefaultVersion());
 
 // Every setting, such that ParseSettings gives `settings` again.
 SettingTexts SpellOut(const Settings& settings);

@@ -42,6 +42,9 @@ constexpr Figure kFigures[] = {
     {"wal_mb_per_second", &Machine::wal_mb_per_second, nullptr, 0.1, 1e6},
     {"data_sync_ns", &Machine::data_sync_ns, nullptr, 0, 1e10},
     {"data_mb_per_second", &Machine::data_mb_per_second, nullptr, 0.1, 1e6},
+    {"data_seek_ns", &Machine::data_seek_ns, nullptr, 0, 1e9, false, true},
+    {"one_disk", &Machine::one_disk, nullptr, 0, 1, true, true},
+    {"kernel_cache_mb", &Machine::kernel_cache_mb, nullptr, 0, 1 << 20, true, true},
 };
 // clang-format on
 

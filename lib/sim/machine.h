@@ -67,6 +67,9 @@ struct Machine {
   double wal_mb_per_second = 0;
   double data_sync_ns = 0;
   double data_mb_per_second = 0;
+  double data_seek_ns = 0;
+  double one_disk = 0;
+  double kernel_cache_mb = 0;
 };
 
 struct Figure {
@@ -80,6 +83,7 @@ struct Figure {
   double least;
   double most;
   bool is_whole = false;
+  bool is_optional = false;  // Left out, it is 0.
 };
 
 std::span<const Figure> Figures();

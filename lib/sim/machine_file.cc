@@ -94,7 +94,8 @@ absl::Status ReadFigures(const Json& json, Machine& machine) {
     for (Fit& fit : machine.fits) fit.erase((*figure)->name);
   }
   for (const Figure& figure : Figures()) {
-    if (!json.contains("base") && !given.contains(&figure)) {
+    if (!json.contains("base") && !figure.is_optional &&
+        !given.contains(&figure)) {
       return Bad(figure.name,
                  "is missing from \"figures\", and there is no \"base\"");
     }

@@ -8,7 +8,7 @@
 #include "engine/backend.h"
 #include "lwsim/internal/random.h"
 #include "platform/status_macros.h"
-#include "workload/background.h"
+#include "workload/checkpointer.h"
 #include "workload/ledger.h"
 #include "workload/tables.h"
 
@@ -28,7 +28,7 @@ absl::StatusOr<Ledger> AgeAccounts(Server<P>& server, Table<P>& accounts,
   for (uint64_t& done = ledger.transactions_with_xid; done < count; ++done) {
     if (done % 1024 == 0) {
       server.wal->Connect().FlushInBackground();
-      if (HasFilledSegments(server, workload.settings)) server.Checkpoint();
+      if (FilledFraction(server, workload.settings) >= 1) server.Checkpoint();
       if (done % 32'768 == 0 && !go_on()) break;
     }
     backend.TakeSnapshot();

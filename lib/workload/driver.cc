@@ -1,7 +1,6 @@
 #include "workload/driver.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <memory>
 #include <vector>
@@ -10,8 +9,10 @@
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "stats/counter_table.h"
+#include "stats/timeline_recorder.h"
 #include "workload/aging.h"
 #include "workload/background.h"
+#include "workload/checkpointer.h"
 #include "workload/connection.h"
 #include "workload/schedule.h"
 #include "workload/self_check.h"
@@ -41,7 +42,11 @@ class Driver {
                  kHelpers),
         unfinished_(workload.clients),
         gate_(threads_),
-        start_gate_(workload.clients) {}
+        start_gate_(workload.clients),
+        latches_(kHelpers, "latches"),
+        timeline_(workload.clients) {
+    tables_->Preload(server_->kernel);
+  }
 
   absl::StatusOr<Result> Run() {
     LWSIM_RETURN_IF_ERROR(Age());
@@ -57,7 +62,14 @@ class Driver {
   }
 
  private:
-  enum Helper { kWalWriter, kCheckpointer, kMonitor, kHelpers };
+  enum Helper {
+    kWalWriter,
+    kCheckpointer,
+    kBackgroundWriter,
+    kKernelFlusher,
+    kMonitor,
+    kHelpers
+  };
 
   struct alignas(128) Client {
     Connection<P> connection;
@@ -92,7 +104,7 @@ class Driver {
     start_gate_.Pass([this] {
       if (on_start_ != nullptr) on_start_();
       wal_at_start_ = server_->wal->Positions().inserted;
-      checkpoints_at_start_ = checkpoints_.Get();
+      background_writes_at_start_ = background_writes_.Get();
       start_ = P::Now();
       started_ = true;
     });
@@ -124,7 +136,8 @@ class Driver {
     client.connection.Close();
     if (unfinished_.fetch_sub(1) == 1) {
       end_ = P::Now();
-      for (typename P::Semaphore& stop : stop_helper_) stop.Post();
+      server_->wal_writer_latch.Stop();
+      for (Latch<P>& latch : latches_) latch.Stop();
     }
   }
 
@@ -139,11 +152,12 @@ class Driver {
       const size_t script = schedule.NextScript();
       LWSIM_RETURN_IF_ERROR(
           session.RunTransaction(workload_.scripts[script].script));
-      if (hooks_.on_transaction) {
-        const nanoseconds now = P::Now();
-        hooks_.on_transaction({number, done.Get(), static_cast<int>(script),
-                               now - start_, now - due, began - due});
-      }
+      const nanoseconds now = P::Now();
+      const CompletedTransaction completed = {
+          number,       done.Get(), static_cast<int>(script),
+          now - start_, now - due,  began - due};
+      timeline_.Add(completed);
+      if (hooks_.on_transaction) hooks_.on_transaction(completed);
       done.Add(1);
     }
     return absl::OkStatus();
@@ -163,14 +177,18 @@ class Driver {
 
   void RunHelper(Helper helper) {
     P::Context().MarkAsBackground();
-    typename P::Semaphore& stop = stop_helper_[helper];
+    Latch<P>& latch = latches_[helper];
     if (helper == kWalWriter) {
-      RunWalWriter(*server_, settings_, stop);
+      RunWalWriter(*server_);
     } else if (helper == kCheckpointer) {
-      RunCheckpointer(*server_, settings_, stop, checkpoints_);
+      checkpoints_ = Checkpointer<P>(*server_, workload_, latch).Run();
+    } else if (helper == kBackgroundWriter) {
+      BackgroundWriter<P>(*server_, settings_).Run(latch, background_writes_);
+    } else if (helper == kKernelFlusher) {
+      RunKernelFlusher(*server_, latch);
     } else {
       // It wakes even with no hook, so that watching cannot change a result.
-      while (!stop.WaitFor(kTick) && ReportProgress()) {
+      while (latch.Rest(kTick) && ReportProgress()) {
       }
     }
   }
@@ -214,7 +232,12 @@ class Driver {
         seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
     result.activity["branches_pages"] =
         tables_->branches.heap().relation().blocks();
-    result.activity["checkpoints"] = checkpoints_.Get() - checkpoints_at_start_;
+    result.timeline = timeline_.Finish(end_ - start_);
+    result.timeline->checkpoints =
+        CheckpointsBetween(checkpoints_, start_, end_);
+    result.activity["checkpoints"] = result.timeline->checkpoints.size();
+    result.activity["background_writes"] =
+        background_writes_.Get() - background_writes_at_start_;
     result.activity["wal_bytes"] =
         server_->wal->Positions().inserted - wal_at_start_;
 
@@ -243,13 +266,15 @@ class Driver {
   std::atomic<bool> started_{false};  // Publishes start_ to the monitor.
   std::atomic<bool> stopping_{false};
   Gate<P> gate_;
-  Gate<P> start_gate_;  // Publishes start_ to the clients.
-  std::array<typename P::Semaphore, kHelpers> stop_helper_;
+  Gate<P> start_gate_;                      // Publishes start_ to the clients.
+  const ObjectArray<P, Latch<P>> latches_;  // The WAL writer's is the server's.
+  TimelineRecorder timeline_;
   nanoseconds start_{};
   nanoseconds end_{};
   Lsn wal_at_start_ = 0;
-  Counter checkpoints_;
-  uint64_t checkpoints_at_start_ = 0;
+  std::vector<CheckpointLog> checkpoints_;
+  Counter background_writes_;
+  uint64_t background_writes_at_start_ = 0;
   Ledger ledger_;
   bool interrupted_ = false;
 };

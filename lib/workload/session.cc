@@ -96,7 +96,8 @@ absl::Status Session<P>::SelectEach(Target& target) {
         [&] { target.table.Open(backend_, RelationAccess::kRead); },
         [&] {
           return target.table.Select(backend_, PlanFor(target), key).status();
-        }));
+        },
+        /*is_select=*/true));
   }
   return absl::OkStatus();
 }
@@ -118,7 +119,8 @@ absl::Status Session<P>::UpdateEach(Target& target, Balance delta) {
 // gives them one each. Half the statement's cost is theirs.
 template <Platform P>
 template <class Open, class Execute>
-absl::Status Session<P>::RunStatement(Open open, Execute execute) {
+absl::Status Session<P>::RunStatement(Open open, Execute execute,
+                                      bool is_select) {
   if (!std::exchange(statement_has_arrived_, false)) round_trip_();
   const std::chrono::nanoseconds cost = workload_.settings.statement_cost;
   LWSIM_RETURN_IF_ERROR(TakeSnapshot());
@@ -128,9 +130,11 @@ absl::Status Session<P>::RunStatement(Open open, Execute execute) {
     LWSIM_RETURN_IF_ERROR(TakeSnapshot());
   }
   P::Work(cost / 2);
-  backend_.ReleaseSnapshots();
 
-  LWSIM_RETURN_IF_ERROR(TakeSnapshot());
+  if (!is_select || !workload_.settings.select_reuses_snapshot) {
+    backend_.ReleaseSnapshots();
+    LWSIM_RETURN_IF_ERROR(TakeSnapshot());
+  }
   LWSIM_RETURN_IF_ERROR(execute());
   backend_.ReleaseSnapshots();
   P::Work(cost - cost / 2);

@@ -43,7 +43,7 @@ class Session {
   absl::Status SelectEach(Target& target);
   absl::Status UpdateEach(Target& target, Balance delta);
   template <class Open, class Execute>
-  absl::Status RunStatement(Open open, Execute execute);
+  absl::Status RunStatement(Open open, Execute execute, bool is_select = false);
   absl::Status TakeSnapshot();
 
   const Workload& workload_;

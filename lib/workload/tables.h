@@ -55,6 +55,17 @@ struct Tables : InPlatformMemory<P> {
         branches(schema.branches),
         history(Schema::kHistoryId, schema.accounts.logged) {}
 
+  // In pgbench's order, so that a small cache keeps the indexes.
+  void Preload(KernelCache<P>& kernel) const {
+    for (const Table<P>* table : {&accounts, &tellers, &branches}) {
+      kernel.Preload(table->heap().shape().id,
+                     table->heap().relation().blocks());
+    }
+    for (const Table<P>* table : {&accounts, &tellers, &branches}) {
+      kernel.Preload(table->index().id(), table->index().blocks());
+    }
+  }
+
   Table<P> accounts;
   Table<P> tellers;
   Table<P> branches;

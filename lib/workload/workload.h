@@ -15,9 +15,14 @@ namespace lwsim::internal {
 
 // The defaults, ranges and meanings are in run/settings.cc.
 struct Settings : ServerSettings {
-  std::chrono::nanoseconds wal_writer_delay{};
   std::chrono::nanoseconds checkpoint_timeout{};
   int64_t checkpoint_segments = 0;
+  int64_t checkpoint_completion_target = 0;  // In thousandths.
+  bool sorted_checkpoints = false;
+  std::chrono::nanoseconds bgwriter_delay{};
+  int64_t bgwriter_lru_maxpages = 0;
+  bool slru_background_clean = false;
+  bool select_reuses_snapshot = false;
 
   Plan branches_plan = Plan::kAuto;
   int64_t statement_repeats = 0;

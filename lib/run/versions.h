@@ -1,0 +1,36 @@
+// PostgreSQL versions, as named sets of switches.
+
+#ifndef LWSIM_LIB_RUN_VERSIONS_H_
+#define LWSIM_LIB_RUN_VERSIONS_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace lwsim::internal {
+
+using SettingTexts = std::map<std::string, std::string>;
+
+struct ServerVersion {
+  std::string name;
+  std::string description;
+  std::string lwlock;  // The name of a design.
+  // The limits of transaction_buffers=0, in pages.
+  int least_clog_slots;
+  int most_clog_slots;
+  SettingTexts switches;  // Where it differs from July 2011.
+};
+
+// Oldest first.
+const std::vector<ServerVersion>& ServerVersions();
+const ServerVersion& DefaultVersion();
+
+// In any letter case.
+absl::StatusOr<const ServerVersion*> FindVersion(std::string_view name);
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_LIB_RUN_VERSIONS_H_
