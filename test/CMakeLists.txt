@@ -43,7 +43,7 @@ endif()
 
 if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
   add_test(NAME Validate.WhatDoesNotDependOnTiming
-           COMMAND lwsim_main validate --quick pg2011)
+           COMMAND lwsim_main validate --quick pg2011 pg9.4 pg9.6 pg18)
   add_test(NAME Programs.BehaveAsAUserSeesThem
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh
                    $<TARGET_FILE_DIR:lwsim_main>)

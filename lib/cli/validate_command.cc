@@ -20,15 +20,22 @@ std::string Figure(double value) {
   return absl::StrFormat("%.*f", size >= 1000 ? 0 : size >= 10 ? 2 : 3, value);
 }
 
+std::string TargetOf(const Comparison& one) {
+  if (one.floor && one.ceiling)
+    return absl::StrFormat("%.3g to %.3g", *one.floor, *one.ceiling);
+  if (one.ceiling) return absl::StrFormat("< %.3g", *one.ceiling);
+  if (one.floor) return absl::StrFormat("> %.3g", *one.floor);
+  return one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
+                           : absl::StrCat(one.slack, " pts");
+}
+
 std::vector<std::string> RowOf(const Comparison& one) {
   const std::optional<double> error = one.Error();
   std::vector<std::string> row = {
       "  " + one.measure, one.basis, one.recorded ? Figure(*one.recorded) : "-",
       Figure(one.ours), error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-"};
   if (one.HasTarget()) {
-    row.push_back(one.ceiling         ? absl::StrCat("< ", *one.ceiling)
-                  : one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
-                                      : absl::StrCat(one.slack, " pts"));
+    row.push_back(TargetOf(one));
     row.emplace_back(one.Misses() ? "MISS" : "ok");
   }
   return row;
@@ -42,7 +49,7 @@ struct Score {
 
 std::string Tabulate(const ValidationCase& one, const CaseOutcome& outcome,
                      Score& score) {
-  if (outcome.comparisons.empty()) return "";
+  if (outcome.comparisons.empty() && outcome.table.empty()) return "";
   TextRows rows = {{"", "", "recorded", "ours", "error", "within"}};
   for (const Comparison& comparison : outcome.comparisons) {
     rows.push_back(RowOf(comparison));
@@ -51,7 +58,8 @@ std::string Tabulate(const ValidationCase& one, const CaseOutcome& outcome,
     score.faults += comparison.Misses() && comparison.is_repeatable ? 1 : 0;
   }
   return absl::StrCat(one.name, one.is_simulated ? " (simulated): " : ": ",
-                      outcome.command, "\n", FormatTable(rows, 2), "\n");
+                      outcome.command, "\n", outcome.table,
+                      rows.size() > 1 ? FormatTable(rows, 2) : "", "\n");
 }
 
 struct ValidateArguments {

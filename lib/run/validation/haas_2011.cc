@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <span>
 
 #include "absl/strings/str_cat.h"
 #include "run/command_line.h"
-#include "run/run_resolved.h"
+#include "run/validation/run_cache.h"
 
 namespace lwsim::internal {
 namespace {
@@ -78,7 +77,6 @@ void CompareProfile(const Profile& profile, bool is_fitted,
   }
 }
 
-// Runs each cell once, for whichever case asks first.
 class Study {
  public:
   const absl::StatusOr<Result>& ResultOf(char tables, int clients,
@@ -87,11 +85,7 @@ class Study {
         kStudyCells.begin(), kStudyCells.end(), [&](const StudyCell& one) {
           return one.tables == tables && one.clients == clients;
         });
-    Slot& slot = slots_[static_cast<size_t>(cell - kStudyCells.begin())];
-    std::call_once(slot.once, [&] {
-      slot.result = RunWhole(OptionsOf(*cell, options), options.hooks);
-    });
-    return slot.result;
+    return cache_.ResultOf(OptionsOf(*cell, options), options.hooks);
   }
 
   absl::StatusOr<CaseOutcome> Cell(const StudyCell& cell,
@@ -138,11 +132,6 @@ class Study {
   }
 
  private:
-  struct Slot {
-    std::once_flag once;
-    absl::StatusOr<Result> result;
-  };
-
   static RunOptions OptionsOf(const StudyCell& cell,
                               const ValidationOptions& options) {
     RunOptions run = options.quick ? StudyWindow(cell) : StudyRun(cell);
@@ -150,7 +139,7 @@ class Study {
     return run;
   }
 
-  std::array<Slot, kStudyCells.size()> slots_;
+  RunCache cache_;
 };
 
 }  // namespace
@@ -183,14 +172,11 @@ std::vector<Comparison> CompareWithStudy(const StudyCell& cell,
   if (cell.tables == 'u' && cell.clients == 32 && result.usage) {
     CompareProfile(kUnloggedProfile, /*is_fitted=*/true, result, comparisons);
     // The mail says only that it was substantially below 100%.
-    const MachineUsage& usage = *result.usage;
-    comparisons.push_back(
-        {.measure = "% of CPU in use",
-         .recorded = std::nullopt,
-         .ours = 100 - 100 * static_cast<double>(usage.idle_ns) /
-                           static_cast<double>(usage.elapsed_ns) / usage.cores,
-         .basis = "fitted",
-         .ceiling = 75});
+    comparisons.push_back({.measure = "% of CPU in use",
+                           .recorded = std::nullopt,
+                           .ours = PercentOfCpuInUse(*result.usage),
+                           .basis = "fitted",
+                           .ceiling = 75});
   } else if (cell.tables == 'p' && cell.clients >= 32) {
     CompareProfile(kPermanentProfile, /*is_fitted=*/false, result, comparisons);
     comparisons.push_back(

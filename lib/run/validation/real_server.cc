@@ -22,6 +22,7 @@ enum Group : unsigned {
   kSelectOnly = 8,
   kUnlogged = 16,
   kOneClient = 32,
+  kSimpleProtocol = 64,
 };
 
 unsigned GroupsOf(const RecordedRun& run) {
@@ -31,7 +32,8 @@ unsigned GroupsOf(const RecordedRun& run) {
   return kAny | when(run.name.ends_with("-long"), kLong) |
          when(run.script == "simple-update", kSimpleUpdate) |
          when(run.script == "select-only", kSelectOnly) |
-         when(run.unlogged, kUnlogged) | when(run.clients == 1, kOneClient);
+         when(run.unlogged, kUnlogged) | when(run.clients == 1, kOneClient) |
+         when(run.Protocol() == "simple", kSimpleProtocol);
 }
 
 struct Target {
@@ -45,7 +47,10 @@ struct Target {
 constexpr unsigned kSteady = kLong | kSimpleUpdate | kSelectOnly;
 
 // In the order of RecordedRun::counts.
-constexpr Target kTargets[] = {
+using Targets =
+    std::array<Target, std::tuple_size_v<decltype(RecordedRun::counts)>>;
+
+constexpr Targets kTargetsOf2011 = {{
     {"XidGen", 'X', 0.05, kAny, kAny},
     {"ProcArray", 'X', 0.05, kAny, kAny},
     {"SInvalRead", 'S', 0.05, kAny, kAny},
@@ -58,8 +63,28 @@ constexpr Target kTargets[] = {
     {"BufferMapping", 'S', 0.15, kSteady, kSelectOnly},
     {"BufferContent", 'S', 0.15, kSteady, kSelectOnly},
     {"BufferContent", 'X', 0.20, kLong, 0},
-};
+}};
+// Here CLOG's lookups must be within a factor, and any count that is near zero
+// must be so in ours.
+constexpr Targets kLaterTargets = {{
+    {"XidGen", 'X', 0.05, kAny, kAny},
+    {"ProcArray", 'X', 0, 0, 0},
+    {"SInvalRead", 'S', 0, 0, kAny},
+    {"WALInsert", 'X', 0.05, kAny, kUnlogged | kSelectOnly},
+    {"ProcArray", 'S', 0.10, kAny, kSelectOnly},
+    {"XactSLRU", 'X', 0, 0, 0},
+    {"XactSLRU", 'S', 0, kAny, kSelectOnly},
+    {"LockManager", 'X', 0.15, kAny, kSelectOnly},
+    {"LockFastPath", 'X', 0.05, kSimpleProtocol, kSimpleProtocol},
+    {"BufferMapping", 'S', 0, 0, 0},
+    {"BufferContent", 'S', 0, 0, 0},
+    {"BufferContent", 'X', 0, 0, 0},
+}};
+constexpr double kLookupFactor = 1.5;
+constexpr double kScanningTolerance = 0.20;  // For 9.4's ProcArray S.
 constexpr double kSlack = 0.02;
+
+bool IsLater(const RecordedRun& run) { return run.Server() != "pg2011"; }
 
 RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
                       double statement_us) {
@@ -68,7 +93,9 @@ RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
       .scale = run.scale,
       .transactions = (transactions + run.clients / 2) / run.clients,
       .scripts = {std::string(run.script)},
-      .unlogged_tables = run.unlogged};
+      .protocol = std::string(run.Protocol()),
+      .unlogged_tables = run.unlogged,
+      .server = std::string(run.Server())};
   options.settings["shared_buffers"] = "2GB";
   options.settings["statement_cost"] =
       absl::StrCat(std::llround(statement_us), "us");
@@ -101,21 +128,28 @@ std::vector<Comparison> Compare(const RecordedRun& run, const Result& result) {
   std::vector<Comparison> comparisons = {
       {"tps", run.tps, result.tps.value_or(0), "tuned"}};
   const uint64_t* recorded = run.counts.data();
-  for (const Target& target : kTargets) {
+  for (const Target& target : IsLater(run) ? kLaterTargets : kTargetsOf2011) {
     const LockCounts counts = result.Lock(target.lock);
-    const bool applies = (target.applies_to & GroupsOf(run)) != 0;
-    comparisons.push_back(
-        {.measure = std::string(target.lock) + ' ' + target.mode,
-         .recorded = static_cast<double>(*recorded++) /
-                     static_cast<double>(run.transactions),
-         .ours = static_cast<double>(target.mode == 'S' ? counts.shacq
-                                                        : counts.exacq) /
-                 static_cast<double>(result.transactions.value_or(1)),
-         .basis = "measured",
-         .tolerance = applies ? target.tolerance : 0,
-         .slack = applies ? kSlack : 0,
-         .is_repeatable =
-             applies && (target.repeatable_in & GroupsOf(run)) != 0});
+    const double theirs = static_cast<double>(*recorded++) /
+                          static_cast<double>(run.transactions);
+    Comparison& one = comparisons.emplace_back(Comparison{
+        std::string(target.lock) + ' ' + target.mode, theirs,
+        static_cast<double>(target.mode == 'S' ? counts.shacq : counts.exacq) /
+            static_cast<double>(result.transactions.value_or(1)),
+        "measured"});
+    const bool is_near_zero = IsLater(run) && theirs < kSlack;
+    if ((target.applies_to & GroupsOf(run)) == 0 && !is_near_zero) continue;
+    one.slack = kSlack;
+    one.tolerance = run.Server() == "pg9.4" && one.measure == "ProcArray S"
+                        ? kScanningTolerance
+                        : target.tolerance;
+    one.is_repeatable = (target.repeatable_in & GroupsOf(run)) != 0;
+    if (is_near_zero) {
+      one.ceiling = theirs + kSlack;
+    } else if (IsLater(run) && one.measure == "XactSLRU S") {
+      one.floor = theirs / kLookupFactor;
+      one.ceiling = theirs * kLookupFactor;
+    }
   }
   return comparisons;
 }
@@ -143,7 +177,7 @@ absl::StatusOr<CaseOutcome> Validate(const RecordedRun& run,
 std::vector<ValidationCase> RealServerCases() {
   std::vector<ValidationCase> cases;
   for (const RecordedRun& run : kRecordedRuns) {
-    cases.push_back({"pg2011", std::string(run.name),
+    cases.push_back({std::string(run.Server()), std::string(run.name),
                      [&run](const ValidationOptions& options) {
                        return Validate(run, options);
                      }});

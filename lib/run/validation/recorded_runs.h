@@ -1,5 +1,6 @@
-// What a real server counted: PostgreSQL at commit 2d6fee09eb (July 2011),
-// built with LWLOCK_STATS, on 2 cores that it shared with pgbench.
+// What real servers counted, built with LWLOCK_STATS, on 2 cores that they
+// shared with pgbench. pg2011 is commit 2d6fee09eb, pg9.4 is ab76208e3d, pg9.6
+// is b5bce6c1ec and pg18 is 9c5b9a280c.
 //
 // Each run began on freshly loaded and vacuumed tables, with shared_buffers
 // 2GB and otherwise the settings of Haas 2011. The counts are the sums over
@@ -16,6 +17,11 @@
 namespace lwsim::internal {
 
 struct RecordedRun {
+  std::string_view Server() const { return name.substr(0, name.find('-')); }
+  std::string_view Protocol() const {
+    return name.ends_with("-prepared") ? "prepared" : "simple";
+  }
+
   std::string_view name;
   std::string_view script;
   bool unlogged;
@@ -66,6 +72,28 @@ inline constexpr RecordedRun kRecordedRuns[] = {
      {886652, 886716, 8883152, 5425020, 9677024, 1240939, 15561574, 3962461, 8898376, 16589155, 16071030, 4494659}},
     {"pg2011-u-c32-long", "tpcb-like", true, 100, 32, 847850, 2813.8, {},
      {847850, 847914, 8495016, 847876, 9437446, 1175029, 14499164, 3789383, 8510124, 15912103, 15397262, 4326743}},
+    {"pg9.4-p-c8", "tpcb-like", false, 100, 8, 35760, 2384.7, {},
+     {35760, 35776, 0, 220420, 579736, 35761, 1600074, 77300, 432048, 841813, 739145, 277077}},
+    {"pg9.6-p-c1", "tpcb-like", false, 100, 1, 24518, 1634.8, {},
+     {24518, 2, 0, 193095, 245188, 24518, 860733, 50156, 294582, 557108, 412899, 213134}},
+    {"pg9.6-p-c8", "tpcb-like", false, 100, 8, 38739, 2584.0, {},
+     {38739, 176, 0, 274650, 395939, 38740, 331499, 83619, 467796, 909785, 683438, 330971}},
+    {"pg9.6-p-c8-S", "select-only", false, 100, 8, 238218, 15889.5, {},
+     {0, 16, 0, 0, 476476, 0, 9, 352, 1192402, 955234, 955290, 0}},
+    {"pg9.6-p-c8-prepared", "tpcb-like", false, 100, 8, 54037, 3605.2, {},
+     {54037, 290, 0, 378883, 550966, 54038, 882313, 117196, 813563, 3451065, 3139358, 451150}},
+    {"pg9.6-u-c8", "tpcb-like", true, 100, 8, 46058, 3071.5, {},
+     {46058, 159, 0, 46060, 469533, 46059, 122253, 99666, 555624, 1076715, 807888, 393349}},
+    {"pg18-p-c1", "tpcb-like", false, 100, 1, 21277, 1418.8, {},
+     {21279, 2, 0, 167855, 219015, 0, 733635, 44000, 255758, 548319, 401694, 187559}},
+    {"pg18-p-c32", "tpcb-like", false, 100, 32, 34269, 2290.4, {},
+     {34333, 209, 0, 243543, 379413, 34, 122408, 86425, 425116, 936118, 694134, 313515}},
+    {"pg18-p-c8-N", "simple-update", false, 100, 8, 65529, 4375.4, {},
+     {65545, 140, 0, 316554, 393563, 49, 12606, 135316, 526680, 1105699, 810733, 404865}},
+    {"pg18-p-c8-S", "select-only", false, 100, 8, 203180, 13562.5, {},
+     {16, 16, 0, 0, 406392, 0, 0, 352, 1017756, 814192, 814336, 0}},
+    {"pg18-p-c8-probe", "tpcb-like", false, 100, 8, 52248, 2613.4, {},
+     {52264, 140, 0, 368213, 548726, 41, 557990, 112618, 630448, 1423373, 1074712, 442250}},
 };
 // clang-format on
 

@@ -1,12 +1,14 @@
 #include "run/validation/validation.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <mutex>
 
 #include "platform/status_macros.h"
 #include "platform/text.h"
 #include "run/parallel.h"
+#include "run/run_resolved.h"
 
 namespace lwsim::internal {
 
@@ -16,10 +18,35 @@ std::optional<double> Comparison::Error() const {
 }
 
 bool Comparison::Misses() const {
-  if (ceiling) return !(ours < *ceiling);
+  if (ceiling || floor)
+    return !(ours < ceiling.value_or(HUGE_VAL) &&
+             ours > floor.value_or(-HUGE_VAL));
   return HasTarget() && recorded &&
          !(std::abs(ours - *recorded) <=
            std::max(slack, tolerance * *recorded));
+}
+
+double PercentOfCpuInUse(const MachineUsage& usage) {
+  return 100 - 100 * static_cast<double>(usage.idle_ns) /
+                   static_cast<double>(usage.elapsed_ns) / usage.cores;
+}
+
+absl::StatusOr<std::vector<Result>> RunAll(const std::vector<RunOptions>& runs,
+                                           const RunHooks& hooks) {
+  std::vector<absl::StatusOr<Result>> outcomes(runs.size());
+  std::atomic<bool> has_failed{false};
+  InParallel(runs.size(), [&](size_t index) {
+    if (has_failed) return;
+    outcomes[index] = RunWhole(runs[index], hooks);
+    if (!outcomes[index].ok()) has_failed = true;
+  });
+  // They start in order, so the first without a result is one that failed.
+  std::vector<Result> results;
+  for (absl::StatusOr<Result>& outcome : outcomes) {
+    if (!outcome.ok()) return outcome.status();
+    results.push_back(*std::move(outcome));
+  }
+  return results;
 }
 
 absl::Status RunCases(const std::vector<ValidationCase>& cases,
@@ -55,7 +82,8 @@ absl::Status RunCases(const std::vector<ValidationCase>& cases,
 absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names) {
   std::vector<ValidationCase> cases;
-  for (const auto suite : {RealServerCases, HostCases, Haas2011Cases}) {
+  for (const auto suite : {RealServerCases, HostCases, Haas2011Cases,
+                           Haas2012Cases, LaneCases, ArcCases}) {
     for (ValidationCase& one : suite()) cases.push_back(std::move(one));
   }
   std::vector<std::string> known;

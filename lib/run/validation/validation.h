@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lwsim/result.h"
 #include "lwsim/run_hooks.h"
 
 namespace lwsim::internal {
@@ -16,26 +17,31 @@ namespace lwsim::internal {
 struct Comparison {
   // Relative to `recorded`; none if that is 0 or missing.
   std::optional<double> Error() const;
-  bool HasTarget() const { return tolerance > 0 || slack > 0 || ceiling; }
+  bool HasTarget() const {
+    return tolerance > 0 || slack > 0 || ceiling || floor;
+  }
   bool Misses() const;
 
   std::string measure;
-  std::optional<double> recorded;
+  std::optional<double> recorded = {};
   double ours = 0;
   // How our figure came about: "measured", "tuned", "fitted" or "predicted".
-  std::string basis;
+  std::string basis = "predicted";
   // It passes within either: a fraction of `recorded`, or a difference.
   double tolerance = 0;
   double slack = 0;
-  std::optional<double> ceiling = {};  // Or else it passes below this.
+  // Or else it passes strictly between these.
+  std::optional<double> ceiling = {};
+  std::optional<double> floor = {};
   // The same on every machine and in every run, so that a miss is a fault.
   bool is_repeatable = false;
 };
 
-// It has no comparisons if the case has no quick form.
+// It is empty if the case has no quick form.
 struct CaseOutcome {
   std::string command;  // That repeats our side.
   std::vector<Comparison> comparisons;
+  std::string table = {};  // Of figures that have nothing to be compared with.
 };
 
 struct ValidationOptions {
@@ -62,9 +68,18 @@ absl::Status RunCases(const std::vector<ValidationCase>& cases,
                       const std::function<absl::Status(
                           const ValidationCase&, const CaseOutcome&)>& report);
 
+// For a case with many simulated runs: all of them, overlapping, in order.
+absl::StatusOr<std::vector<Result>> RunAll(const std::vector<RunOptions>& runs,
+                                           const RunHooks& hooks);
+
+double PercentOfCpuInUse(const MachineUsage& usage);
+
 // The suites.
 std::vector<ValidationCase> RealServerCases();
 std::vector<ValidationCase> Haas2011Cases();
+std::vector<ValidationCase> Haas2012Cases();
+std::vector<ValidationCase> LaneCases();
+std::vector<ValidationCase> ArcCases();
 std::vector<ValidationCase> HostCases();
 
 }  // namespace lwsim::internal
