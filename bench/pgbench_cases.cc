@@ -9,7 +9,7 @@
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/flags.h"
 #include "lwsim/run.h"
-#include "stats/counter_table.h"
+#include "stats/dialect.h"
 
 namespace lwsim::internal {
 namespace {

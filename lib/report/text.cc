@@ -10,7 +10,7 @@
 #include "platform/text.h"
 #include "report/figures.h"
 #include "report/text_table.h"
-#include "stats/counter_table.h"
+#include "stats/dialect.h"
 #include "stats/totals.h"
 
 namespace lwsim {
@@ -217,11 +217,14 @@ std::string ToText(const Result& result) {
 
 std::string ToLwlockStats(const Result& result) {
   std::string text;
+  const internal::LineFormat format =
+      internal::ReleaseOrDefault(result.config.server).Format();
   int pid = 0;
   for (const std::vector<LockLine>& lines : result.lines_by_client) {
     ++pid;
     for (const LockLine& line : lines) {
-      absl::StrAppend(&text, "PID ", pid, " ", internal::FormatLockLine(line));
+      absl::StrAppend(&text, "PID ", pid, " ",
+                      internal::FormatLockLine(line, format));
     }
   }
   return text;

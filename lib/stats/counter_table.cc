@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "platform/failure.h"
 #include "platform/text.h"
+#include "stats/lock_ids.h"
 
 namespace lwsim::internal {
 namespace {
@@ -17,11 +18,6 @@ static_assert(LockMeter::kCountersPerThread * sizeof(LockCounters) %
               0);
 static_assert(LockMeter::kHistogramsPerThread * sizeof(LockHistograms) % 128 ==
               0);
-
-// A user's own locks are numbered after the server's, as an extension's are.
-int64_t FirstUserLockId(int64_t shared_buffers) {
-  return LockId(kFastPathLock, 0, shared_buffers, kMaxThreads);
-}
 
 TimeSummary Summarize(const Histogram& histogram) {
   if (histogram.count() == 0) return {};
@@ -165,20 +161,27 @@ std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
                                           int backend) const {
   const std::lock_guard guard(mutex_);
   std::vector<LockLine> lines;
-  int64_t next_user_id = FirstUserLockId(shared_buffers);
+  const LockIds ids(kJuly2011, {.shared_buffers = shared_buffers});
+  // A user's own locks are numbered after the server's, as an extension's are.
+  int64_t next_user_id = ids.IdOf(kFastPathLock.name, kMaxThreads);
   for (const Lock& lock : locks_) {
     for (int part = 0; part < lock.parts; ++part) {
       LockLine line;
-      line.id = lock.kind != nullptr
-                    ? LockId(*lock.kind, part, shared_buffers, backend)
-                    : next_user_id++;
+      line.part = lock.name == kFastPathLock.name ? backend + part : part;
+      if (lock.kind != nullptr) line.lock = lock.kind->name;
+      line.id = lock.kind != nullptr ? ids.IdOf(line.lock, line.part)
+                                     : next_user_id++;
       for (const int thread : threads) {
         const LockCounters& counters = CountersAt(thread, lock, part);
         line.shacq += counters.acquisitions[kShared].Get();
         line.exacq += counters.acquisitions[kExclusive].Get();
         line.blk += counters.blocks.Get();
+        line.spindelay += counters.spin_delays.Get();
+        line.dequeue_self += counters.self_dequeues.Get();
       }
-      if (line.shacq + line.exacq + line.blk > 0) lines.push_back(line);
+      const uint64_t events = line.shacq + line.exacq + line.blk +
+                              line.spindelay + line.dequeue_self;
+      if (events > 0) lines.push_back(line);
     }
   }
   std::stable_sort(
@@ -194,11 +197,6 @@ LockCounts CountsNamed(std::span<const LockCounts> locks,
     if (SameName(counts.lock, name)) return counts;
   }
   return {};
-}
-
-std::string FormatLockLine(const LockLine& line) {
-  return absl::StrCat("lwlock ", line.id, ": shacq ", line.shacq, " exacq ",
-                      line.exacq, " blk ", line.blk, "\n");
 }
 
 }  // namespace lwsim::internal

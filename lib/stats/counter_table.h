@@ -39,6 +39,7 @@ class CounterTable {
   std::vector<LockCounts> Totals(std::span<const int> threads) const;
 
   // Per 2011 lock id, ascending, summed over `threads`, without the unused.
+  // All buffers count as buffer 0.
   // The ids of per-backend locks depend on the last two arguments.
   std::vector<LockLine> Lines(std::span<const int> threads,
                               int64_t shared_buffers, int backend) const;
@@ -67,9 +68,6 @@ class CounterTable {
 // By name or label in any letter case. All zero if there is no such lock.
 LockCounts CountsNamed(std::span<const LockCounts> locks,
                        std::string_view name);
-
-// The 2011 server's line, without its "PID n " and with a newline.
-std::string FormatLockLine(const LockLine& line);
 
 }  // namespace lwsim::internal
 

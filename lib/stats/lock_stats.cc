@@ -4,6 +4,7 @@
 
 #include "lwsim/counted.h"
 #include "stats/counter_table.h"
+#include "stats/dialect.h"
 
 namespace lwsim {
 

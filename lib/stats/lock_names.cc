@@ -1,0 +1,198 @@
+// The tables follow lwlock.h, lwlocknames.txt and the registration of
+// tranches, as they stood when each release branched from master.
+
+#include "stats/lock_names.h"
+
+#include <span>
+
+#include "platform/text.h"
+
+namespace lwsim::internal {
+namespace {
+
+constexpr int kRenaming = 1300;  // Since when a label is the name.
+constexpr int kStill = 10000;
+
+struct SingleLock {
+  std::string_view name;
+  std::string_view old_label;
+  int since = 0;
+  int until = kStill;  // The first release without it.
+};
+
+// Those that a release had, in this order, have the ids from 0.
+constexpr SingleLock kSingleLocks[] = {
+    {"BufFreelist", "BufFreelistLock", 0, 950},
+    {kUnassignedLock, kUnassignedLock, 950},
+    {"ShmemIndex", "ShmemIndexLock"},
+    {"OidGen", "OidGenLock"},
+    {"XidGen", "XidGenLock"},
+    {"ProcArray", "ProcArrayLock"},
+    {"SInval", "SInvalLock", 0, 840},
+    {"FreeSpace", "FreeSpaceLock", 0, 840},
+    {"SInvalRead", "SInvalReadLock", 840},
+    {"SInvalWrite", "SInvalWriteLock", 840},
+    {"WALInsert", "WALInsertLock", 0, 940},
+    {"WALBufMapping", "WALBufMappingLock", 940},
+    {"WALWrite", "WALWriteLock"},
+    {"ControlFile", "ControlFileLock"},
+    {"Checkpoint", "CheckpointLock"},
+    {"CheckpointStart", "CheckpointStartLock", 0, 830},
+    {"XactSLRU", "CLogControlLock"},
+    {"SubtransSLRU", "SubtransControlLock"},
+    {"MultiXactGen", "MultiXactGenLock"},
+    {"MultiXactOffsetSLRU", "MultiXactOffsetControlLock"},
+    {"MultiXactMemberSLRU", "MultiXactMemberControlLock"},
+    {"RelCacheInit", "RelCacheInitLock"},
+    {"CheckpointerComm", "BgWriterCommLock", 0, 920},
+    {"CheckpointerComm", "CheckpointerCommLock", 920},
+    {"TwoPhaseState", "TwoPhaseStateLock"},
+    {"TablespaceCreate", "TablespaceCreateLock"},
+    {"BtreeVacuum", "BtreeVacuumLock"},
+    {"AddinShmemInit", "AddinShmemInitLock"},
+    {"Autovacuum", "AutovacuumLock", 830},
+    {"AutovacuumSchedule", "AutovacuumScheduleLock", 830},
+    {"SyncScan", "SyncScanLock", 830},
+    {"RelationMapping", "RelationMappingLock", 900},
+    {"NotifySLRU", "AsyncCtlLock", 900},
+    {"NotifyQueue", "AsyncQueueLock", 900},
+    {"SerializableXactHash", "SerializableXactHashLock", 910},
+    {"SerializableFinishedList", "SerializableFinishedListLock", 910},
+    {"SerializablePredicateList", "SerializablePredicateLockListLock", 910},
+    {"SerialSLRU", "OldSerXidLock", 910},
+    {"SyncRep", "SyncRepLock", 910},
+    {"BackgroundWorker", "BackgroundWorkerLock", 940},
+    {"DynamicSharedMemoryControl", "DynamicSharedMemoryControlLock", 940},
+    {"AutoFile", "AutoFileLock", 940},
+    {"ReplicationSlotAllocation", "ReplicationSlotAllocationLock", 940},
+    {"ReplicationSlotControl", "ReplicationSlotControlLock", 940},
+    {"CommitTsSLRU", "CommitTsControlLock", 950},
+    {"CommitTs", "CommitTsLock", 950},
+    {"ReplicationOrigin", "ReplicationOriginLock", 950},
+    {"MultiXactTruncation", "MultiXactTruncationLock", 960},
+    {"OldSnapshotTimeMap", "OldSnapshotTimeMapLock", 960}};
+
+// These came after ids were last printed.
+constexpr SingleLock kUnnumberedLocks[] = {
+    {"BackendRandom", "BackendRandomLock"},
+    {"LogicalRepWorker", "LogicalRepWorkerLock"},
+    {"XactTruncation", "CLogTruncationLock"},
+    {"WrapLimitsVacuum", "WrapLimitsVacuumLock"},
+    {"NotifyQueueTail", "NotifyQueueTailLock"}};
+
+struct LockArrayName {
+  std::string_view name;
+  std::string_view tranche;         // From 9.6 to 12.
+  std::string_view old_label = {};  // Before, where it had one.
+  int old_tranche_since = kStill;   // When that, not "main", was printed.
+};
+
+constexpr LockArrayName kLockArrays[] = {
+    {"BufferMapping", "buffer_mapping", "BufMappingLock"},
+    {"LockManager", "lock_manager", "LockMgrLock"},
+    {"PredicateLockManager", "predicate_lock_manager", "PredicateLockMgrLock"},
+    {"XactBuffer", "clog", "CLogBuffer"},
+    {"CommitTsBuffer", "commit_timestamp"},
+    {"SubtransBuffer", "subtrans"},
+    {"MultiXactOffsetBuffer", "multixact_offset"},
+    {"MultiXactMemberBuffer", "multixact_member"},
+    {"BufferIO", "buffer_io"},
+    {"BufferContent", "buffer_content"},
+    {"SerialBuffer", "oldserxid", "OldSerXidBuffer"},
+    {"LockFastPath", "proc", "BackendFastPath"},
+    {"NotifyBuffer", "async", "AsyncBuffer"},
+    {"WALInsert", "wal_insert", "WALInsertLocks", 940},
+    {"ReplicationOriginState", "replication_origin", "ReplicationOrigins", 950},
+    {"ReplicationSlotIO", "replication_slot_io"},
+    {"ParallelHashJoin", "parallel_hash_join"},
+    {"ParallelQueryDSA", "parallel_query_dsa"},
+    {"PerSessionDSA", "session_dsa"},
+    {"PerSessionRecordType", "session_record_table"},
+    {"PerSessionRecordTypmod", "session_typmod_table"},
+    {"SharedTupleStore", "shared_tuplestore"},
+    {"SharedTidBitmap", "tbm"},
+    {"ParallelAppend", "parallel_append"},
+    {"PerXactPredicateList", "serializable_xact"}};
+
+bool Has(const Release& release, const SingleLock& lock) {
+  return lock.since <= release.number && release.number < lock.until;
+}
+
+const LockArrayName* FindArray(std::string_view name) {
+  for (const LockArrayName& array : kLockArrays) {
+    if (array.name == name) return &array;
+  }
+  return nullptr;
+}
+
+// A lock that the release lacked keeps the label that it had in another.
+std::string_view Label(const Release& release, std::string_view name) {
+  if (release.number >= kRenaming) return name;
+  std::string_view label = name;
+  for (const SingleLock& lock : kSingleLocks) {
+    if (lock.name != name) continue;
+    if (Has(release, lock)) return lock.old_label;
+    label = lock.old_label;
+  }
+  if (const LockArrayName* array = FindArray(name)) {
+    if (release.number >= 960) return array->tranche;
+    if (!array->old_label.empty()) return array->old_label;
+  }
+  return label;
+}
+
+std::string_view WithoutLockSuffix(std::string_view name) {
+  constexpr std::string_view kSuffix = "Lock";
+  if (name.size() > kSuffix.size() &&
+      SameName(name.substr(name.size() - kSuffix.size()), kSuffix)) {
+    name.remove_suffix(kSuffix.size());
+  }
+  return name;
+}
+
+}  // namespace
+
+std::vector<std::string_view> SingleLocks(const Release& release) {
+  std::vector<std::string_view> names;
+  for (const SingleLock& lock : kSingleLocks) {
+    if (Has(release, lock)) names.push_back(lock.name);
+  }
+  return names;
+}
+
+std::string LabelIn(const Release& release, std::string_view name) {
+  return std::string(Label(release, name));
+}
+
+std::string_view TrancheIn(const Release& release, std::string_view name) {
+  if (release.Format() < LineFormat::kTranches) return {};
+  const LockArrayName* array = FindArray(name);
+  const bool has_its_own =
+      release.Format() == LineFormat::kAddresses ||
+      (array != nullptr &&
+       (release.number >= 960 || release.number >= array->old_tranche_since));
+  return has_its_own ? Label(release, name) : "main";
+}
+
+std::optional<std::string_view> NameForLabel(std::string_view label) {
+  label = WithoutLockSuffix(label);
+  const auto matches = [label](std::string_view one) {
+    return !one.empty() && SameName(label, WithoutLockSuffix(one));
+  };
+  using Table = std::span<const SingleLock>;
+  for (const Table table : {Table(kSingleLocks), Table(kUnnumberedLocks)}) {
+    for (const SingleLock& lock : table) {
+      if (matches(lock.name) || matches(lock.old_label)) return lock.name;
+    }
+  }
+  for (const LockArrayName& array : kLockArrays) {
+    if (matches(array.name) || matches(array.tranche) ||
+        matches(array.old_label)) {
+      return array.name;
+    }
+  }
+  if (matches("<unassigned:0>")) return kUnassignedLock;
+  return std::nullopt;
+}
+
+}  // namespace lwsim::internal
