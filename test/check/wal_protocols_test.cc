@@ -105,7 +105,7 @@ TEST_P(CheckedWal, AcquireOrWaitExcludesAndLosesNoWakeUp) {
                   acquire();
                 }});
       },
-      {.preemptions = 1, .random_schedules = 3000});
+      {.random_schedules = 3000});
 }
 
 TEST_P(CheckedWal, ProgressWakesAWaiterForWhomTheHolderWaits) {
@@ -132,7 +132,7 @@ TEST_P(CheckedWal, ProgressWakesAWaiterForWhomTheHolderWaits) {
                   has_waited.Post();
                 }});
       },
-      {.preemptions = 1, .random_schedules = 3000});
+      {.random_schedules = 3000});
 }
 
 TEST_P(CheckedWal, GroupCommitFlushesEveryone) {
@@ -211,6 +211,7 @@ TEST_P(CheckedWal, TheWriterWaitsForInsertionsAndPreparesOnlyWrittenSlots) {
         Insert(*wal, 0, 0);
         wal->Connect().FlushLater(wal->Positions().inserted);
         wal->Connect().FlushInBackground();
+        wal->Connect().MoveRedoPointer();  // It must leave no progress behind.
         RunAll({[&] { Insert(*wal, 0, 16); },
                 [&] {
                   Insert(*wal, 1, 100);

@@ -4,6 +4,7 @@
 // check of each record's CRC, so on real threads it can be the limit.
 
 #include <algorithm>
+#include <chrono>
 #include <string>
 #include <utility>
 
@@ -19,6 +20,9 @@ struct Shape {
   bool waits_for_device = false;
   // As just after a checkpoint, when each account's page is logged whole.
   bool logs_image = false;
+  // Before each record. With none, one thread can keep a lock, and the log's
+  // lines, to itself, which no backend does.
+  std::chrono::microseconds work = {};
   int parallel_locks = 0;  // 0: the single lock.
   bool group_commit = false;
 };
@@ -59,14 +63,20 @@ class WalLoad {
             std::exchange(needs_image, false)
                 ? PageChange(/*page_lsn=*/0, kPageSize, change.bytes)
                 : PageChange(kNewPageLsn, 0, change.bytes);
+        Work();
         LogRecord(wal, change.type, kFirstNormalXid, {&page, 1});
       }
+      Work();
       const Lsn end = LogRecord(wal, kCommitRecord, kFirstNormalXid);
       shape_.waits_for_device ? wal.Flush(end) : wal.FlushLater(end);
     };
   }
 
  private:
+  void Work() const {
+    if (shape_.work.count() > 0) P::Work(shape_.work);
+  }
+
   const Shape shape_;
   const std::unique_ptr<Device<P>> device_;
   const std::unique_ptr<WalBuffer<P>> wal_;
@@ -79,14 +89,16 @@ void RegisterWalInsertCases(const CasePlan& plan) {
     shape.design = plan.design;
     RegisterLoad<WalLoad>(plan, "WalInsert/" + name, shape);
   };
-  for (const bool logs_image : {false, true}) {
-    const std::string name = logs_image ? "Images" : "Permanent";
-    add(name, {.logs_image = logs_image});
+  const auto add_each_protocol = [&](const std::string& name, Shape shape) {
+    add(name, shape);
     for (const int locks : {1, 4, 8}) {
-      add(name + "Parallel" + std::to_string(locks),
-          {.logs_image = logs_image, .parallel_locks = locks});
+      shape.parallel_locks = locks;
+      add(name + "Parallel" + std::to_string(locks), shape);
     }
-  }
+  };
+  add_each_protocol("Permanent", {});
+  add_each_protocol("Images", {.logs_image = true});
+  add_each_protocol("Paced", {.work = std::chrono::microseconds(20)});
   add("Unlogged", {.logs_tables = false});
   add("SynchronousCommit", {.waits_for_device = true});
   add("GroupCommit", {.waits_for_device = true, .group_commit = true});
