@@ -25,7 +25,8 @@ struct ServerSettings {
     const auto found = designs.find(kind.name);
     const LockDesign& design = found != designs.end() ? found->second : lwlock;
     // The buffers' own locks are too many to pad.
-    if (kind.id_rule == IdRule::kPerBuffer) return design;
+    if (kind.name == kBufferContentLock.name || kind.name == kBufferIoLock.name)
+      return design;
     return DesignAccess::Padded(design, static_cast<size_t>(lock_padding));
   }
 
