@@ -14,6 +14,7 @@
 #include "report/json_reader.h"
 #include "report/pgbench_log.h"
 #include "run/command_line.h"
+#include "run/validation/published.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
@@ -104,6 +105,15 @@ class Inputs {
   std::map<std::string, Log> logs_;
 };
 
+std::vector<PublishedTps> PublishedFor(const Result& result) {
+  std::vector<PublishedTps> points;
+  if (IsLog(result)) return points;
+  for (const auto& [study, tps] : PublishedPointsFor(result.config)) {
+    points.push_back({study, tps});
+  }
+  return points;
+}
+
 absl::Status CheckOutput(const std::string& output,
                          const std::vector<std::string>& files) {
   if (output == "-") return absl::OkStatus();
@@ -151,6 +161,7 @@ absl::Status Execute(const ReportArguments& arguments) {
   }
   absl::StatusOr<Report> report = std::move(inputs).Finish();
   if (!report.ok()) return report.status();
+  report->published = PublishedFor;
   report->title = arguments.title.value_or(report->title);
 
   const absl::StatusOr<std::string> text =

@@ -12,7 +12,7 @@
 
 namespace lwsim::internal {
 
-// A study's figure for the very configuration of a result.
+// A study's figure for a result's configuration, in all but its length.
 struct PublishedTps {
   std::string study;
   double tps = 0;

@@ -77,8 +77,8 @@ Chart AgainstClients(const Cases& cases, const PublishedLookup& published) {
   }
   if (!studies.empty()) {
     chart.caption +=
-        "A diamond is the published figure of a real server, for the line of "
-        "its colour.";
+        "A diamond is a real server's published figure for the line of its "
+        "colour. That run may have been much longer.";
   }
   const bool is_log = *clients.rbegin() >= 16 * *clients.begin();
   chart.x = {is_log ? "clients (log scale)" : "clients",

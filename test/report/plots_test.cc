@@ -1,0 +1,255 @@
+// What a report holds. browser_test.sh checks that it is then drawn.
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "cli/command.h"
+#include "platform/text_file.h"
+#include "report/csv.h"
+#include "report/html.h"
+#include "report/pgbench_log.h"
+#include "report/timeline_rates.h"
+#include "stats/totals.h"
+
+namespace lwsim::test {
+namespace {
+
+using internal::Chart;
+using internal::CsvRows;
+using internal::GroupIntoCases;
+using internal::PgbenchLog;
+
+Result RunOf(int clients, uint64_t seed, double tps) {
+  Result result;
+  result.source = "simulated";
+  result.config = {.clients = clients, .random_seed = seed, .on = "m"};
+  result.seconds = 2.25;
+  result.transactions = 1000;
+  result.tps = tps;
+  result.locks = {
+      {"ProcArray", "ProcArrayLock", 4000, 0, 100 * seed, 0, 0, 5000},
+      {"XactSLRU", "CLogControlLock", 9000, 0, 50}};
+  result.timeline = {.transactions = {400, 450, 150},
+                     .latency = {1000, 1, 2'000'000, 3, 4, 5, 6},
+                     .latency_samples = {{0.5, 2'000'000}},
+                     .checkpoints = {{1.25, 1.5, {}}}};
+  return result;
+}
+
+Result LogOf(uint64_t blk, uint64_t all_blk) {
+  Result result;
+  result.source = "log";
+  result.config = internal::UnknownConfig();
+  result.locks = {{"ProcArray", "ProcArrayLock", 0, 0, blk}};
+  result.grand_total = {.blk = all_blk};
+  return result;
+}
+
+// Each as x, mean, least and greatest.
+std::string PointsOf(const Chart::Series& series) {
+  std::string text = series.name + ":";
+  for (const auto& [x, value] : series.points) {
+    absl::StrAppend(&text, " (", x, " ", value.mean, " ", value.least, " ",
+                    value.greatest, ")");
+  }
+  return text;
+}
+
+absl::StatusOr<Result> ReadLog(const std::vector<std::string>& files) {
+  PgbenchLog log;
+  for (const std::string& text : files) {
+    internal::LineReader reader(internal::SourceOf(text), "file", 1);
+    if (absl::Status status = log.Read(reader); !status.ok()) return status;
+  }
+  return log.Finish("log");
+}
+
+TEST(Charts, ThroughputHasItsRangeAndThePublishedPoints) {
+  const std::vector<Result> results = {RunOf(8, 1, 90), RunOf(1, 1, 20),
+                                       RunOf(8, 2, 110), LogOf(1, 1)};
+  const std::vector<Chart> charts = internal::ThroughputCharts(
+      GroupIntoCases(results, {}), [](const Result& result) {
+        return std::vector<internal::PublishedTps>(result.config.clients / 8,
+                                                   {"Study", 95});
+      });
+  ASSERT_EQ(charts.size(), 1);
+  ASSERT_EQ(charts[0].series.size(), 2);
+  EXPECT_EQ(PointsOf(charts[0].series[0]),
+            "pg2011 on m, simulated: (1 20 20 20) (8 100 90 110)");
+  EXPECT_EQ(PointsOf(charts[0].series[1]), "Study, measured: (8 95 95 95)");
+  EXPECT_THAT(charts[0].table.back(),
+              ::testing::IsSupersetOf({"published: Study", "95.0"}));
+}
+
+TEST(Charts, LocksArePerTransactionOrElseSharesOfTheGrandTotal) {
+  std::vector<Result> results = {RunOf(8, 1, 0), RunOf(8, 2, 0)};
+  std::vector<Chart> charts = BreakdownCharts(GroupIntoCases(results, {}));
+  EXPECT_EQ(charts[0].value.title, "blocks (blk) per transaction");
+  EXPECT_THAT(charts[0].categories,
+              ElementsAre("ProcArrayLock", "CLogControlLock"));
+  EXPECT_EQ(PointsOf(charts[0].series[0]),
+            "pg2011 on m: (0 0.15 0.1 0.2) (1 0.05 0.05 0.05)");
+  EXPECT_EQ(PointsOf(charts[1].series[0]),
+            "pg2011 on m: (0 0.005 0.005 0.005)");
+
+  results.push_back(LogOf(30, 40));
+  charts = BreakdownCharts(GroupIntoCases(results, {}));
+  EXPECT_EQ(charts[0].value.title, "% of all blocks (blk)");
+  EXPECT_EQ(PointsOf(charts[0].series[1]),
+            "log, measured: (0 75 75 75) (1 0 0 0) (2 25 25 25)");
+  EXPECT_EQ(OriginOf(charts[0]), "Simulated and measured");
+  EXPECT_EQ(OriginOf(charts[1]), "Simulated");  // A log has no wait times.
+}
+
+TEST(Charts, ManyCasesGetARowEachAndLoseNoPart) {
+  std::vector<Result> results;
+  for (int clients = 1; clients <= 5; ++clients) {
+    Result& result = results.emplace_back(RunOf(clients, 1, 0));
+    for (const char* name : {"a", "b", "c", "d", "e", "f", "g", "h", "i"}) {
+      result.locks.push_back({name, name, 0, 0, 10});
+    }
+  }
+  const Chart chart = BreakdownCharts(GroupIntoCases(results, {}))[0];
+  EXPECT_EQ(chart.categories.back(), "5 clients");
+  EXPECT_EQ(chart.series.back().name, "all others");
+  double sum = 0;
+  for (const Chart::Series& part : chart.series)
+    sum += part.points[4].value.mean;
+  EXPECT_NEAR(sum, 0.24, 1e-12);
+}
+
+TEST(Charts, AShortLastStepIsNoCollapseAndAnUnfinishedCheckpointLasts) {
+  const Chart chart = internal::TimelineCharts(RunOf(1, 1, 0))[0];
+  EXPECT_EQ(PointsOf(chart.series[0]),
+            "transactions per second: (0 400 400 400) (1 480 480 480) "
+            "(2.25 480 480 480)");
+  EXPECT_EQ(chart.spans[0].from, 1.25);
+  EXPECT_EQ(chart.spans[0].to, 2.25);
+  EXPECT_EQ(chart.table[2].back(), "begins at 1.250, syncs at 1.500");
+}
+
+TEST(Html, NamesStayText) {
+  const std::string name = "</script><!--<b \"&";
+  Result result = RunOf(1, 1, 1);
+  result.config.on = result.locks[0].label = name;
+  result.notes = {name};
+  const absl::StatusOr<std::string> html = internal::ToHtml(
+      {.title = name, .results = {result}, .commands = {name}});
+  ASSERT_OK(html);
+  EXPECT_EQ(html->find("<!--"), std::string::npos);
+  EXPECT_NE(html->find("<td>&lt;/script&gt;&lt;!--&lt;b &quot;&amp;</td>"),
+            std::string::npos);
+}
+
+TEST(Csv, HasARowForEachLockAndNoFormulas) {
+  Result log = LogOf(7, 7);
+  log.title = " =1+1, \"x\"";
+  Result run = RunOf(8, 1, 90);
+  run.config.settings = {{"hot", "on"}};
+  const std::vector<Result> results = {log, run};
+  const std::vector<std::string> lines = LinesOf(internal::ToCsv(results));
+  ASSERT_EQ(lines.size(), 4);
+  EXPECT_THAT(lines[0], ::testing::EndsWith(",followers,hot"));
+  EXPECT_EQ(lines[1], R"(1,"' =1+1, ""x""",log,,,,,,,,,,,,,false,,,,,,,,,,)"
+                      "ProcArray,ProcArrayLock,0,0,7,0,0,,,,,");
+  EXPECT_EQ(lines[3],
+            "2,,simulated,m,0,1,pg2011,8,100,tpcb-like,simple,,false,1,,false,"
+            "2.25,1000,90,1,2000000,3,4,5,6,XactSLRU,CLogControlLock,9000,0,50,"
+            "0,0,0,0,0,0,on");
+  EXPECT_THAT(
+      LinesOf(internal::ToCsv(results, CsvRows::kTimeline)),
+      ElementsAre(HasSubstr("step_tps"), HasSubstr(",0,1,400,400,false,"),
+                  HasSubstr(",1,2.25,600,480,true,")));
+}
+
+TEST(PgbenchLog, ReadsEveryLayoutAndTheFilesOfSeveralThreads) {
+  for (const char* more : {"", " 12", " 12 0"}) {
+    const auto file = [&](const char* text) {
+      return absl::StrReplaceAll(text, {{"\n", absl::StrCat(more, "\r\n")}});
+    };
+    const absl::StatusOr<Result> log =
+        ReadLog({file("1 1 3000 0 1700000002 500000\n"
+                      "1 2 skipped 0 1700000003 0\n"
+                      "1 3 deadlock 1 1700000004 0\n"
+                      "1 4 8000 0 1700000008 0\n"),
+                 file("0 0 1000 0 1700000000 1000\n")});
+    ASSERT_OK(log);
+    EXPECT_EQ(log->config.clients, 2);
+    EXPECT_EQ(log->seconds, 8);
+    EXPECT_EQ(log->tps, 3.0 / 8);
+    EXPECT_THAT(log->timeline->transactions,
+                ElementsAre(1, 0, 1, 0, 0, 0, 0, 1));
+    EXPECT_EQ(log->timeline->latency.mean_ns, 4'000'000);
+    EXPECT_EQ(log->timeline->latency_samples[1].finished, 2.5);
+    EXPECT_THAT(log->notes,
+                ElementsAre(HasSubstr("deadlock"), HasSubstr("skipped")));
+  }
+}
+
+TEST(PgbenchLog, KeepsTheSlowestAndAnEvenSampleOfALongRun) {
+  std::string text;
+  for (int i = 0; i < 10'000; ++i) {
+    absl::StrAppend(&text, "0 ", i, " ", i % 100 == 0 ? 9000 + i : 100, " 0 ",
+                    1'700'000'000 + i, " 0\n");
+  }
+  const Timeline timeline = *ReadLog({text})->timeline;
+  EXPECT_EQ(timeline.step_seconds, 4);
+  ASSERT_EQ(timeline.latency_samples.size(), 2000);
+  int slow = 0;
+  for (const LatencySample& one : timeline.latency_samples) {
+    slow += one.latency_ns > 100'000 ? 1 : 0;
+  }
+  EXPECT_EQ(slow, 100);
+  EXPECT_NEAR(timeline.latency_samples[1000].finished, 5000, 400);
+}
+
+TEST(PgbenchLog, SaysWhatItCannotTakeAtFaceValue) {
+  const std::string first = "0 1 900 0 1700000000 5000 7\n";
+  const auto notes = [&](const std::string& rest) {
+    return ReadLog({first + rest})->notes;
+  };
+  EXPECT_THAT(notes("0 2 900 0 1700000000 6"),
+              ElementsAre(HasSubstr("line 2")));
+  EXPECT_THAT(notes("0 2 -9 0 1700000000 6 7\n"),
+              ElementsAre(HasSubstr("line 2")));
+  EXPECT_THAT(notes("0 20 900 0 1700000001 0 7\n"),
+              ElementsAre(HasSubstr("10% of")));
+  EXPECT_THAT(notes(first), ElementsAre(HasSubstr("more than one run")));
+  for (const auto& [text, message] :
+       std::vector<std::pair<std::string, std::string>>{
+           {"1700000000 66 159417 652764523 588 8145\n",
+            "--aggregate-interval"},
+           {"0 1 900\n", "no times"},
+           {"PID 1 lwlock 4: shacq 1 exacq 1 blk 0\n", "lwsim stats"},
+           {"0 1 skipped 0 1700000000 0\n", "no completed"}}) {
+    EXPECT_THAT(ErrorOf(ReadLog({text})), HasSubstr(message));
+  }
+}
+
+TEST(PgbenchLog, JoinsOnlyTheFilesOfOneRun) {
+  const std::set<std::string> paths = {"pg9.6.77", "pg9.6.77.1", "pg9.6.78",
+                                       "log", "log.5"};
+  EXPECT_EQ(PgbenchLog::RunOf("pg9.6.77.1", paths), "pg9.6.77");
+  for (const char* alone : {"pg9.6.77", "pg9.6.78", "log.5"}) {
+    EXPECT_EQ(PgbenchLog::RunOf(alone, paths), alone);
+  }
+}
+
+TEST(ReportCommand, ReplacesNoResultsAndLeavesAnOldReportWhenItFails) {
+  const std::string json = ToJson(RunOf(1, 1, 1));
+  const std::string input = WriteFile("input.jsonl", json);
+  const std::string other = WriteFile("other.jsonl", json);
+  const std::string page = WriteFile("page.html", "old");
+  const std::string torn = WriteFile("torn.jsonl", json + json.substr(0, 50));
+  for (const std::string& arguments :
+       {input + " -o " + input, input + " -o " + other, torn + " -o " + page}) {
+    EXPECT_EQ(Lwsim("report " + arguments).status, 2) << arguments;
+  }
+  EXPECT_EQ(*internal::ReadTextFile(input), json);
+  EXPECT_EQ(*internal::ReadTextFile(other), json);
+  EXPECT_EQ(*internal::ReadTextFile(page), "old");
+  EXPECT_EQ(Lwsim("report " + input + " -o " + page).status, 0);
+  EXPECT_TRUE(internal::ReadTextFile(page)->starts_with("<!DOCTYPE html>"));
+}
+
+}  // namespace
+}  // namespace lwsim::test
