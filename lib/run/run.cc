@@ -11,6 +11,7 @@
 #include "run/row_waits.h"
 #include "run/run_resolved.h"
 #include "sim/simulation.h"
+#include "stats/dialect.h"
 #include "workload/driver.h"
 #include "workload/tables.h"
 
@@ -95,6 +96,9 @@ absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
   }
   if (result.ok()) {
     result->config = run.config;
+    NameLocksAs({run.config.server, run.workload.settings.shared_buffers /
+                                        static_cast<int64_t>(kPageSize)},
+                *result);
     if (std::string note = RowWaitNote(*result); !note.empty())
       result->notes.push_back(std::move(note));
     result->notes.insert(result->notes.end(), run.notes.begin(),
