@@ -38,7 +38,9 @@ if(NOT LWSIM_SANITIZERS MATCHES thread)
     sim/machine_file_test.cc
     sim/simulate_test.cc
     workload/self_check_test.cc
-    workload/simulated_run_test.cc)
+    workload/simulated_run_test.cc
+    workload/storage_test.cc
+    workload/switches_test.cc)
 endif()
 
 if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)

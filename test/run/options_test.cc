@@ -2,6 +2,7 @@
 
 #include "run/command_line.h"
 #include "run/settings.h"
+#include "run/validation/published.h"
 #include "run/validation/validation.h"
 #include "test_support.h"
 
@@ -54,7 +55,70 @@ TEST(Options, ADesignWithoutTryIsRefusedOnlyWhereItIsNeeded) {
   EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(),
             "SpinLock");
   EXPECT_EQ(
-      run->workload.settings.DesignOf(internal::kBufferContentLock).name(), "");
+      run->workload.settings.DesignOf(internal::kBufferContentLock).name(),
+      "SpinLWLock");
+}
+
+TEST(Options, AGroupNeedsALockThatCanBeTried) {
+  RegisterLockDesign(LockDesign::Of<NoTry>("NoTry")).IgnoreError();
+  EXPECT_THAT(
+      ErrorOf(Resolve({.server = "pg9.6", .locks = {{"ProcArray", "NoTry"}}})),
+      HasSubstr("with group_clear=on, ProcArray needs try_lock"));
+  const auto run = Resolve({.server = "PG18", .locks = {{"all", "NoTry"}}});
+  ASSERT_OK(run);
+  EXPECT_EQ(run->notes.size(), 3);
+  EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(),
+            "AtomicLWLock");
+}
+
+TEST(Options, ACombinationThatCannotWorkIsRefusedWithTheReason) {
+  const auto error = [](const internal::SettingTexts& settings) {
+    return ErrorOf(Resolve({.settings = settings}));
+  };
+  EXPECT_THAT(error({{"slru_banks", "on"}, {"transaction_buffers", "24"}}),
+              HasSubstr("multiple of a bank's 16 pages"));
+  EXPECT_THAT(error({{"transaction_buffers", "1"}}),
+              HasSubstr("from 2 to 1024"));
+  EXPECT_THAT(error({{"wal_insert_locks", "4"}}),
+              HasSubstr("needs wal_insert=parallel"));
+  EXPECT_THAT(error({{"buffer_partitions", "24"}}), HasSubstr("power of two"));
+  EXPECT_THAT(error({{"checkpoint_completion_target", "nan"}}),
+              HasSubstr("from 0 to 1"));
+}
+
+TEST(Options, EachVersionSizesClogByItsOwnRule) {
+  const auto size = [](const char* server, const char* shared_buffers,
+                       const char* banks) {
+    return Resolve({.server = server,
+                    .settings = {{"shared_buffers", shared_buffers},
+                                 {"slru_banks", banks}}})
+        .value()
+        .config.settings.at("transaction_buffers");
+  };
+  EXPECT_EQ(size("pg2011", "1MB", "off"), "64kB");
+  EXPECT_EQ(size("pg2011", "8GB", "on"), "128kB");
+  EXPECT_EQ(size("pg2012", "1MB", "off"), "32kB");
+  EXPECT_EQ(size("pg9.4", "8GB", "off"), "256kB");
+  EXPECT_EQ(size("pg14", "8GB", "off"), "1MB");
+  EXPECT_EQ(size("pg18", "200MB", "on"), "384kB");
+  EXPECT_EQ(size("pg18", "8GB", "on"), "8MB");
+}
+
+TEST(Published, PointsBelongOnlyToTheStudiesOwnConfigurations) {
+  const auto points = [](const RunOptions& options) {
+    return internal::PublishedPointsFor(Resolve(options).value().config).size();
+  };
+  EXPECT_EQ(
+      points({.clients = 32, .random_seed = 7, .on = "opteron-32", .fit = 2}),
+      1);
+  EXPECT_EQ(points({.clients = 32,
+                    .scale = 300,
+                    .on = "opteron-32",
+                    .server = "pg2012",
+                    .settings = {{"group_commit", "on"}}}),
+            1);
+  EXPECT_EQ(points({.clients = 32, .on = "opteron-32", .server = "pg18"}), 0);
+  EXPECT_EQ(points({.clients = 32, .on = "opteron-32", .cores = 64}), 0);
 }
 
 TEST(Options, TheLimitsThemselvesAreAccepted) {
@@ -77,6 +141,10 @@ TEST(Comparison, MissesOutsideBothItsToleranceAndItsSlack) {
   EXPECT_TRUE(misses(0, 0.03));
   EXPECT_TRUE(misses(1, std::nan("")));
   EXPECT_TRUE((internal::Comparison{.ours = 1, .ceiling = 1}.Misses()));
+  EXPECT_TRUE(
+      (internal::Comparison{.ours = 1, .ceiling = 3, .floor = 1}.Misses()));
+  EXPECT_FALSE(
+      (internal::Comparison{.ours = 2, .ceiling = 3, .floor = 1}.Misses()));
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "run/versions.h"
 #include "test_support.h"
 
 namespace lwsim::test {
@@ -68,6 +69,24 @@ TEST(NativeRun, PassesItsChecksUnderEveryKindOfPressure) {
     EXPECT_EQ(result.transactions, 600);
     EXPECT_GE(result.checks["xids"], result.Lock("XidGen").exacq);
     EXPECT_GT(result.checks["wal_records"], 2000);
+  }
+}
+
+// Long enough for a checkpoint and the background writer to join in.
+TEST(NativeRun, EveryVersionPassesItsChecks) {
+  for (const internal::ServerVersion& version : internal::ServerVersions()) {
+    SCOPED_TRACE(version.name);
+    Result result = RunQuickly({.clients = 5,
+                                .seconds = 0.3,
+                                .server = version.name,
+                                .settings = {{"shared_buffers", "1MB"},
+                                             {"wal_buffers", "256kB"},
+                                             {"wal_device_latency", "0"},
+                                             {"checkpoint_segments", "1"},
+                                             {"bgwriter_delay", "10ms"},
+                                             {"slru_background_clean", "on"},
+                                             {"aged_transactions", "500"}}});
+    EXPECT_EQ(result.checks["xids"], 500 + result.transactions.value_or(0));
   }
 }
 
