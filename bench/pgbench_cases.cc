@@ -4,11 +4,13 @@
 #include <map>
 #include <optional>
 
+#include "absl/strings/str_cat.h"
 #include "families.h"
 #include "kit/benchmark/allocation.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/flags.h"
 #include "lwsim/run.h"
+#include "run/versions.h"
 #include "stats/dialect.h"
 
 namespace lwsim::internal {
@@ -34,8 +36,8 @@ std::string SummedLines(const Result& result) {
   return text;
 }
 
-void Register(const std::string& name, RunOptions options) {
-  const CasePlan plan;
+void Register(const std::string& name, RunOptions options,
+              const CasePlan& plan = {}) {
   options.seconds =
       std::chrono::duration<double>(BenchmarkFlags::Get().window).count();
   RegisterHosted(name + "/native", plan.native_threads,
@@ -44,6 +46,20 @@ void Register(const std::string& name, RunOptions options) {
   options.on = plan.Machine();
   RegisterHosted(plan.SimulatedName(name), plan.simulated_threads,
                  std::bind_front(MeasureRun, options));
+}
+
+// These structures exist only inside a server, so their variants are set side
+// by side under SELECTs, which stress them most.
+void RegisterVariants(
+    const std::string& family, const SettingTexts& common,
+    const std::vector<std::pair<std::string, SettingTexts>>& variants) {
+  const CasePlan plan = {.native_threads = {8}, .simulated_threads = {32}};
+  for (const auto& [name, switches] : variants) {
+    RunOptions options = {
+        .scale = 10, .scripts = {"select-only"}, .settings = switches};
+    options.settings.insert(common.begin(), common.end());
+    Register(absl::StrCat(family, "/", name), options, plan);
+  }
 }
 
 }  // namespace
@@ -74,6 +90,29 @@ void RegisterPgbenchCases() {
   Register("Pgbench/Unlogged", {.unlogged_tables = true});
   Register("Pgbench/SimpleUpdate", {.scripts = {"simple-update"}});
   Register("Pgbench/SelectOnly", {.scripts = {"select-only"}});
+  for (const ServerVersion& version : ServerVersions()) {
+    Register("Versions/" + version.name, {.server = version.name},
+             {.native_threads = {8}, .simulated_threads = {32}});
+  }
+  // Each with the 2011 bottlenecks of the other two out of its way.
+  // clang-format off
+  RegisterVariants("Buffers", {{"shared_buffers", "16MB"}, {"fast_path", "all"}, {"sinval_has_messages", "on"}},
+                   {{"LwlockSweep", {}},
+                    {"UnlockedLook", {{"buffer_unlocked_look", "on"}}},
+                    {"SpinlockSweep", {{"buffer_sweep", "spinlock"}}},
+                    {"AtomicSweep", {{"buffer_sweep", "atomic"}, {"buffer_unlocked_look", "on"}}},
+                    {"NoFreeList", {{"buffer_sweep", "atomic"}, {"buffer_free_list", "off"}}},
+                    {"Partitions128", {{"buffer_partitions", "128"}}},
+                    {"Padded", {{"lock_padding", "128"}}},
+                    {"AtomicPins", {{"buffer_atomic_pins", "on"}}}});
+  RegisterVariants("LockManager", {{"sinval_has_messages", "on"}},
+                   {{"NoFastPath", {{"fast_path", "off"}}},
+                    {"FastRelations", {}},
+                    {"FastVirtualXids", {{"fast_path", "all"}}}});
+  RegisterVariants("Invalidation", {{"fast_path", "all"}},
+                   {{"Locked", {}},
+                    {"HasMessages", {{"sinval_has_messages", "on"}}}});
+  // clang-format on
 }
 
 }  // namespace lwsim::internal

@@ -49,7 +49,9 @@ void Publish(benchmark::State& state, const std::string& name,
        {std::pair("shacq", &LockCounts::shacq),
         std::pair("exacq", &LockCounts::exacq),
         std::pair("blk", &LockCounts::blk),
-        std::pair("spindelay", &LockCounts::spindelay)}) {
+        std::pair("spindelay", &LockCounts::spindelay),
+        std::pair("uncounted", &LockCounts::uncounted_exacq),
+        std::pair("followers", &LockCounts::followers)}) {
     uint64_t sum = 0;
     for (const LockCounts& lock : outcome.locks) sum += lock.*member;
     state.counters[counter] = static_cast<double>(sum);
