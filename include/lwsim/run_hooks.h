@@ -6,6 +6,9 @@
 #include <functional>
 
 namespace lwsim {
+namespace internal {
+class RunTrace;
+}  // namespace internal
 
 struct Progress {
   std::chrono::nanoseconds elapsed{};
@@ -30,6 +33,8 @@ struct RunHooks {
   std::function<bool(const Progress&)> on_progress = {};
   // Called by each client, so calls overlap.
   std::function<void(const CompletedTransaction&)> on_transaction = {};
+
+  internal::RunTrace* trace = nullptr;  // For the library's own use.
 };
 
 }  // namespace lwsim

@@ -61,7 +61,18 @@ class Inputs {
     }
     absl::StatusOr<std::vector<Result>> results = ReadResults(*reader);
     if (!results.ok()) return results.status();
-    for (Result& result : *results) Add(std::move(result), path);
+    for (Result& result : *results) {
+      // Whether a chart says "simulated" rests on it.
+      const std::vector<std::string> sources = {"native", "simulated", "log"};
+      const absl::StatusOr<size_t> source =
+          FindName("source", result.source, sources);
+      if (!source.ok()) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            Quoted(reader->name()), ": ", source.status().message()));
+      }
+      result.source = sources[*source];
+      Add(std::move(result), path);
+    }
     return absl::OkStatus();
   }
 

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "lwsim/native.h"
+#include "stats/run_trace.h"
 
 namespace lwsim {
 namespace internal {
@@ -47,7 +48,10 @@ void NativeWait(const void* address, size_t size, const void* old_value,
     word = address;
     std::memcpy(&expected, old_value, sizeof(expected));
   }
-  if (unchanged(address, old_value)) Futex(word, FUTEX_WAIT_PRIVATE, expected);
+  if (unchanged(address, old_value)) {
+    const TracedSleep<Native> traced(address);
+    Futex(word, FUTEX_WAIT_PRIVATE, expected);
+  }
   bucket.sleepers.fetch_sub(1, std::memory_order_relaxed);
 }
 
@@ -55,6 +59,7 @@ void NativeNotify(const void* address, size_t size, bool all) {
   WaitBucket& bucket = BucketOf(address);
   Native::Fence(std::memory_order_seq_cst);
   if (bucket.sleepers.load(std::memory_order_relaxed) == 0) return;
+  TraceWake<Native>(native_context, address, all);
   if (size == sizeof(uint32_t)) {
     Futex(address, FUTEX_WAKE_PRIVATE, all ? INT_MAX : 1);
   } else {
@@ -72,7 +77,10 @@ Native::Semaphore::Semaphore() { sem_init(&semaphore_, 0, 0); }
 
 Native::Semaphore::~Semaphore() { sem_destroy(&semaphore_); }
 
-void Native::Semaphore::Post() { sem_post(&semaphore_); }
+void Native::Semaphore::Post() {
+  internal::TraceWake<Native>(internal::native_context, this, /*all=*/false);
+  sem_post(&semaphore_);
+}
 
 void Native::Semaphore::Wait() {
   internal::NoteWait<Native>(&internal::LockCounters::blocks);
@@ -81,6 +89,7 @@ void Native::Semaphore::Wait() {
 
 void Native::Semaphore::WaitUncounted() {
   internal::NoteWait<Native>();
+  const internal::TracedSleep<Native> traced(this);
   while (sem_wait(&semaphore_) != 0 && errno == EINTR) {
   }
 }
@@ -94,6 +103,7 @@ bool Native::Semaphore::WaitFor(nanoseconds timeout) {
         std::chrono::system_clock::now().time_since_epoch() + timeout;
     const timespec until = {.tv_sec = deadline.count() / std::nano::den,
                             .tv_nsec = deadline.count() % std::nano::den};
+    const internal::TracedSleep<Native> traced(this);
     int result = 0;
     do {
       result = sem_timedwait(&semaphore_, &until);
@@ -110,6 +120,7 @@ void Native::Yield() {
 
 void Native::Sleep(nanoseconds duration) {
   internal::NoteWait<Native>(&internal::LockCounters::spin_delays);
+  const internal::TracedSleep<Native> traced(nullptr);
   std::this_thread::sleep_for(duration);
 }
 

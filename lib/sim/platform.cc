@@ -5,6 +5,7 @@
 #include "lwsim/sim.h"
 #include "platform/failure.h"
 #include "sim/simulation.h"
+#include "stats/run_trace.h"
 
 namespace lwsim {
 namespace internal {
@@ -41,9 +42,13 @@ ThreadContext& UntimedSimContext() { return Running().self().context; }
 
 void SimBeginWait() { NoteWait<Sim>(&LockCounters::blocks); }
 
-void SimWait(const void* address) { Running().WaitOnAtomic(address); }
+void SimWait(const void* address) {
+  const TracedSleep<Sim> traced(address);
+  Running().WaitOnAtomic(address);
+}
 
 void SimNotify(const void* address, bool all) {
+  TraceWake<Sim>(&Sim::Context(), address, all);
   Running().NotifyAtomic(address, all);
 }
 
@@ -62,6 +67,7 @@ void Sim::Semaphore::Give(bool hands_off) {
   simulation.WaitForTurn();
   ++simulation.self().effects;
   if (waiters_.first != nullptr) {
+    internal::TraceWake<Sim>(&Context(), this, /*all=*/false);
     simulation.WakeFirst(waiters_, hands_off);
   } else {
     ++posts_;
@@ -77,8 +83,9 @@ bool Sim::Semaphore::Take(internal::Ticks timeout) {
     return true;
   }
   simulation.self().awaited = this;
-  return timeout != 0 &&
-         simulation.Sleep(&waiters_, timeout, "waiting on a semaphore");
+  if (timeout == 0) return false;
+  const internal::TracedSleep<Sim> traced(this);
+  return simulation.Sleep(&waiters_, timeout, "waiting on a semaphore");
 }
 
 void Sim::Semaphore::Wait() {
@@ -110,6 +117,7 @@ void Sim::Sleep(nanoseconds duration) {
   NoteWait<Sim>(&LockCounters::spin_delays);
   if (duration <= nanoseconds::zero()) return;
   Running().WaitForTurn();
+  const internal::TracedSleep<Sim> traced(nullptr);
   Running().Sleep(nullptr, TicksOf(duration), "sleeping");
 }
 

@@ -240,8 +240,11 @@ TEST(ReportCommand, ReplacesNoResultsAndLeavesAnOldReportWhenItFails) {
   const std::string other = WriteFile("other.jsonl", json);
   const std::string page = WriteFile("page.html", "old");
   const std::string torn = WriteFile("torn.jsonl", json + json.substr(0, 50));
+  const std::string odd = WriteFile(
+      "odd.jsonl", absl::StrReplaceAll(json, {{"simulated", "simulated."}}));
   for (const std::string& arguments :
-       {input + " -o " + input, input + " -o " + other, torn + " -o " + page}) {
+       {input + " -o " + input, input + " -o " + other, torn + " -o " + page,
+        odd + " -o " + page}) {
     EXPECT_EQ(Lwsim("report " + arguments).status, 2) << arguments;
   }
   EXPECT_EQ(*internal::ReadTextFile(input), json);

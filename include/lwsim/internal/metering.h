@@ -3,6 +3,7 @@
 #ifndef LWSIM_INTERNAL_METERING_H_
 #define LWSIM_INTERNAL_METERING_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -21,25 +22,34 @@ std::string DescribeNotHeld(const ThreadContext& self, const LockMeter& meter,
                             const void* lock, LockMode mode);
 std::string DescribeTooManyHeld(const LockMeter& meter);
 
+// For a thread that has a trace: the wait or the hold that ends now.
+void TraceWait(const ThreadContext& self, const LockMeter& meter, LockMode mode,
+               std::chrono::nanoseconds now);
+void TraceHold(const ThreadContext& self, const LockMeter& meter, LockMode mode,
+               std::chrono::nanoseconds now);
+
 template <class P>
 [[gnu::noinline]] void FinishWait(ThreadContext& self, const LockMeter& meter,
                                   LockMode mode) {
   self.waiting = false;
-  const auto ns =
-      static_cast<uint64_t>((P::Now() - self.waiting_since).count());
+  const std::chrono::nanoseconds now = P::Now();
+  const auto ns = static_cast<uint64_t>((now - self.waiting_since).count());
   meter.CountersOf(self.index).wait_ns.Add(ns);
   if (meter.histograms != nullptr) {
     meter.HistogramsOf(self.times_row).waits[mode].Record(ns);
+    if (self.trace != nullptr) TraceWait(self, meter, mode, now);
   }
 }
 
 template <class P>
 [[gnu::noinline]] void FinishHold(ThreadContext& self, const LockMeter& meter,
                                   LockMode mode) {
+  const std::chrono::nanoseconds now = P::Now();
   meter.HistogramsOf(self.times_row)
       .holds[mode]
       .Record(static_cast<uint64_t>(
-          (P::Now() - self.held_since[self.held_count]).count()));
+          (now - self.held_since[self.held_count]).count()));
+  if (self.trace != nullptr) TraceHold(self, meter, mode, now);
 }
 
 // Moves a lock that is released out of order to the top of the held list.

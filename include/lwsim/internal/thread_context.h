@@ -12,6 +12,8 @@
 
 namespace lwsim::internal {
 
+struct ThreadTrace;
+
 // What every platform keeps for each of its threads. Only that thread uses it.
 struct alignas(128) ThreadContext {
   static constexpr size_t kMaxHeldLocks = 200;
@@ -28,11 +30,13 @@ struct alignas(128) ThreadContext {
   // Its work is a server's, with as much code and data as fills a cache.
   bool is_backend = false;
 
-  // The lock that this thread is inside an acquisition of, and whether it has
-  // had to wait for it yet.
-  const LockMeter* acquiring = nullptr;
+  // Whether it has had to wait yet for the lock that it is inside an
+  // acquisition of.
   bool waiting = false;
+  const LockMeter* acquiring = nullptr;
   std::chrono::nanoseconds waiting_since{};
+
+  ThreadTrace* trace = nullptr;  // Null unless its run is traced.
 
   // The counted locks that it holds: address and mode, and since when.
   size_t held_count = 0;
