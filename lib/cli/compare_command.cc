@@ -1,9 +1,121 @@
+#include <set>
+
+#include "absl/strings/str_cat.h"
 #include "cli/commands.h"
+#include "cli/log_arguments.h"
+#include "cli/terminal.h"
+#include "platform/status_macros.h"
+#include "report/compare.h"
+#include "report/compare_sides.h"
+#include "report/json_reader.h"
+#include "report/text_table.h"
+#include "run/command_line.h"
+#include "stats/totals.h"
 
 namespace lwsim::internal {
+namespace {
 
-Action CompareCommand(Grammar& /*grammar*/) {
-  return [] { return absl::UnimplementedError("compare is not built yet"); };
+struct CompareArguments {
+  std::vector<std::string> files;
+  std::optional<std::string> a;
+  std::optional<std::string> b;
+  bool pool = false;
+  bool all_locks = false;
+  LogArguments log;
+};
+
+void Declare(Grammar& grammar, CompareArguments& arguments) {
+  grammar.Footer(
+      "Example:\n  lwsim compare before.jsonl after.jsonl"
+      "\n  lwsim compare server.log run.json --pgbench pgbench.out"
+      "\n  lwsim compare sweep.jsonl --a group_clear=off --b group_clear=on");
+  // clang-format off
+  grammar.Operands("FILE", arguments.files, "A and B, or one file with both: results in JSON, or logs; - is standard input");
+  grammar.Value("--a", "CASE", arguments.a, "Which of the first file's cases: a number, or what sets them apart");
+  grammar.Value("--b", "CASE", arguments.b, "The same for the last file");
+  grammar.Flag("--pool", arguments.pool, "Take all of a side's results as repeats of one case");
+  grammar.Flag("--all", arguments.all_locks, "Give even the least used locks a row");
+  // clang-format on
+  DeclareLogArguments(grammar, arguments.log);
+}
+
+// Each file's results. --pgbench and --transactions go to the runs of both logs
+// in order, so those are read first and turned into results last.
+absl::StatusOr<std::vector<std::vector<Result>>> ReadFiles(
+    const CompareArguments& arguments) {
+  const absl::StatusOr<LogOptions> options = ToLogOptions(arguments.log);
+  if (!options.ok()) return options.status();
+  std::vector<std::vector<Result>> files;
+  std::vector<LogRun> runs;
+  for (const std::string& path : arguments.files) {
+    absl::StatusOr<LineReader> reader =
+        LineReader::Open(path, kMostLogLineMegabytes);
+    if (!reader.ok()) return reader.status();
+    if (LooksLikeResults(reader->Head())) {
+      absl::StatusOr<std::vector<Result>> results = ReadResults(*reader);
+      if (!results.ok()) return results.status();
+      files.push_back(*std::move(results));
+      continue;
+    }
+    LogReader log(*options);
+    LWSIM_RETURN_IF_ERROR(log.Read(*reader));
+    absl::StatusOr<std::vector<LogRun>> found = FinishReading(log);
+    if (!found.ok()) return found.status();
+    for (LogRun& run : *found) {
+      run.place.file = files.size();
+      runs.push_back(std::move(run));
+    }
+    files.emplace_back();
+  }
+  LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments.log, runs));
+  for (const LogRun& run : runs)
+    files[run.place.file].push_back(run.ToResult());
+  return files;
+}
+
+absl::Status Execute(const CompareArguments& arguments) {
+  const std::vector<std::string>& paths = arguments.files;
+  if (paths.empty() || paths.size() > 2) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("name two files, or one that holds both sides, not ",
+                     paths.size(), "; the repeats of one side go in one file"));
+  }
+  if (paths.size() == 2 && paths[0] == "-" && paths[1] == "-") {
+    return absl::InvalidArgumentError("standard input can be only one side");
+  }
+  DieIfInterrupted();
+  const auto files = ReadFiles(arguments);
+  if (!files.ok()) return files.status();
+
+  CompareOptions options = {.all_locks = arguments.all_locks};
+  for (const std::vector<Result>& results : *files) {
+    for (const Result& result : results) {
+      if (IsLog(result)) continue;
+      for (const auto& [name, value] :
+           WithoutDefaults(result.config).settings) {
+        options.chosen.insert(name);
+      }
+    }
+  }
+  const absl::StatusOr<Pairing> pairing =
+      PairCases({paths.front(), files->front(), arguments.a},
+                {paths.back(), files->back(), arguments.b}, options.chosen,
+                arguments.pool);
+  if (!pairing.ok()) return pairing.status();
+  std::string text;
+  for (const auto& [a, b] : pairing->pairs) {
+    absl::StrAppend(&text, text.empty() ? "" : "\n\n",
+                    FormatComparison(a, b, options));
+  }
+  for (const std::string& note : pairing->notes)
+    text += Wrapped("Note: ", note);
+  return Print(text);
+}
+
+}  // namespace
+
+Action CompareCommand(Grammar& grammar) {
+  return MakeAction(grammar, Declare, Execute);
 }
 
 }  // namespace lwsim::internal

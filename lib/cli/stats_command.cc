@@ -1,9 +1,145 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/log_arguments.h"
+#include "cli/terminal.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+#include "report/csv.h"
+#include "report/json_reader.h"
+#include "report/text_table.h"
 
 namespace lwsim::internal {
+namespace {
 
-Action StatsCommand(Grammar& /*grammar*/) {
-  return [] { return absl::UnimplementedError("stats is not built yet"); };
+enum StatsFormat : size_t { kAsText, kAsJson, kAsCsv };
+
+struct StatsArguments {
+  std::vector<std::string> files;
+  LogArguments log;
+  std::optional<std::string> lock;
+  std::optional<std::string> by;
+  std::optional<std::string> format;
+};
+
+void Declare(Grammar& grammar, StatsArguments& arguments) {
+  grammar.Footer(
+      "Example:\n  lwsim stats server.log --server pg9.2 --pgbench pgbench.out"
+      "\n  lwsim stats server.log --lock ProcArray --by process");
+  // clang-format off
+  grammar.Operands("FILE", arguments.files, "Logs or mails with LWLOCK_STATS lines [standard input]");
+  DeclareLogArguments(grammar, arguments.log);
+  grammar.Value("--lock", "CLASS", arguments.lock, "Also break this class of lock down");
+  grammar.Value("--by", "WHAT", arguments.by, "By lock or by process; without --lock, every class [lock]");
+  grammar.Value("--format", "FORMAT", arguments.format, "text, json or csv [text]");
+  // clang-format on
+}
+
+absl::Status ReadBreakdown(const StatsArguments& arguments,
+                           LogOptions& options) {
+  if (!arguments.lock && !arguments.by) return absl::OkStatus();
+  const absl::StatusOr<size_t> by = FindName(
+      "breakdown", arguments.by.value_or("lock"), {"lock", "process", "pid"});
+  if (!by.ok()) return by.status();
+  options.breakdown = *by == 0 ? Breakdown::kByLock : Breakdown::kByProcess;
+  options.lock = arguments.lock.value_or("");
+  if (SameName(options.lock, "all")) options.lock.clear();
+  return absl::OkStatus();
+}
+
+absl::Status CheckBreakdown(const LogOptions& options,
+                            const std::vector<LogRun>& runs) {
+  std::set<std::string> labels;
+  bool has_processes = false;
+  if (options.breakdown == Breakdown::kNone) return absl::OkStatus();
+  for (const LogRun& run : runs) {
+    if (!run.breakdown.empty()) return absl::OkStatus();
+    for (const LogRun::Row& lock : run.locks) labels.insert(lock.label);
+    has_processes |= run.processes > 0;
+  }
+  if (options.breakdown == Breakdown::kByProcess && !has_processes) {
+    return absl::InvalidArgumentError(
+        "--by process needs lines with a PID, and these are sums");
+  }
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "the log has no lock %s; did you mean %s?", Quoted(options.lock),
+      Quoted(Nearest(options.lock, {labels.begin(), labels.end()}))));
+}
+
+absl::StatusOr<std::vector<LogRun>> ReadRuns(std::vector<std::string> paths,
+                                             const LogOptions& options) {
+  if (paths.empty()) paths = {"-"};
+  LogReader log(options);
+  for (const std::string& path : paths) {
+    if (path == "-" && isatty(STDIN_FILENO) != 0) {
+      absl::FPrintF(stderr, "Paste the lines, and end with Ctrl-D.\n");
+    }
+    absl::StatusOr<LineReader> reader =
+        LineReader::Open(path, kMostLogLineMegabytes);
+    if (!reader.ok()) return reader.status();
+    if (LooksLikeResults(reader->Head())) {
+      return absl::InvalidArgumentError(
+          Quoted(reader->name()) +
+          " holds results, not a log; `lwsim compare` and `lwsim report` read "
+          "those");
+    }
+    LWSIM_RETURN_IF_ERROR(log.Read(*reader));
+  }
+  return FinishReading(log);
+}
+
+// The rows are those of the breakdown, if there is one.
+std::string CsvOf(const std::vector<LogRun>& runs, bool is_broken_down) {
+  std::vector<Result> results;
+  for (const LogRun& run : runs) {
+    Result& result = results.emplace_back(run.ToResult());
+    if (is_broken_down) result.locks = std::move(result.breakdown);
+  }
+  return ToCsv(results);
+}
+
+absl::Status Execute(const StatsArguments& arguments) {
+  const absl::StatusOr<size_t> format = FindName(
+      "format", arguments.format.value_or("text"), {"text", "json", "csv"});
+  if (!format.ok()) return format.status();
+  absl::StatusOr<LogOptions> options = ToLogOptions(arguments.log);
+  if (!options.ok()) return options.status();
+  LWSIM_RETURN_IF_ERROR(ReadBreakdown(arguments, *options));
+
+  DieIfInterrupted();
+  absl::StatusOr<std::vector<LogRun>> runs =
+      ReadRuns(arguments.files, *options);
+  if (!runs.ok()) return runs.status();
+  LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments.log, *runs));
+  LWSIM_RETURN_IF_ERROR(CheckBreakdown(*options, *runs));
+
+  std::set<std::string> said;
+  for (const LogRun& run : *runs) {
+    const Result result = run.ToResult();
+    if (*format == kAsText) {
+      LWSIM_RETURN_IF_ERROR(
+          Print((&run == runs->data() ? "" : "\n") + ToText(result)));
+      continue;
+    }
+    // Whoever pipes these into a script would not see what was assumed.
+    for (const std::string& note : result.notes) {
+      if (!said.insert(note).second) continue;
+      absl::FPrintF(stderr, "%s", Wrapped("Note: ", note));
+    }
+    if (*format == kAsJson) LWSIM_RETURN_IF_ERROR(Print(ToJson(result)));
+  }
+  if (*format != kAsCsv) return absl::OkStatus();
+  return Print(CsvOf(*runs, options->breakdown != Breakdown::kNone));
+}
+
+}  // namespace
+
+Action StatsCommand(Grammar& grammar) {
+  return MakeAction(grammar, Declare, Execute);
 }
 
 }  // namespace lwsim::internal

@@ -9,6 +9,7 @@
 #include "lwsim/result.h"
 #include "platform/text.h"
 #include "report/figures.h"
+#include "report/text_of_log.h"
 #include "report/text_table.h"
 #include "stats/dialect.h"
 #include "stats/totals.h"
@@ -16,23 +17,6 @@
 namespace lwsim {
 namespace internal {
 namespace {
-
-using Count = uint64_t LockCounts::*;
-
-// The locks that were used, by `count` descending, and last their total.
-std::vector<LockCounts> Ranked(const Result& result, Count count) {
-  std::vector<LockCounts> locks;
-  for (const LockCounts& lock : result.locks) {
-    if (TrueShacq(lock) + TrueExacq(lock) + lock.blk > 0) locks.push_back(lock);
-  }
-  std::stable_sort(locks.begin(), locks.end(),
-                   [count](const LockCounts& a, const LockCounts& b) {
-                     return std::pair(a.*count, a.shacq + a.exacq) >
-                            std::pair(b.*count, b.shacq + b.exacq);
-                   });
-  locks.push_back(TotalOf(result));
-  return locks;
-}
 
 // The JSON has the rest.
 template <class T>
@@ -208,6 +192,9 @@ std::string Footer(const Result& result) {
 }  // namespace internal
 
 std::string ToText(const Result& result) {
+  if (internal::IsLog(result)) {
+    return internal::TextOfLog(result) + "\n" + internal::Footer(result);
+  }
   return absl::StrCat(
       internal::Heading(result), internal::Course(result), "\n",
       internal::BlockingTable(result), "\n", internal::SharedTable(result),

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <sstream>
 
+#include "platform/text.h"
+
 namespace lwsim::internal {
 
-std::string FormatTable(const TextRows& rows, size_t text_columns) {
+namespace {
+
+std::vector<size_t> WidthsOf(const TextRows& rows) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -13,6 +17,13 @@ std::string FormatTable(const TextRows& rows, size_t text_columns) {
       widths[i] = std::max(widths[i], row[i].size());
     }
   }
+  return widths;
+}
+
+}  // namespace
+
+std::string FormatTable(const TextRows& rows, size_t text_columns) {
+  const std::vector<size_t> widths = WidthsOf(rows);
   std::string text;
   for (const auto& row : rows) {
     std::string line;
@@ -25,17 +36,37 @@ std::string FormatTable(const TextRows& rows, size_t text_columns) {
   return text;
 }
 
+std::string FormatForMail(TextRows rows) {
+  constexpr size_t kWidth = 80;
+  constexpr size_t kShortestName = 12;
+  const std::vector<size_t> widths = WidthsOf(rows);
+  size_t taken = 0;
+  for (size_t i = 1; i < widths.size(); ++i) taken += 2 + widths[i];
+  const size_t room = kWidth - std::min(taken, kWidth - kShortestName);
+  for (auto& row : rows) {
+    if (!row.empty()) row[0] = Printable(row[0], room);
+  }
+  return FormatTable(rows);
+}
+
 std::string Wrapped(std::string_view lead, std::string_view paragraph) {
   constexpr size_t kWidth = 78;
   std::string text;
   std::string line(lead);
-  std::istringstream words{std::string(paragraph)};
+  std::istringstream words{Printable(paragraph, std::string::npos)};
   for (std::string word; words >> word;) {
     if (line.size() > lead.size() && line.size() + word.size() >= kWidth) {
       text += line + "\n";
       line.assign(lead.size(), ' ');
     }
     line += (line.size() > lead.size() ? " " : "") + word;
+    // A long path.
+    while (line.size() > kWidth + 2 && lead.size() < kWidth / 2) {
+      size_t end = kWidth;
+      while (end > kWidth - 3 && (line[end] & 0xC0) == 0x80) --end;
+      text += line.substr(0, end) + "\n";
+      line.replace(0, end, lead.size(), ' ');
+    }
   }
   return text + line + "\n";
 }

@@ -14,6 +14,10 @@ using TextRows = std::vector<std::vector<std::string>>;
 // the rest right.
 std::string FormatTable(const TextRows& rows, size_t text_columns = 1);
 
+// The same for names from a user's files, which are in the first column: they
+// are made printable, and cut if the table would not fit 80 columns.
+std::string FormatForMail(TextRows rows);
+
 // Breaks a paragraph to fit a mail. Its first line begins with `lead`, and the
 // others with as many spaces.
 std::string Wrapped(std::string_view lead, std::string_view paragraph);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "lwsim/result.h"
 
@@ -31,6 +32,20 @@ LockCounts SumOf(std::span<const LockCounts> locks);
 
 // The denominator of shares: a log's grand total, or else the locks' sum.
 LockCounts TotalOf(const Result& result);
+
+// Whether a lock that it does not list may still have been used, as in the sums
+// that people post.
+inline bool IsExcerpt(const Result& result) {
+  return IsLog(result) && !result.activity.contains("processes");
+}
+
+using Count = uint64_t LockCounts::*;
+
+// By `count`, descending, and then by acquisitions.
+void Rank(std::vector<LockCounts>& locks, Count count);
+
+// The locks that were used, ranked, and last their total.
+std::vector<LockCounts> Ranked(const Result& result, Count count);
 
 }  // namespace lwsim::internal
 

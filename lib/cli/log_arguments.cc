@@ -1,0 +1,155 @@
+#include "cli/log_arguments.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "logs/transactions.h"
+#include "platform/status_macros.h"
+#include "platform/text.h"
+#include "run/units.h"
+
+namespace lwsim::internal {
+namespace {
+
+constexpr int64_t kPage = 8192;
+
+struct Size {
+  const char* name;
+  int64_t LogOptions::*member;
+  bool is_in_pages;
+  int64_t most;
+};
+
+constexpr std::array<Size, 4> kSizes = {{
+    {"shared_buffers", &LogOptions::shared_buffers, true, int64_t{1} << 27},
+    {"max_connections", &LogOptions::max_connections, false, 262'143},
+    {"transaction_buffers", &LogOptions::clog_slots, true, 131'072},
+    {"buffer_partitions", &LogOptions::buffer_partitions, false, 65'536},
+}};
+
+absl::Status Set(std::string_view setting, LogOptions& options) {
+  const size_t sign = setting.find('=');
+  if (sign == std::string_view::npos) {
+    return absl::InvalidArgumentError("--set takes NAME=VALUE, not " +
+                                      Quoted(setting));
+  }
+  std::vector<std::string> names;
+  names.reserve(kSizes.size());
+  for (const Size& size : kSizes) names.emplace_back(size.name);
+  const absl::StatusOr<size_t> index =
+      FindName("setting", Trimmed(setting.substr(0, sign)), names);
+  if (!index.ok()) return index.status();
+  const Size& size = kSizes[*index];
+  const int64_t unit = size.is_in_pages ? kPage : 1;
+  const absl::StatusOr<int64_t> value =
+      ParseQuantity(Trimmed(setting.substr(sign + 1)),
+                    size.is_in_pages ? Units(kByteUnits) : Units(), unit);
+  if (!value.ok()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(size.name, ": ", value.status().message()));
+  }
+  options.*size.member = *value / unit;
+  return CheckRange(
+      absl::StrCat(size.name, size.is_in_pages ? ", in pages of 8kB," : ""),
+      *value / unit, 1, size.most);
+}
+
+absl::StatusOr<std::vector<uint64_t>> CountsOf(const LogArguments& arguments) {
+  std::vector<uint64_t> counts;
+  for (const std::string& text : arguments.transactions) {
+    const std::optional<uint64_t> count = ParseCount(text);
+    if (count.value_or(0) == 0) {
+      return absl::InvalidArgumentError(
+          "--transactions must be a whole number above 0, not " + Quoted(text));
+    }
+    counts.push_back(*count);
+  }
+  return counts;
+}
+
+absl::StatusOr<std::vector<PgbenchSummary>> ReadSummaries(
+    const std::vector<std::string>& paths) {
+  PgbenchReader pgbench;
+  std::string scratch;
+  for (const std::string& path : paths) {
+    absl::StatusOr<LineReader> reader =
+        LineReader::Open(path, kMostLogLineMegabytes);
+    if (!reader.ok()) return reader.status();
+    const size_t before = pgbench.summaries().size();
+    for (std::string_view line; reader->Next(line);) {
+      pgbench.OnText(WithoutPrefixes(WithPlainSpaces(line, scratch)).text,
+                     /*section=*/0);
+    }
+    LWSIM_RETURN_IF_ERROR(reader->status());
+    if (pgbench.summaries().size() == before) {
+      return absl::InvalidArgumentError(
+          Quoted(reader->name()) +
+          " is not pgbench's output: it has no \"number of transactions "
+          "actually processed\"");
+    }
+  }
+  return pgbench.summaries();
+}
+
+}  // namespace
+
+void DeclareLogArguments(Grammar& grammar, LogArguments& arguments) {
+  // clang-format off
+  grammar.Value("--server", "NAME", arguments.server, "Whose ids a log has: pg8.2 to pg18, pg2011 or pg2012");
+  grammar.Values("--set", "NAME=VALUE", arguments.settings, "What its ids depend on: shared_buffers, max_connections, transaction_buffers or buffer_partitions");
+  grammar.Values("--pgbench", "FILE", arguments.pgbench, "pgbench's output, for figures per transaction; one for each run");
+  grammar.Values("--transactions", "N", arguments.transactions, "Or the count over all clients; one for each run");
+  grammar.Flag("--merge", arguments.merge, "Sum the processes' lines across headings, restarts and files");
+  // clang-format on
+}
+
+absl::StatusOr<LogOptions> ToLogOptions(const LogArguments& arguments) {
+  LogOptions options = {.merge = arguments.merge};
+  if (arguments.server) {
+    const absl::StatusOr<Release> release = FindRelease(*arguments.server);
+    if (!release.ok()) return release.status();
+    options.server = *release;
+  }
+  for (const std::string& setting : arguments.settings) {
+    LWSIM_RETURN_IF_ERROR(Set(setting, options));
+  }
+  if (!arguments.pgbench.empty() && !arguments.transactions.empty()) {
+    return absl::InvalidArgumentError(
+        "give --pgbench or --transactions, not both");
+  }
+  LWSIM_RETURN_IF_ERROR(CountsOf(arguments).status());
+  return options;
+}
+
+absl::StatusOr<std::vector<LogRun>> FinishReading(LogReader& reader) {
+  absl::StatusOr<std::vector<LogRun>> runs = reader.Finish();
+  for (const std::string& warning : reader.warnings()) {
+    absl::FPrintF(stderr, "lwsim: %s\n", warning);
+  }
+  if (runs.ok()) MatchSummaries(reader.summaries(), *runs);
+  return runs;
+}
+
+absl::Status GiveTransactions(const LogArguments& arguments,
+                              std::vector<LogRun>& runs) {
+  if (arguments.pgbench.empty() && arguments.transactions.empty()) {
+    return absl::OkStatus();
+  }
+  if (runs.empty()) {
+    return absl::InvalidArgumentError(
+        "--pgbench and --transactions apply to a server's log, not to results");
+  }
+  if (arguments.pgbench.empty()) {
+    return SetTransactions(*CountsOf(arguments), runs);
+  }
+  const absl::StatusOr<std::vector<PgbenchSummary>> summaries =
+      ReadSummaries(arguments.pgbench);
+  if (!summaries.ok()) return summaries.status();
+  if (MatchSummaries(*summaries, runs)) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "--pgbench gives ", summaries->size(), " of pgbench's summaries for ",
+      runs.size(), " runs; give one for each, in order"));
+}
+
+}  // namespace lwsim::internal

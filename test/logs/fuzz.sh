@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Builds the log reader's fuzzer with clang, and runs a short seeded pass.
+# Arguments go to libFuzzer: -runs=-1 -max_total_time=600 makes a long one.
+# An input that fails is left in build/fuzz.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
+
+cmake -S . -B build/fuzz -G Ninja --log-level=WARNING \
+  -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Release \
+  -DLWSIM_BUILD_TESTS=ON -DLWSIM_BUILD_PROGRAMS=OFF
+cmake --build build/fuzz --target log_fuzzer
+
+corpus=$(mktemp -d)
+trap 'rm -rf "$corpus"' EXIT
+build/fuzz/bin/log_fuzzer -seed=1 -runs=3000 -max_len=2048 -timeout=10 \
+  -verbosity=0 -print_final_stats=1 -dict=test/logs/log_fuzzer.dict \
+  -artifact_prefix=build/fuzz/ "$@" "$corpus" test/data/logs
