@@ -80,7 +80,7 @@ class Breakdown {
 
   Chart ToChart(Colours& colours) const {
     Chart chart = {measure_.topic, measure_.title, measure_.caption};
-    chart.value.title = Unit();
+    chart.value = {.title = Unit(), .is_percent = IsShare()};
     const std::vector<std::string> ranked = Ranked();
     std::vector<std::string> drawn = ranked;
     if (drawn.size() > kMostParts + 1) {

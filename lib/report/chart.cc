@@ -18,17 +18,19 @@ using Json = nlohmann::ordered_json;
 using Kind = Chart::Kind;
 using Mark = Chart::Mark;
 
-constexpr std::array kColours = {
+constexpr std::array<const char*, Chart::kColourCount> kColours = {
     "#2f6db5", "#e07b1a", "#2e9b62", "#cf3f4a", "#8a5cc2", "#17a5b8",
     "#c9a20e", "#d46aa8", "#7a5230", "#1b3a63", "#8fb82e", "#8c1c3a",
     "#86b6e8", "#f2b279", "#8fd3ad", "#f09ba0", "#c4a9e6", "#0b5e52"};
+
+constexpr size_t kLongestName = 140;  // The table has the whole of it.
 
 // A long name takes up to three lines beside its row.
 std::vector<std::string> LinesOf(const std::string& name) {
   constexpr size_t kWidth = 56;
   std::vector<std::string> lines(1);
   for (const absl::string_view word :
-       absl::StrSplit(Printable(name, 2 * kWidth + 20), ' ')) {
+       absl::StrSplit(Printable(name, kLongestName), ' ')) {
     if (!lines.back().empty() && lines.back().size() + word.size() >= kWidth) {
       lines.emplace_back();
     }
@@ -65,7 +67,7 @@ Json DatasetOf(const Chart& chart, const Chart::Series& series) {
   const std::string colour = series.mark == Mark::kRemainder
                                  ? "#b9bfc7"
                                  : kColours[series.colour % kColours.size()];
-  Json set = {{"label", Printable(series.name, 120)},
+  Json set = {{"label", Printable(series.name, kLongestName)},
               {"data", DataOf(chart, series)},
               {"ranges", RangesOf(chart, series)},
               {"borderColor", colour},
@@ -136,6 +138,8 @@ Json ValueScaleOf(const Chart& chart) {
         {{"values", ticks}, {"min", ticks.front()}, {"max", ticks.back()}});
   } else {
     scale.update({{"beginAtZero", true}, {"suggestedMax", greatest}});
+    if (chart.value.is_percent && chart.kind == Kind::kStacks)
+      scale["max"] = 100;
   }
   return scale;
 }
@@ -153,13 +157,29 @@ Json ScalesOf(const Chart& chart) {
               {"ticks", {{"autoSkip", false}}}}}};
   }
   Json x = ScaleOf(chart.x);
-  if (!chart.x.ticks.empty()) {
-    x.update({{"min", chart.x.is_log ? chart.x.ticks.front() / 1.15 : 0},
-              {"max", chart.x.ticks.back() * (chart.x.is_log ? 1.15 : 1.05)}});
+  if (const std::vector<double>& ticks = chart.x.ticks; !ticks.empty()) {
+    const double margin = ticks.size() == 1 ? 2 : 1.1;
+    x.update({{"min", chart.x.is_log ? ticks.front() / margin : 0},
+              {"max", ticks.back() * margin}});
   } else {
     x.update({{"min", 0}, {"bounds", "data"}});
   }
   return {{"x", x}, {"y", values}};
+}
+
+// A guess, from the widths of the names in letters.
+size_t LegendHeight(const Chart& chart) {
+  if (chart.series.size() < 2) return 0;
+  const size_t width = chart.is_wide ? 160 : 75;
+  size_t rows = 1;
+  size_t used = 0;
+  for (const Chart::Series& series : chart.series) {
+    const size_t letters = Printable(series.name, kLongestName).size() + 4;
+    if ((used += letters) <= width) continue;
+    used = letters;
+    ++rows;
+  }
+  return 30 + 22 * rows;
 }
 
 }  // namespace
@@ -187,7 +207,7 @@ std::string ChartJsConfig(const Chart& chart) {
         {{"name", span.name}, {"from", span.from}, {"to", span.to}});
   }
   const Json plugins = {
-      {"legend", {{"display", chart.series.size() > 1}}},
+      {"legend", {{"display", chart.series.size() > 1}, {"maxHeight", 1000}}},
       // In the picture itself, so that a copy of it says so too.
       {"subtitle", {{"display", true}, {"text", OriginOf(chart)}}},
       {"marks", {{"spans", spans}}}};
@@ -205,10 +225,12 @@ std::string ChartJsConfig(const Chart& chart) {
 }
 
 int HeightInPixels(const Chart& chart) {
-  const size_t legend =
-      chart.is_wide ? 8 * chart.series.size() : 20 * (chart.series.size() - 1);
+  const size_t legend = LegendHeight(chart);
   if (!chart.HasRows()) {
-    return static_cast<int>((chart.is_wide ? 380 : 300) + legend);
+    const size_t plot = chart.x.ticks.size() == 1 ? 220
+                        : chart.is_wide           ? 344
+                                                  : 300;
+    return static_cast<int>(plot + legend);
   }
   size_t row = chart.kind == Kind::kBars ? 12 + 11 * chart.series.size() : 22;
   for (const std::string& category : chart.categories) {

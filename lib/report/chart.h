@@ -14,6 +14,8 @@
 namespace lwsim::internal {
 
 struct Chart {
+  static constexpr size_t kColourCount = 18;
+
   // The last three have a row for each category, and their values run across.
   enum class Kind : uint8_t {
     kCurves,
@@ -29,6 +31,7 @@ struct Chart {
     std::string title;  // With its unit.
     bool is_log = false;
     std::vector<double> ticks = {};  // Empty: round numbers.
+    bool is_percent = false;
   };
   struct Point {
     double x = 0;  // Or the index of its category.

@@ -20,7 +20,7 @@ namespace {
 // A spreadsheet runs text that begins as a formula does, even in quotes, unless
 // an apostrophe comes first. Some split at semicolons, so those are quoted too.
 std::string Cell(const std::string& text) {
-  const std::string safe =
+  std::string safe =
       Trimmed(text).find_first_of("=+-@") == 0 ? "'" + text : text;
   if (safe.find_first_of(",;\"\t\r\n") == std::string::npos) return safe;
   return absl::StrCat("\"", absl::StrReplaceAll(safe, {{"\"", "\"\""}}), "\"");

@@ -137,7 +137,8 @@ std::string Summary(const Report& report, const Cases& cases) {
                                                            : "native run"));
   }
   if (cases.common.empty()) return text + ".";
-  return absl::StrCat(text, ". Every run: ", cases.common, ".");
+  return absl::StrCat(text, report.results.size() > 1 ? ". Every run: " : ": ",
+                      cases.common, ".");
 }
 
 }  // namespace

@@ -71,8 +71,16 @@ Chart AgainstClients(const Cases& cases, const PublishedLookup& published) {
     }
   }
   if (clients.empty()) return chart;
-  for (auto& [key, series] : studies) chart.series.push_back(std::move(series));
-  if (OriginOf(chart) != "Measured") {
+  if (chart.series.size() > Chart::kColourCount) {
+    chart.series.resize(Chart::kColourCount);
+    absl::StrAppend(&chart.caption, "Only the first ", Chart::kColourCount,
+                    " lines are drawn; the table has all. ");
+  }
+  for (auto& [key, series] : studies) {
+    if (series.colour < Chart::kColourCount)
+      chart.series.push_back(std::move(series));
+  }
+  if (clients.size() > 1 && OriginOf(chart) != "Measured") {
     chart.caption += "Simulated lines are dashed. ";
   }
   if (!studies.empty()) {
@@ -113,10 +121,12 @@ std::vector<Chart> ThroughputCharts(const Cases& cases,
   std::vector<Chart> charts;
   Chart curves = AgainstClients(cases, published);
   Chart bars = ByCase(cases);
-  // Bars say more than points on one vertical, and need no count of clients.
+  // Bars say more than points on one vertical, need no count of clients, and
+  // need no colours.
   const bool wants_bars =
       bars.results.size() > curves.results.size() ||
-      (curves.x.ticks.size() == 1 && bars.categories.size() > 1);
+      (curves.x.ticks.size() == 1 && bars.categories.size() > 1) ||
+      curves.series.size() >= Chart::kColourCount;
   if (!curves.results.empty()) charts.push_back(std::move(curves));
   if (wants_bars) charts.push_back(std::move(bars));
   return charts;

@@ -13,23 +13,25 @@
 namespace lwsim::internal {
 namespace {
 
-// A simulation's time goes with its transactions, and those with the clients
-// that have a core.
+// For a native run, its length. For a simulation, a guess at its transactions,
+// with loading and ageing as so many as take the same time.
 double WeightOf(const ResolvedRun& run) {
   const RunOptions& config = run.config;
-  if (!config.seconds) {
-    return static_cast<double>(config.transactions.value_or(1)) *
-           config.clients;
-  }
-  return *config.seconds *
-         (run.machine ? std::min(config.clients, run.machine->Cores()) : 1);
+  const double count =
+      static_cast<double>(config.transactions.value_or(0)) * config.clients;
+  if (!run.machine) return config.seconds.value_or(count);
+  const double busy_cores = std::min(config.clients, run.machine->Cores());
+  const double tps = std::min(400 * busy_cores, config.rate.value_or(1e9));
+  const auto aged =
+      static_cast<double>(run.workload.settings.aged_transactions);
+  return count + config.seconds.value_or(0) * tps + 20.0 * config.scale +
+         std::min(aged, 1e4) + aged / 20;
 }
 
 // Generous: the tables take 2.4 MB for each unit of scale.
 size_t BytesFor(const RunOptions& options) {
-  const auto megabytes =
-      static_cast<size_t>(256 + 3 * options.scale + options.clients);
-  return megabytes << 20;
+  const int megabytes = 256 + 3 * options.scale + options.clients;
+  return static_cast<size_t>(megabytes) << 20;
 }
 
 }  // namespace

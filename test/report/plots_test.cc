@@ -242,10 +242,11 @@ TEST(ReportCommand, ReplacesNoResultsAndLeavesAnOldReportWhenItFails) {
   const std::string torn = WriteFile("torn.jsonl", json + json.substr(0, 50));
   const std::string odd = WriteFile(
       "odd.jsonl", absl::StrReplaceAll(json, {{"simulated", "simulated."}}));
-  for (const std::string& arguments :
-       {input + " -o " + input, input + " -o " + other, torn + " -o " + page,
-        odd + " -o " + page}) {
-    EXPECT_EQ(Lwsim("report " + arguments).status, 2) << arguments;
+  for (const auto& [from, to] :
+       {std::pair(input, input), std::pair(input, other), std::pair(torn, page),
+        std::pair(odd, page)}) {
+    EXPECT_EQ(Lwsim(absl::StrCat("report ", from, " -o ", to)).status, 2)
+        << from;
   }
   EXPECT_EQ(*internal::ReadTextFile(input), json);
   EXPECT_EQ(*internal::ReadTextFile(other), json);

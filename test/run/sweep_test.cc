@@ -6,6 +6,7 @@
 #include <atomic>
 #include <latch>
 
+#include "absl/strings/str_cat.h"
 #include "cli/command.h"
 #include "platform/text_file.h"
 #include "report/json_reader.h"
@@ -169,7 +170,7 @@ TEST(SweepFile, LeavesWhatItDidNotWrite) {
   const std::string line = ToJson(RunOf(1, 1, 5));
   for (const std::string& text :
        {"\nmy notes" + std::string(), line + R"({"format": 1, "figures")",
-        line + line.substr(0, 40) + "\n" + line}) {
+        absl::StrCat(line, line.substr(0, 40), "\n", line)}) {
     const std::string path = WriteFile("foreign", text);
     EXPECT_THAT(ErrorOf(Open(path)),
                 AllOf(HasSubstr("INVALID_ARGUMENT"), HasSubstr("line 2")));
@@ -186,12 +187,10 @@ TEST(SweepFile, HasOneWriterAtATime) {
 }
 
 TEST(SweepProgress, ReckonsEachPlatformByItsOwnPace) {
-  const std::vector<RunOptions> options = {
-      {.clients = 1, .seconds = 20, .on = "xeon-64"},
-      {.clients = 2, .seconds = 20, .on = "xeon-64"},
-      {.clients = 4, .seconds = 20, .on = "xeon-64"},
-      {.clients = 1, .seconds = 20}};
-  const std::vector<SweepPoint> points = *PlanSweep(options);
+  const std::vector<SweepPoint> points = {{{}, "", true, 1},
+                                          {{}, "", true, 2},
+                                          {{}, "", true, 4},
+                                          {{.seconds = 20}, "", false, 20}};
   internal::SweepProgress progress(points, std::vector<size_t>{0, 1, 3}, 100);
   EXPECT_EQ(progress.Describe(), "1 of 4 points done, at least 20 s left");
   progress.Advance(0, 0.5, 105);
