@@ -1,31 +1,11 @@
-#include "lwsim/cli.h"
-
 #include <algorithm>
 
-#include "absl/strings/str_split.h"
+#include "cli/command.h"
 #include "platform/text_file.h"
 #include "test_support.h"
 
 namespace lwsim::test {
 namespace {
-
-struct Output {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-Output Lwsim(const std::string& line) {
-  const std::vector<std::string> words =
-      absl::StrSplit(line, ' ', absl::SkipEmpty());
-  std::vector<const char*> argv = {"lwsim"};
-  for (const std::string& word : words) argv.push_back(word.c_str());
-  ::testing::internal::CaptureStdout();
-  ::testing::internal::CaptureStderr();
-  const int status = Main(static_cast<int>(argv.size()), argv.data());
-  return {status, ::testing::internal::GetCapturedStdout(),
-          ::testing::internal::GetCapturedStderr()};
-}
 
 TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
   for (const auto& [line, message] :
@@ -69,6 +49,30 @@ TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
            {"run --lock ProcAray=SpinLock", R"(did you mean "ProcArray")"},
            {"run --lock all=SpinLck", R"(did you mean "SpinLock")"},
            {"run -l --log-prefix /no/such/log", "cannot write"},
+           {"sweep -c 1,,2", R"(-c has an empty value in "1,,2")"},
+           {"sweep -c 1,two", R"("two")"},
+           {"sweep -c 1,0", "not 0\n  in the point: lwsim run -c 0"},
+           {"sweep --set shared_buffers=1GB,1gig", "unknown unit"},
+           {"sweep --set shared_buffers", "NAME=VALUE"},
+           {"sweep --on xeon-64,opteron32 --fits all", "did you mean"},
+           {"sweep --fits all", "simulated machine"},
+           {"sweep --cores 2,4", "simulated machine"},
+           {"sweep --tables unloged", R"(did you mean "unlogged")"},
+           {"sweep --random-seed time", "--random-seed"},
+           {"sweep --seeds 0", "--seeds must be from 1"},
+           {"sweep --seeds 1,2", "--random-seed 4,5,6"},
+           {"sweep --seeds 100001", "100000"},
+           {"sweep -j 0", "jobs (-j)"},
+           {"sweep -o /no/such/file", "cannot write"},
+           {"sweep -o /", "not a regular file"},
+           {"sweep -o results.csv", "--format json or csv"},
+           {"sweep -l --log-prefix /no/such/log", "cannot write"},
+           {"report", "name a file"},
+           {"report /no/such/file -o -", "cannot read"},
+           {"report /dev/null -o -", "holds no results"},
+           {"report x -o /no/such/file", "cannot write"},
+           {"report x --format pdf", "html, csv"},
+           {"report x --rows timeline", "--format csv"},
            {"validate pg2011-p-c9", "unknown case"},
            {"calibrate --host -o /no/such/file", "cannot write"},
            {"list setings", R"(did you mean "settings")"}}) {
@@ -80,7 +84,8 @@ TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
 }
 
 TEST(Cli, EveryHelpHasAnExample) {
-  for (const std::string command : {"run", "validate", "calibrate", "list"}) {
+  for (const std::string command :
+       {"run", "sweep", "report", "validate", "calibrate", "list"}) {
     const Output output = Lwsim(command + " --help");
     EXPECT_EQ(output.status, 0);
     EXPECT_THAT(output.out, HasSubstr("Example:\n  lwsim " + command));
