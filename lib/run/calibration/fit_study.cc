@@ -39,7 +39,7 @@ constexpr std::array<Parameter, 7> kSearched = {{
     {"wake_call_ns", 1e3, 20e3, "from a futex to a crowded System V semaphore"},
     {"wake_ns", 2e3, 230e3, "up to the deepest published idle state"}}};
 constexpr Parameter kWalSpeed =
-    {"wal_mb_per_second", 5, 500, "from one disk that also takes a checkpoint's random writes, to an array"};
+    {"wal_mb_per_second", 5, 500, "from one old disk to an array"};
 // clang-format on
 
 // The quickest, and then the likeliest to miss.

@@ -13,7 +13,7 @@ namespace lwsim::internal {
 namespace {
 
 // What has no target gets a shorter run, to save hours.
-constexpr double kShortSeconds = 400;
+constexpr double kShortSeconds = 300;
 
 bool HasTarget(const Patch& patch) {
   return std::none_of(
@@ -46,9 +46,14 @@ std::vector<Comparison> ShapeOf(const Result& result, bool has_targets) {
   };
   const auto whole_seconds =
       std::span(timeline.transactions).first(timeline.transactions.size() - 1);
+  const double second =
+      timeline.checkpoints.size() < 2 ? length : timeline.checkpoints[1].began;
   return {{.measure = "first checkpoint, at s", .ours = first},
           {.measure = "tps before it", .ours = before},
-          {.measure = "tps after / before",
+          {.measure = "tps until the next / that",
+           .ours = TpsBetween(result, first, second) / before,
+           .ceiling = bound(0.75)},
+          {.measure = "tps until the end / that",
            .ours = TpsBetween(result, first, length) / before,
            .ceiling = bound(0.75)},
           {.measure = "seconds with no commit",

@@ -103,25 +103,45 @@ RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
   return options;
 }
 
-// Each pilot gives the time of a transaction; the part that is too much or too
+// A run gives the time of a transaction; the part that is too much or too
 // little is spread over its statements and the cores that work at once.
-absl::StatusOr<double> TuneStatementCost(const RecordedRun& run,
-                                         const RunHooks& hooks) {
-  constexpr int kPilots = 3;
+double CostAt(const RecordedRun& run, double tps) {
   const double statements = run.script == "tpcb-like"       ? 5
                             : run.script == "simple-update" ? 3
                                                             : 1;
-  const double us_per_second =
-      1e6 * std::min(run.clients, HostCores()) / statements;
-  double cost = us_per_second / run.tps / 2;
-  for (int pilot = 0; pilot < kPilots; ++pilot) {
-    const int64_t length = run.transactions / (pilot + 1 < kPilots ? 40 : 10);
-    const auto result = RunWhole(OptionsFor(run, length, cost), hooks);
-    if (!result.ok()) return result.status();
-    cost += us_per_second * (1 / run.tps - 1 / result->tps.value_or(run.tps));
-    cost = std::max(cost, 0.0);
+  return 1e6 * std::min(run.clients, HostCores()) / statements / tps;
+}
+
+double BetterCost(const RecordedRun& run, double cost, const Result& result) {
+  return std::max(0.0, cost + CostAt(run, run.tps) -
+                           CostAt(run, result.tps.value_or(run.tps)));
+}
+
+// Pilots give a first cost. They are aged to the middle of the run, since its
+// start is its slowest part. A short run is then repeated if its tps, and
+// nothing else, is off.
+absl::StatusOr<Result> RunAtRecordedRate(const RecordedRun& run,
+                                         const RunHooks& hooks,
+                                         RunOptions& options) {
+  constexpr double kCloseEnough = 0.07;
+  double cost = CostAt(run, run.tps) / 2;
+  for (const int fraction : {40, 10}) {
+    options = OptionsFor(run, run.transactions / fraction, cost);
+    options.settings["aged_transactions"] =
+        absl::StrCat(run.script == "select-only" ? 0 : run.transactions / 2);
+    const absl::StatusOr<Result> pilot = RunWhole(options, hooks);
+    if (!pilot.ok()) return pilot.status();
+    cost = BetterCost(run, cost, *pilot);
   }
-  return cost;
+  for (int tries_left = (GroupsOf(run) & kLong) != 0 ? 0 : 2;; --tries_left) {
+    options = OptionsFor(run, run.transactions, cost);
+    absl::StatusOr<Result> result = RunWhole(options, hooks);
+    if (!result.ok() || tries_left == 0 ||
+        std::abs(result->tps.value_or(0) / run.tps - 1) < kCloseEnough) {
+      return result;
+    }
+    cost = BetterCost(run, cost, *result);
+  }
 }
 
 std::vector<Comparison> Compare(const RecordedRun& run, const Result& result) {
@@ -157,13 +177,11 @@ std::vector<Comparison> Compare(const RecordedRun& run, const Result& result) {
 absl::StatusOr<CaseOutcome> Validate(const RecordedRun& run,
                                      const ValidationOptions& options) {
   constexpr int64_t kQuickTransactions = 5000;
-  const absl::StatusOr<double> cost =
-      options.quick ? 0.0 : TuneStatementCost(run, options.hooks);
-  if (!cost.ok()) return cost.status();
-  RunOptions ours = OptionsFor(
-      run, options.quick ? kQuickTransactions : run.transactions, *cost);
-  if (options.quick) ours.settings["round_trip"] = "1us";
-  const absl::StatusOr<Result> result = RunWhole(ours, options.hooks);
+  RunOptions ours = OptionsFor(run, kQuickTransactions, 0);
+  ours.settings["round_trip"] = "1us";
+  const absl::StatusOr<Result> result =
+      options.quick ? RunWhole(ours, options.hooks)
+                    : RunAtRecordedRate(run, options.hooks, ours);
   if (!result.ok()) return result.status();
   CaseOutcome outcome = {CommandLineFor(ours), Compare(run, *result)};
   std::erase_if(outcome.comparisons, [&](const Comparison& one) {
