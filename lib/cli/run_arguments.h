@@ -33,6 +33,9 @@ struct RunArguments {
   std::optional<std::string> server;
   std::optional<std::string> format;
   std::optional<std::string> log_prefix;
+  std::optional<std::string> trace;
+  std::optional<std::string> trace_start;
+  std::optional<std::string> trace_length;
   std::vector<std::string> scripts;
   std::vector<std::string> settings;
   std::vector<std::string> locks;

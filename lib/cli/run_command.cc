@@ -3,6 +3,7 @@
 #include "cli/latency_log.h"
 #include "cli/run_arguments.h"
 #include "cli/terminal.h"
+#include "cli/trace_file.h"
 #include "lwsim/run.h"
 #include "platform/status_macros.h"
 #include "report/csv.h"
@@ -65,7 +66,7 @@ std::string Formatted(const Result& result, Format format) {
   return format == kCsv ? ToCsv({&result, 1}) : ToLwlockStats(result);
 }
 
-absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
+absl::Status RunOnce(const RunArguments& arguments, ResolvedRun run,
                      std::optional<double> interval, Format format) {
   auto display = std::make_unique<ProgressDisplay>(run.config, interval);
   RunHooks hooks = HooksFor(display.get());
@@ -74,16 +75,21 @@ absl::Status RunOnce(const RunArguments& arguments, const ResolvedRun& run,
   absl::StatusOr<std::unique_ptr<LatencyLog>> log = nullptr;
   if (*prefix) log = LatencyLog::Create(**prefix, run.config, hooks);
   if (!log.ok()) return log.status();
-  const absl::StatusOr<Result> result = RunResolved(run, hooks);
+  const auto trace = TraceFile::Create(arguments, run, hooks);
+  if (!trace.ok()) return trace.status();
+  absl::StatusOr<Result> result = RunResolved(run, hooks);
   display.reset();
   if (!result.ok()) return result.status();
 
+  if (*trace) (*trace)->Amend(*result);
   LWSIM_RETURN_IF_ERROR(Print(Formatted(*result, format)));
   if (format == kLwlockStats || format == kCsv) {  // They have no place for it.
     for (const std::string& note : result->notes)
       absl::FPrintF(stderr, "Note: %s\n", note);
   }
-  return *log ? (*log)->Finish() : absl::OkStatus();
+  absl::Status status = *log ? (*log)->Finish() : absl::OkStatus();
+  if (*trace) status.Update((*trace)->Write(*result));
+  return status;
 }
 
 absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
@@ -138,6 +144,9 @@ void Declare(Grammar& grammar, RunArguments& arguments) {
   grammar.Values("--set", "NAME=VALUE", arguments.settings, "A setting; see `lwsim list settings`");
   grammar.Values("--lock", "LOCK=DESIGN", arguments.locks, "Another design for one lock, or for all");
   grammar.Value("--format", "FORMAT", arguments.format, "text, json, csv or lwlock-stats [text]");
+  grammar.Value("--trace", "FILE", arguments.trace, "Write holds, waits and wake-ups, for Perfetto");
+  grammar.Value("--trace-start", "TIME", arguments.trace_start, "When that trace begins, as in 2s [0]");
+  grammar.Value("--trace-length", "TIME", arguments.trace_length, "How long it lasts [50ms]");
   // clang-format on
 }
 
@@ -153,10 +162,11 @@ absl::Status Execute(const RunArguments& arguments) {
   if (arguments.fits != "all") {
     return RunOnce(arguments, *run, *interval, *format);
   }
-  if (!run->machine || arguments.log || *format == kLwlockStats) {
+  if (!run->machine || arguments.log || arguments.trace ||
+      *format == kLwlockStats) {
     return absl::InvalidArgumentError(
         "--fits all needs a simulated machine and text, json or csv, without "
-        "-l");
+        "-l or --trace");
   }
   return RunEachFit(*options, *run->machine, *interval, *format);
 }

@@ -9,6 +9,7 @@
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "stats/counter_table.h"
+#include "stats/run_trace.h"
 #include "stats/timeline_recorder.h"
 #include "workload/aging.h"
 #include "workload/background.h"
@@ -106,6 +107,7 @@ class Driver {
       wal_at_start_ = server_->wal->Positions().inserted;
       background_writes_at_start_ = background_writes_.Get();
       start_ = P::Now();
+      if (hooks_.trace) hooks_.trace->Start(start_);
       started_ = true;
     });
   }
@@ -114,6 +116,7 @@ class Driver {
     Client& client = clients_[static_cast<size_t>(number)];
     client.thread = P::ThreadIndex();
     P::Context().is_backend = true;
+    if (hooks_.trace) hooks_.trace->AttachBackend(P::Context(), number);
     Session<P> session(workload_, *server_, *tables_, number,
                        [&] { client.connection.RoundTrip(settings_); });
     Schedule schedule(workload_, number);
@@ -177,6 +180,10 @@ class Driver {
 
   void RunHelper(Helper helper) {
     P::Context().MarkAsBackground();
+    constexpr const char* kNames[kMonitor] = {
+        "WAL writer", "checkpointer", "background writer", "kernel flusher"};
+    if (hooks_.trace && helper != kMonitor)
+      hooks_.trace->AttachBackground(P::Context(), kNames[helper]);
     Latch<P>& latch = latches_[helper];
     if (helper == kWalWriter) {
       RunWalWriter(*server_);
