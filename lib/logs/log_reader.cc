@@ -14,7 +14,7 @@ namespace lwsim::internal {
 namespace {
 
 constexpr size_t kMostRuns = 20'000;
-constexpr size_t kMostSums = 5'000'000;
+constexpr size_t kMostSums = 2'500'000;
 constexpr size_t kMostLinesInAMail = 20'000;
 constexpr size_t kMostDamageListed = 100;
 
@@ -91,7 +91,7 @@ void LogReader::OnRecord(const Record& record) {
         record.Format() != run_->tally.format()) {
       OnGapInProcesses(record);
     }
-    if (quote_depths_.size() < kMostLinesInAMail) {
+    if (++process_lines_ <= kMostLinesInAMail) {
       NoteQuotation(record);
     } else {
       run_->is_all_quoted = false;
@@ -110,7 +110,7 @@ void LogReader::OnSum(const Record& record) {
   sums_.Add(record, gap, PlaceOf(record, gap));
   if (sums_.size() > kMostSums || sums_.groups().size() > kMostRuns) {
     status_ = absl::InvalidArgumentError(
-        "more than 5,000,000 sums without a PID, or 20,000 runs of them");
+        "more than 2,500,000 sums without a PID, or 20,000 runs of them");
   }
 }
 

@@ -87,6 +87,7 @@ class LogReader final : private LineSink {
   bool last_was_sum_ = false;
   int64_t last_pid_ = Record::kNoPid;
   uint64_t last_line_number_ = 0;
+  uint64_t process_lines_ = 0;
   // By the hash of a line. Only as many are kept as a mail could hold.
   absl::flat_hash_map<size_t, int> quote_depths_;
 

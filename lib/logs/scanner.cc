@@ -37,15 +37,22 @@ bool MayHoldStatistics(std::string_view text) {
 
 void Scanner::Scan(std::string_view line, uint64_t line_number) {
   line_number_ = line_number;
-  if (line.starts_with("PID ") && ScanAsServerLine(line)) return;
+  const bool follows_message = std::exchange(follows_message_, false);
+  if (line.starts_with('P') && ScanAsServerLine(line, 0)) return;
   if (!Contains(line, "wlock")) {
-    if (const auto message = ServerMessage(line)) {
+    // A message of several lines goes on with tabs.
+    const auto message =
+        follows_message && line.starts_with('\t') && !Contains(line, "q ")
+            ? std::optional<std::string_view>("")
+            : ServerMessage(line);
+    if (message) {
+      follows_message_ = true;
       EndAttempt();
       SettleDoubt(nullptr);
       text_since_last_ = true;
       return sink_.OnServerMessage(*message);
     }
-  } else if (ScanAsServerLine(line)) {
+  } else if (ScanAsServerLine(line, line.find("PID "))) {
     return;
   }
   ScanWords(WithPlainSpaces(line, scratch_));
@@ -56,17 +63,15 @@ void Scanner::Finish() {
   SettleDoubt(nullptr);
 }
 
-bool Scanner::ScanAsServerLine(std::string_view line) {
-  const size_t start = line.starts_with("PID ") ? 0 : line.find("PID ");
-  Record record;
+bool Scanner::ScanAsServerLine(std::string_view line, size_t start) {
+  Record& record = server_line_;
   if (start == std::string_view::npos ||
       !ParseServerLine(line.substr(start), record) ||
       // Otherwise the next line may have the rest.
-      record.printed != last_.printed || !HasEnoughCounters(record) ||
-      std::any_of(record.tranche.begin(), record.tranche.end(),
-                  [](char letter) { return (letter & 0x80) != 0; })) {
+      record.printed != last_.printed || !HasEnoughCounters(record)) {
     return false;
   }
+  record.quote_depth = 0;
   if (start > 0) {
     const std::string_view prefix = line.substr(0, start);
     if (MayHoldStatistics(prefix)) return false;

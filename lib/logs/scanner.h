@@ -45,7 +45,7 @@ class Scanner {
     uint64_t number;
   };
 
-  bool ScanAsServerLine(std::string_view line);
+  bool ScanAsServerLine(std::string_view line, size_t start);
   void ScanWords(std::string_view line);
   void Begin(std::string_view word, bool is_first);
   bool Continue(std::string_view word, bool is_last);
@@ -64,9 +64,11 @@ class Scanner {
   LineSink& sink_;
   uint64_t line_number_ = 0;
   int quote_depth_ = 0;
+  bool follows_message_ = false;
   bool line_is_claimed_ = false;
   uint64_t last_damaged_ = 0;
   std::string scratch_;
+  Record server_line_;  // Kept, as clearing one for each line is slow.
 
   // The attempt in progress.
   State state_ = State::kStart;

@@ -1,10 +1,7 @@
 #include "logs/tally.h"
 
 #include <algorithm>
-#include <map>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "platform/text.h"
 #include "stats/lock_names.h"
 
@@ -14,7 +11,6 @@ namespace {
 constexpr size_t kMostTranches = 10'000;
 constexpr size_t kMostUnfoldedIds = 50'000;
 constexpr size_t kMostPidsKept = 500'000;
-constexpr uint64_t kLastIdOf96 = 42;
 
 Release EarlyRelease(LineFormat format, const LogOptions& options) {
   std::vector<std::string> unsaid;
@@ -82,6 +78,15 @@ void Tally::CountProcess(int64_t pid) {
 }
 
 uint32_t Tally::TrancheOf(const Record& record) {
+  const std::string_view label = record.tranche;
+  const auto last = static_cast<unsigned char>(label.back());
+  uint32_t& recent =
+      recent_tranches_[(last + 7 * label.size()) % recent_tranches_.size()];
+  if (tranches_[recent].label != label) recent = LookUpTranche(record);
+  return recent;
+}
+
+uint32_t Tally::LookUpTranche(const Record& record) {
   const absl::string_view label(record.tranche.data(), record.tranche.size());
   const auto known = tranche_numbers_.find(label);
   if (known != tranche_numbers_.end()) return known->second;
@@ -90,8 +95,9 @@ uint32_t Tally::TrancheOf(const Record& record) {
     return kMainArray;
   }
   Tranche& tranche = tranches_.emplace_back();
-  tranche.name = NameOfTranche(record.tranche);
-  tranche.label = record.tranche;
+  std::string scratch;
+  tranche.label = WithPlainSpaces(record.tranche, scratch);
+  tranche.name = NameOfTranche(tranche.label);
   tranche.is_broken_down = Wants(tranche.name);
   return tranche_numbers_[label] = static_cast<uint32_t>(tranches_.size() - 1);
 }
@@ -123,8 +129,9 @@ void Tally::AddNumbered(const Record& record) {
     }
   }
   const uint64_t id = Folded(record.id);
-  if (id < fixed_ids_.size() && record.counters != Counters{}) {
-    return internal::Add(record.counters, fixed_ids_[id]);
+  if (id < fixed_ids_.size()) {
+    std::optional<Counters>& sum = fixed_ids_[id];
+    return internal::Add(record.counters, sum ? *sum : sum.emplace());
   }
   const bool keeps_pid =
       options_.breakdown == Breakdown::kByProcess && MayWant(id);
@@ -157,95 +164,6 @@ void Tally::FoldBufferIds() {
   }
   parts_ = std::move(folded);
   fold_at_size_ = 2 * std::max(parts_.size(), kMostUnfoldedIds);
-}
-
-std::string Tally::PartLabel(const Key& key, const LogRun::Row& row) const {
-  const auto& [tranche, id, pid] = key;
-  if (tranche == kMainArray) return absl::StrCat(row.label, " (id ", id, ")");
-  if (format_ != LineFormat::kAddresses)
-    return absl::StrCat(row.label, " ", id);
-  return id == 0 ? row.label : absl::StrCat(row.label, " 0x", absl::Hex(id));
-}
-
-LogRun Tally::Finish() {
-  LogRun run;
-  run.lines = lines_;
-  run.processes = processes_;
-  for (uint64_t id = 0; id < fixed_ids_.size(); ++id) {
-    if (fixed_ids_[id] == Counters{}) continue;
-    internal::Add(fixed_ids_[id], parts_[{kMainArray, id, 0}]);
-  }
-  std::vector<std::pair<Key, Counters>> parts(parts_.begin(), parts_.end());
-  parts_ = {};
-  std::sort(parts.begin(), parts.end());
-
-  std::map<uint64_t, Counters> used;
-  std::optional<bool> is_like_9_6;
-  for (const auto& [key, counters] : parts) {
-    const auto& [tranche, id, pid] = key;
-    if (tranche != kMainArray) break;
-    internal::Add(counters, used[id]);
-    if (id > kLastIdOf96 && !LockIds::IsAddedByARun(static_cast<int64_t>(id))) {
-      is_like_9_6 = false;
-    }
-  }
-  for (const Tranche& tranche : tranches_) {
-    if (tranche.label == tranche.name) continue;  // An extension's.
-    is_like_9_6 =
-        absl::ascii_islower(static_cast<unsigned char>(tranche.label[0]));
-  }
-
-  Release release = Releases().back();
-  if (format_ != LineFormat::kAddresses) {
-    release = ChooseRelease(format_, is_like_9_6, options_, run.notes);
-    run.server = release.name;
-  } else if (options_.server && options_.server->Format() == format_) {
-    run.server = options_.server->name;
-  }
-  IdNamer namer(release, options_);
-  namer.Survey(
-      used, options_.shared_buffers == 0 ? highest_foldable_ : highest_shared_,
-      processes_ > 0, run.notes);
-
-  std::map<std::string, size_t> rows;
-  const auto row_of = [&](std::string_view name) -> LogRun::Row& {
-    const auto [row, is_new] = rows.try_emplace(
-        absl::AsciiStrToLower(std::string(name)), run.locks.size());
-    if (is_new)
-      run.locks.push_back({std::string(name), LabelIn(release, name)});
-    return run.locks[row->second];
-  };
-  std::map<int64_t, Counters> by_pid;
-  for (const auto& [key, counters] : parts) {
-    const auto& [tranche, id, pid] = key;
-    std::string_view name = tranches_[tranche].name;
-    if (tranche == kMainArray) name = namer.NameOf(id);
-    LogRun::Row& row = row_of(name.empty() ? "unknown" : name);
-    if (tranche != kMainArray) row.label = tranches_[tranche].label;
-    internal::Add(counters, row.counters);
-    if (!Wants(row.lock)) continue;
-    if (options_.breakdown == Breakdown::kByLock) {
-      run.breakdown.push_back({row.lock, PartLabel(key, row), counters});
-    } else if (processes_ > 0) {
-      internal::Add(counters, by_pid[pid]);
-    }
-  }
-  for (const auto& [pid, counters] : by_pid) {
-    run.breakdown.push_back({wanted_.empty() ? "all" : wanted_,
-                             absl::StrCat("PID ", pid), counters});
-  }
-  for (size_t i = kMainArray + 1; i < tranches_.size(); ++i) {
-    LogRun::Row& row = row_of(tranches_[i].name);
-    row.label = tranches_[i].label;
-    internal::Add(tranches_[i].counters, row.counters);
-  }
-  if (rows.contains("unknown")) {
-    run.notes.push_back(
-        absl::StrCat("Some ids are past the last that ", run.server,
-                     " is known to have. --lock unknown lists them."));
-  }
-  run.locks.shrink_to_fit();
-  return run;
 }
 
 }  // namespace lwsim::internal

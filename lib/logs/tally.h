@@ -1,7 +1,9 @@
 #ifndef LWSIM_LIB_LOGS_TALLY_H_
 #define LWSIM_LIB_LOGS_TALLY_H_
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -37,6 +39,7 @@ class Tally {
 
  private:
   static constexpr uint32_t kMainArray = 0;
+  static constexpr uint64_t kLastIdOf96 = 42;
 
   struct Tranche {
     std::string name;
@@ -46,14 +49,23 @@ class Tally {
   };
   // The tranche; the id; and the PID, or 0 where it does not matter.
   using Key = std::tuple<uint32_t, uint64_t, int64_t>;
+  using Parts = std::vector<std::pair<Key, Counters>>;
 
   uint32_t TrancheOf(const Record& record);
+  uint32_t LookUpTranche(const Record& record);
   void CountProcess(int64_t pid);
   void AddNumbered(const Record& record);
   uint64_t Folded(uint64_t id) const;
   void FoldBufferIds();
   bool Wants(std::string_view name) const;
   bool MayWant(uint64_t id) const;
+
+  // In tally_rows.cc.
+  Parts TakeParts();
+  std::optional<bool> IsLike96(const Parts& parts) const;
+  Release NameServer(const Parts& parts, LogRun& run) const;
+  void AddRows(const Parts& parts, const Release& release, const IdNamer& namer,
+               LogRun& run) const;
   std::string PartLabel(const Key& key, const LogRun::Row& row) const;
 
   const LineFormat format_;
@@ -64,8 +76,10 @@ class Tally {
 
   std::vector<Tranche> tranches_;
   absl::flat_hash_map<std::string, uint32_t> tranche_numbers_;
+  std::array<uint32_t, 128> recent_tranches_ = {};  // It saves hashing names.
   absl::flat_hash_map<Key, Counters> parts_;
-  std::vector<Counters> fixed_ids_;  // Without a breakdown: the lowest ids.
+  // Without a breakdown, the lowest ids are here instead.
+  std::vector<std::optional<Counters>> fixed_ids_;
   uint64_t highest_shared_ = 0;
   uint64_t highest_foldable_ = 0;
   bool keeps_buffer_ids_ = false;

@@ -54,10 +54,11 @@ ByteSource SourceOf(std::string_view bytes) {
 }
 
 LineReader::LineReader(ByteSource source, std::string name,
-                       size_t most_megabytes)
+                       size_t most_megabytes, size_t block_size)
     : source_(std::move(source)),
       name_(std::move(name)),
-      most_megabytes_(most_megabytes) {}
+      most_megabytes_(most_megabytes),
+      block_size_(block_size) {}
 
 absl::StatusOr<LineReader> LineReader::Open(const std::string& path,
                                             size_t most_megabytes) {
@@ -116,11 +117,12 @@ bool LineReader::Refill() {
   end_ -= begin_;
   begin_ = 0;
   // Two bytes of UTF-16 can become three.
-  if (text_.size() < end_ + 2 * kBlock) text_.resize(2 * (end_ + kBlock));
+  if (text_.size() < end_ + 2 * block_size_)
+    text_.resize(2 * (end_ + block_size_));
   char* const block = &text_[end_];
-  const absl::StatusOr<size_t> size = source_({block, kBlock});
+  const absl::StatusOr<size_t> size = source_({block, block_size_});
   status_ = size.status();
-  at_end_ = size.value_or(0) < kBlock;
+  at_end_ = size.value_or(0) < block_size_;
   if (size.value_or(0) == 0) return false;
 
   const bool is_first = encoding_ == Encoding::kUnknown;
@@ -145,7 +147,7 @@ size_t LineReader::DecodeUtf16(char* block, size_t size) {
   const char16_t* const end = read_to + undecoded_.size();
   char* written_to = block;
   while (converter.out(state, read_to, end, read_to, written_to,
-                       block + 2 * kBlock,
+                       block + 2 * block_size_,
                        written_to) == std::codecvt_base::error) {
     *written_to++ = '?';  // For half a surrogate pair.
     ++read_to;

@@ -25,7 +25,9 @@ ByteSource SourceOf(std::string_view bytes);
 class LineReader {
  public:
   // A line of more than `most_megabytes` ends the reading with an error.
-  LineReader(ByteSource source, std::string name, size_t most_megabytes);
+  // The size of a block is even, and at most a megabyte.
+  LineReader(ByteSource source, std::string name, size_t most_megabytes,
+             size_t block_size = size_t{1} << 17);
 
   // "-" is standard input.
   static absl::StatusOr<LineReader> Open(const std::string& path,
@@ -35,7 +37,7 @@ class LineReader {
   bool Next(std::string_view& line) {
     const std::string_view rest = Unread();
     const size_t length = rest.find('\n');
-    if (length > kBlock) return NextAcrossBlocks(line);
+    if (length > block_size_) return NextAcrossBlocks(line);
     line = Take(length);
     return true;
   }
@@ -57,8 +59,6 @@ class LineReader {
  private:
   enum class Encoding { kUnknown, kUtf8, kUtf16Little, kUtf16Big };
 
-  static constexpr size_t kBlock = size_t{1} << 17;
-
   std::string_view Unread() const {
     return {text_.data() + begin_, end_ - begin_};
   }
@@ -79,6 +79,7 @@ class LineReader {
   ByteSource source_;
   std::string name_;
   size_t most_megabytes_;
+  size_t block_size_;
   Encoding encoding_ = Encoding::kUnknown;
   std::string text_;
   size_t begin_ = 0;  // Of what is unread in text_.

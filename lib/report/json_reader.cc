@@ -1,5 +1,6 @@
 #include "report/json_reader.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -125,6 +126,12 @@ absl::Status CheckFormat(const Json& json) {
   return absl::OkStatus();
 }
 
+// A person's comment, or the fence around a paste.
+bool IsRemark(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//") ||
+         line.starts_with("```");
+}
+
 // Cuts a stream into its outermost objects, by counting braces outside strings.
 class ObjectSplitter {
  public:
@@ -133,6 +140,7 @@ class ObjectSplitter {
   absl::StatusOr<std::vector<Result>> ReadAll() {
     std::string scratch;
     for (std::string_view line; reader_.Next(line);) {
+      if (IsRemark(line)) continue;
       for (const char letter : WithPlainSpaces(line, scratch)) {
         LWSIM_RETURN_IF_ERROR(braces_ > 0 ? Inside(letter) : Between(letter));
       }
@@ -219,6 +227,12 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
   Reader reader;
   reader.Read(json, "", result);
   LWSIM_RETURN_IF_ERROR(reader.status());
+  if (result.source != "native" && result.source != "simulated" &&
+      !IsLog(result)) {
+    return absl::InvalidArgumentError(
+        ".source must be native, simulated or log, not " +
+        Quoted(result.source));
+  }
   for (LockCounts& lock : result.locks) {
     if (lock.lock.empty()) {
       return absl::InvalidArgumentError(R"(one of .locks has no "lock")");
@@ -247,6 +261,9 @@ absl::StatusOr<std::vector<Result>> ReadResults(const std::string& path) {
 bool LooksLikeResults(std::string_view head) {
   std::string scratch;
   head = WithPlainSpaces(head, scratch);
+  while (IsRemark(head)) {
+    head.remove_prefix(std::min(head.find('\n'), head.size() - 1) + 1);
+  }
   const size_t first = head.find_first_not_of(" \t\r\n[\x1E");
   return first != std::string_view::npos && head[first] == '{' &&
          head.find(R"("format")") != std::string_view::npos;

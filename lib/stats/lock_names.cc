@@ -3,9 +3,10 @@
 
 #include "stats/lock_names.h"
 
+#include <map>
 #include <span>
 
-#include "platform/text.h"
+#include "absl/strings/ascii.h"
 
 namespace lwsim::internal {
 namespace {
@@ -141,13 +142,29 @@ std::string_view Label(const Release& release, std::string_view name) {
   return label;
 }
 
-std::string_view WithoutLockSuffix(std::string_view name) {
-  constexpr std::string_view kSuffix = "Lock";
-  if (name.size() > kSuffix.size() &&
-      SameName(name.substr(name.size() - kSuffix.size()), kSuffix)) {
-    name.remove_suffix(kSuffix.size());
+// In lower case, and without a final "lock".
+std::string Stem(std::string_view label) {
+  constexpr std::string_view kSuffix = "lock";
+  std::string stem = absl::AsciiStrToLower(std::string(label));
+  if (stem.ends_with(kSuffix)) stem.resize(stem.size() - kSuffix.size());
+  return stem;
+}
+
+std::map<std::string, std::string_view> NamesByStem() {
+  std::map<std::string, std::string_view> names = {
+      {"<unassigned:0>", kUnassignedLock}};
+  using Table = std::span<const SingleLock>;
+  for (const Table table : {Table(kSingleLocks), Table(kUnnumberedLocks)}) {
+    for (const SingleLock& lock : table) {
+      names[Stem(lock.name)] = names[Stem(lock.old_label)] = lock.name;
+    }
   }
-  return name;
+  for (const LockArrayName& array : kLockArrays) {
+    for (const auto label : {array.name, array.tranche, array.old_label}) {
+      if (!label.empty()) names[Stem(label)] = array.name;
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -175,24 +192,10 @@ std::string_view TrancheIn(const Release& release, std::string_view name) {
 }
 
 std::optional<std::string_view> NameForLabel(std::string_view label) {
-  label = WithoutLockSuffix(label);
-  const auto matches = [label](std::string_view one) {
-    return !one.empty() && SameName(label, WithoutLockSuffix(one));
-  };
-  using Table = std::span<const SingleLock>;
-  for (const Table table : {Table(kSingleLocks), Table(kUnnumberedLocks)}) {
-    for (const SingleLock& lock : table) {
-      if (matches(lock.name) || matches(lock.old_label)) return lock.name;
-    }
-  }
-  for (const LockArrayName& array : kLockArrays) {
-    if (matches(array.name) || matches(array.tranche) ||
-        matches(array.old_label)) {
-      return array.name;
-    }
-  }
-  if (matches("<unassigned:0>")) return kUnassignedLock;
-  return std::nullopt;
+  static const auto* const names = new auto(NamesByStem());
+  const auto found = names->find(Stem(label));
+  if (found == names->end()) return std::nullopt;
+  return found->second;
 }
 
 }  // namespace lwsim::internal

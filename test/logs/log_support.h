@@ -16,10 +16,12 @@ struct Reading {
   std::vector<std::string> warnings;
 };
 
-// As `lwsim stats` would read a file of these bytes, named "log".
+// As `lwsim stats` would read a file of these bytes, named "log". Blocks are
+// small, so that lines, line ends and letters straddle them.
 inline Reading ReadLog(std::string_view bytes,
                        const internal::LogOptions& options = {}) {
-  internal::LineReader lines(internal::SourceOf(bytes), "log", 1);
+  internal::LineReader lines(internal::SourceOf(bytes), "log", 1,
+                             /*block_size=*/128);
   internal::LogReader reader(options);
   if (absl::Status status = reader.Read(lines); !status.ok()) {
     return {status, {}, {}};

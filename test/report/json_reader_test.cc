@@ -57,6 +57,7 @@ TEST(JsonReader, TakesResultsHoweverTheyAreLaidOut) {
   for (const std::string& text :
        {Line(1) + "\n" + Line(2), one.dump() + two.dump(),
         one.dump(2) + two.dump(2), Json({one, two}).dump(2), utf16,
+        "```json\n" + Line(1) + "# again\n" + Line(2) + "```",
         "\xEF\xBB\xBF" + one.dump() + "\r\n" + two.dump() + "\r\n"}) {
     const auto results = ReadResults(WriteFile("results", text));
     ASSERT_OK(results);
@@ -75,6 +76,7 @@ TEST(JsonReader, NamesTheLineAndTheFault) {
            {R"({"format":2})", "has format 2"},
            {start + R"([{"lock":"a","blk":-1}]})", ".locks[0].blk must be"},
            {start + R"([],"cores":3e10})", ".cores must be"},
+           {R"({"format":1,"source":"Simulated","locks":[]})", ".source must"},
            {start + "[{}]}", R"(no "lock")"},
            {start + "[],}", "not valid JSON"}}) {
     EXPECT_THAT(ErrorOf(ReadResults(WriteFile("bad", Line(1) + text))),
