@@ -103,8 +103,10 @@ class Comparison {
     if (const std::optional<Change> change = ChangeOf(a_, b_, pairs_, figure)) {
       row.push_back(FormatChange(change->of_means));
       if (pairs_.all.size() > 1) {
-        row.push_back(absl::StrCat(FormatChange(change->least), " to ",
-                                   FormatChange(change->greatest)));
+        const std::string least = FormatChange(change->least);
+        const std::string greatest = FormatChange(change->greatest);
+        row.push_back(least == greatest ? least
+                                        : absl::StrCat(least, " to ", greatest));
       }
       const char* words[] = {"same", verdicts.up, verdicts.down, "undecided"};
       row.emplace_back(words[static_cast<size_t>(change->direction)]);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "platform/text.h"
+#include "stats/dialect.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
@@ -28,6 +30,17 @@ CaseList CasesOf(const Side& side, const std::set<std::string>& chosen) {
     } else {
       same->runs.push_back(&one.first());
     }
+  }
+  // A sweep writes its results as they finish, which must not decide what is A.
+  if (std::none_of(side.results.begin(), side.results.end(), IsLog)) {
+    const auto rank = [](const Case& one) {
+      const RunOptions& config = one.first().config;
+      return std::tuple(config.server != "pg7.2",
+                        ReleaseOrDefault(config.server).number,
+                        config.locks.size(), one.series, one.clients);
+    };
+    std::sort(cases.begin(), cases.end(),
+              [&](const Case& a, const Case& b) { return rank(a) < rank(b); });
   }
   return cases;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -58,6 +59,18 @@ std::string Renamings(const Case& side, const Case& other) {
   return phrases.empty() ? "" : absl::StrJoin(phrases, ", ") + ".";
 }
 
+// Each seed's note has its own figures; the first stands for them.
+std::vector<std::string> DistinctNotes(const Case& one) {
+  std::vector<std::string> notes;
+  std::set<std::string> wordings;
+  for (const std::string& note : NotesOf(one)) {
+    std::string wording = note;
+    std::erase_if(wording, absl::ascii_isdigit);
+    if (wordings.insert(wording).second) notes.push_back(note);
+  }
+  return notes;
+}
+
 bool HasFollowers(const Case& one) {
   return SumOf(one.first().locks).followers > 0;
 }
@@ -101,8 +114,8 @@ std::string ComparisonNotes(const Case& a, const Case& b, Basis basis) {
   if (HasFollowers(a) || HasFollowers(b)) {
     note("A group's followers sleep without counting in blk or exacq.");
   }
-  std::vector<std::string> of_a = NotesOf(a);
-  std::vector<std::string> of_b = NotesOf(b);
+  std::vector<std::string> of_a = DistinctNotes(a);
+  std::vector<std::string> of_b = DistinctNotes(b);
   of_a.push_back(Renamings(a, b));
   of_b.push_back(Renamings(b, a));
   for (const std::string& one : of_a) {

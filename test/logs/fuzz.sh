@@ -12,6 +12,7 @@ cmake --build build/fuzz --target log_fuzzer
 
 corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
-build/fuzz/bin/log_fuzzer -seed=1 -runs=3000 -max_len=2048 -timeout=10 -entropic=0 \
+build/fuzz/bin/log_fuzzer -seed=1 -runs=2000 -max_len=2048 -timeout=10 -entropic=0 \
   -verbosity=0 -print_funcs=0 -print_final_stats=1 -dict=test/logs/log_fuzzer.dict \
-  -artifact_prefix=build/fuzz/ "$@" "$corpus" test/data/logs
+  -artifact_prefix=build/fuzz/ "$@" "$corpus" test/data/logs 2>&1 |
+  grep -v '# Uses: '

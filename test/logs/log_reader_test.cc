@@ -89,6 +89,16 @@ TEST(LogReader, SaysWhatItAssumedUnlessItIsTold) {
             "WALBufMappingLock 1 1 2 0 0; \n");
 }
 
+TEST(LogReader, KeepsItsSumsWhileItFoldsManyBuffersIds) {
+  std::string log;
+  for (int id = 145; id < 145 + 104'000; ++id) {
+    absl::StrAppend(&log, "PID 1 lwlock ", id, ": shacq 0 exacq ", 1 + id % 2,
+                    " blk 0\n");
+  }
+  EXPECT_EQ(Figures(ReadLog(log)),
+            "BufferIO 0 104000 0 0 0; BufferContent 0 52000 0 0 0; \n");
+}
+
 TEST(LogReader, FindsTwoRunsInAThreadAndCountsEachSumOnce) {
   const Reading reading = ReadLog(Sample("thread.txt"));
   EXPECT_THAT(reading.warnings, IsEmpty());

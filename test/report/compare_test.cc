@@ -100,6 +100,13 @@ TEST(Compare, PairsASweepsCasesAndNeverAveragesThem) {
       AllOf(HasSubstr("INVALID_ARGUMENT"), HasSubstr("4: pg18, 8 clients")));
 }
 
+TEST(Compare, TakesTheOlderServerForAWhicheverFinishedFirst) {
+  std::vector<Result> sweep = {Simulated(1, 300, 1), Simulated(1, 100, 1)};
+  sweep[0].config.server = "pg18";
+  EXPECT_THAT(Compare({"f", sweep}, {"f", sweep}),
+              ContainsRegex("tps +100.0 +300.0"));
+}
+
 TEST(Compare, WithoutTransactionsGivesTotalsOrSharesAndNoVerdict) {
   const std::vector<Result> mail = {
       Sums("before", {{"XactSLRU", "CLogControlLock", 0, 0, 30},

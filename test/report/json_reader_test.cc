@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_split.h"
 #include "platform/text_file.h"
 #include "test_support.h"
 
@@ -32,6 +33,36 @@ TEST(JsonReader, LosesNothingOfTheFirstReleasesResult) {
     EXPECT_EQ(change["op"], "add") << change;
   }
   EXPECT_EQ(results->at(0).transactions, 40);
+}
+
+std::string Reference() {
+  return *internal::ReadTextFile(LWSIM_TEST_DATA "/../../docs/results.md");
+}
+
+TEST(JsonReader, WritesTheReferencesSamplesBackAsTheyAre) {
+  const std::vector<std::string> parts = absl::StrSplit(Reference(), "```json");
+  ASSERT_EQ(parts.size(), 3);
+  for (const std::string& part : {parts[1], parts[2]}) {
+    const std::string sample = part.substr(0, part.find("```"));
+    const auto result = ParseResult(sample);
+    ASSERT_OK(result);
+    EXPECT_EQ(Json::diff(Json::parse(sample), Json::parse(ToJson(*result))),
+              Json::array());
+  }
+}
+
+TEST(JsonReader, TheReferenceNamesEveryKeyOfARun) {
+  const auto run = lwsim::Run({.scale = 1});
+  ASSERT_OK(run);
+  const Json json = Json::parse(ToJson(*run));
+  const std::string reference = Reference();
+  for (const Json& object : {json, json["config"], json["locks"][0],
+                             json["activity"], json["timeline"]}) {
+    for (const auto& item : object.items()) {
+      EXPECT_NE(reference.find("`" + item.key() + "`"), std::string::npos)
+          << "docs/results.md lacks " << item.key();
+    }
+  }
 }
 
 TEST(JsonReader, ReadsBackATimelineAndTrueTotals) {
