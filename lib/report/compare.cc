@@ -105,8 +105,8 @@ class Comparison {
       if (pairs_.all.size() > 1) {
         const std::string least = FormatChange(change->least);
         const std::string greatest = FormatChange(change->greatest);
-        row.push_back(least == greatest ? least
-                                        : absl::StrCat(least, " to ", greatest));
+        row.push_back(
+            least == greatest ? least : absl::StrCat(least, " to ", greatest));
       }
       const char* words[] = {"same", verdicts.up, verdicts.down, "undecided"};
       row.emplace_back(words[static_cast<size_t>(change->direction)]);

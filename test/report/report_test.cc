@@ -42,16 +42,16 @@ total                   40,000  100.0%      40.00
 TEST(Text, GivesTheCourseOfTheRunAndTheTrueTotals) {
   Result result = Sample();
   result.seconds = 3.5;
-  result.timeline = {1, {600, 0, 390, 10}, {1000, 2'000'000, 1'500'000}, {},
-                     {{1, 2, 3}, {3}}};
+  result.timeline = {
+      1, {600, 0, 390, 10}, {1000, 2'000'000, 1'500'000}, {}, {{1, 2, 3}, {3}}};
   result.locks[1].uncounted_exacq = 1500;
   result.locks[1].followers = 500;
-  EXPECT_THAT(
-      ToText(result),
-      AllOf(HasSubstr("latency in ms: mean 2.00, p50 1.50"),
-            HasSubstr("slowest 0, fastest 600; 1 of 3 had no commit"),
-            HasSubstr("checkpoints: 1 to 3 s, from 3 s (unfinished)"),
-            ::testing::ContainsRegex("Lock +10.000 +10.000 +1.000 +3.000 +0.500")));
+  EXPECT_THAT(ToText(result),
+              AllOf(HasSubstr("latency in ms: mean 2.00, p50 1.50"),
+                    HasSubstr("slowest 0, fastest 600; 1 of 3 had no commit"),
+                    HasSubstr("checkpoints: 1 to 3 s, from 3 s (unfinished)"),
+                    ::testing::ContainsRegex(
+                        "Lock +10.000 +10.000 +1.000 +3.000 +0.500")));
 }
 
 TEST(Text, OfAnEmptyResultDividesByNothing) {
