@@ -8,6 +8,7 @@
 #include "platform/failure.h"
 #include "platform/text.h"
 #include "stats/lock_ids.h"
+#include "stats/time_summary.h"
 
 namespace lwsim::internal {
 namespace {
@@ -18,17 +19,6 @@ static_assert(LockMeter::kCountersPerThread * sizeof(LockCounters) %
               0);
 static_assert(LockMeter::kHistogramsPerThread * sizeof(LockHistograms) % 128 ==
               0);
-
-TimeSummary Summarize(const Histogram& histogram) {
-  if (histogram.count() == 0) return {};
-  return {.count = histogram.count(),
-          .mean_ns = histogram.sum() / histogram.count(),
-          .p50_ns = histogram.Percentile(0.5),
-          .p90_ns = histogram.Percentile(0.9),
-          .p99_ns = histogram.Percentile(0.99),
-          .p999_ns = histogram.Percentile(0.999),
-          .max_ns = histogram.max()};
-}
 
 }  // namespace
 

@@ -7,7 +7,8 @@ endif()
 
 # The reader's own sources as one unit, so that it builds in seconds. fuzz.sh
 # builds and runs it.
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT LWSIM_SANITIZERS)
+option(LWSIM_BUILD_FUZZER "Add the log reader's fuzzer; needs clang" OFF)
+if(LWSIM_BUILD_FUZZER)
   set(lib ${PROJECT_SOURCE_DIR}/lib)
   file(GLOB reader CONFIGURE_DEPENDS ${lib}/logs/*.cc)
   add_executable(log_fuzzer EXCLUDE_FROM_ALL logs/log_fuzzer.cc ${reader}

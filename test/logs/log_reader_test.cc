@@ -122,11 +122,12 @@ TEST(LogReader, PartsRunsAtHeadingsAndRestartsButNotAtNoise) {
   const std::string second = Line(3, 4, 10);
   const std::string message = "12:00:00 LOG:  received SIGHUP\n";
   for (const std::string& log :
-       {"before\n" + first + "after\n" + second,
-        "stock\n" + first + "mine\n" + second,
-        first + message + "== new ==\n" + message + second,
-        first + "\nAnd this is with my change.\n\n" + second,
-        first + "LOG:  database system was shut down at noon\n" + second}) {
+       {StrCat("before\n", first, "after\n", second),
+        StrCat("stock\n", first, "mine\n", second),
+        StrCat(first, message, "== new ==\n", message, second),
+        StrCat(first, "\nAnd this is with my change.\n\n", second),
+        StrCat(first, "LOG:  database system was shut down at noon\n",
+               second)}) {
     EXPECT_THAT(ProcArrayBlocks(ReadLog(log)), ElementsAre(3, 10)) << log;
     EXPECT_THAT(ProcArrayBlocks(ReadLog(log, {.merge = true})),
                 ElementsAre(13));
@@ -134,7 +135,7 @@ TEST(LogReader, PartsRunsAtHeadingsAndRestartsButNotAtNoise) {
   for (const std::string& gap :
        {std::string("\n"), std::string("server stopped\n"),
         std::string("[...]\n"), message + "and its wrapped tail:\n"}) {
-    EXPECT_THAT(ProcArrayBlocks(ReadLog(first + gap + second)),
+    EXPECT_THAT(ProcArrayBlocks(ReadLog(StrCat(first, gap, second))),
                 ElementsAre(13));
   }
   EXPECT_EQ(
