@@ -23,9 +23,15 @@ if(LWSIM_NSYNC)
   target_compile_definitions(bench_lwlock PRIVATE LWSIM_HAVE_NSYNC)
 endif()
 
+add_executable(bench_stats bench_stats.cc)
+lwsim_source_target(bench_stats)
+target_compile_definitions(bench_stats PRIVATE
+  LWSIM_PROGRAM="$<TARGET_FILE:lwsim_main>")
+target_link_libraries(bench_stats PRIVATE
+  lwsim absl::strings benchmark::benchmark)
+add_dependencies(bench_stats lwsim_main)
+
 # A sanitizer build is for the tests, and the benchmarks are slow to compile.
 if(LWSIM_SANITIZERS)
-  set_target_properties(bench_lwlock PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(bench_lwlock bench_stats PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-
-include(Logs.cmake OPTIONAL)

@@ -14,5 +14,5 @@ if(NOT chart_js AND (LWSIM_BUILD_PROGRAMS OR LWSIM_BUILD_TESTS))
 endif()
 
 lwsim_embed(report_assets.inc report/page.css report/page.js ${chart_js})
-set_source_files_properties(report/html.cc PROPERTIES
+set_property(SOURCE report/html.cc APPEND PROPERTY
   COMPILE_OPTIONS -Wno-overlength-strings)

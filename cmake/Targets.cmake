@@ -22,6 +22,13 @@ function(lwsim_source_target target)
     $<$<BOOL:${LWSIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
+# For sources that tests spend less time in than the optimiser would.
+function(lwsim_skip_optimising_if_sanitized)
+  if(LWSIM_SANITIZERS)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -O0)
+  endif()
+endfunction()
+
 # Adds `sources`, which are templates over a Platform, to the library for one
 # platform. See lib/platform/instantiate.h.
 function(lwsim_compile_for_platform platform header)

@@ -1,15 +1,92 @@
-file(GLOB_RECURSE plain CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  locks/*.cc logs/*.cc native/*.cc platform/*.cc report/*.cc run/*.cc stats/*.cc)
-add_library(lwsim STATIC ${plain}
+set(tools
+  logs/headings.cc
+  logs/id_namer.cc
+  logs/log_reader.cc
+  logs/log_run.cc
+  logs/pgbench_output.cc
+  logs/scanner.cc
+  logs/sums.cc
+  logs/syntax.cc
+  logs/tally.cc
+  logs/tally_rows.cc
+  logs/transactions.cc
+  report/breakdown_charts.cc
+  report/cases.cc
+  report/chart.cc
+  report/chart_layout.cc
+  report/chrome_trace.cc
+  report/compare.cc
+  report/compare_change.cc
+  report/compare_sides.cc
+  report/compare_words.cc
+  report/csv.cc
+  report/fit_range.cc
+  report/html.cc
+  report/json.cc
+  report/json_reader.cc
+  report/pgbench_log.cc
+  report/sweep_summary.cc
+  report/text.cc
+  report/text_of_log.cc
+  report/text_table.cc
+  report/throughput_charts.cc
+  report/timeline_charts.cc
+  run/calibration/fit_study.cc
+  run/calibration/measure_host.cc
+  run/calibration/search.cc
+  run/command_line.cc
+  run/options.cc
+  run/row_waits.cc
+  run/run.cc
+  run/setting_rules.cc
+  run/settings.cc
+  run/sweep.cc
+  run/sweep_file.cc
+  run/sweep_progress.cc
+  run/units.cc
+  run/validation/arc.cc
+  run/validation/haas_2011.cc
+  run/validation/haas_2012.cc
+  run/validation/host_grid.cc
+  run/validation/lane.cc
+  run/validation/published.cc
+  run/validation/real_server.cc
+  run/validation/validation.cc
+  run/versions.cc)
+add_library(lwsim STATIC ${tools}
   check/explorer.cc
   check/trace.cc
   engine/wal_format.cc
   engine/wal_reader.cc
   kit/check_lock.cc
   kit/lock_trials.cc
+  locks/designs.cc
+  native/host.cc
+  native/memory.cc
+  native/probes.cc
+  native/threads.cc
+  native/waiting.cc
+  platform/failure.cc
+  platform/line_reader.cc
+  platform/reservation.cc
+  platform/text.cc
+  platform/text_file.cc
   sim/latency_matrix.cc
   sim/machine.cc
-  sim/machine_file.cc)
+  sim/machine_file.cc
+  stats/catalog.cc
+  stats/counter_table.cc
+  stats/dialect.cc
+  stats/histogram.cc
+  stats/lock_ids.cc
+  stats/lock_names.cc
+  stats/lock_stats.cc
+  stats/release.cc
+  stats/result.cc
+  stats/run_trace.cc
+  stats/timeline_recorder.cc
+  stats/totals.cc)
+lwsim_skip_optimising_if_sanitized(${tools} sim/machine_file.cc)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
 target_include_directories(lwsim PUBLIC
@@ -29,7 +106,7 @@ lwsim_embed(built_in_machines.inc
   sim/machines/graviton-64.json
   sim/machines/smp-4.json)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-include(../cmake/Report.cmake OPTIONAL)
+include(../cmake/Report.cmake)
 
 # Each of these is one unit, so that its hot path is inlined across the files.
 set(simulator
@@ -51,19 +128,53 @@ set_source_files_properties(${checker} PROPERTIES UNITY_GROUP checker)
 set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
 set_target_properties(lwsim PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
-file(GLOB structures CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  engine/clog*.cc engine/device*.cc engine/proc_array*.cc engine/slru*.cc engine/wal_*.cc)
-file(GLOB server CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  engine/*.cc workload/*.cc)
-list(REMOVE_ITEM server ${structures})
-list(REMOVE_ITEM structures engine/wal_format.cc engine/wal_reader.cc)
+set(structures
+  engine/clog.cc
+  engine/device.cc
+  engine/proc_array.cc
+  engine/slru.cc
+  engine/wal_buffer.cc
+  engine/wal_parallel_insert.cc
+  engine/wal_writer.cc)
+set(server
+  engine/backend.cc
+  engine/buffer_pool.cc
+  engine/heap.cc
+  engine/heap_prune.cc
+  engine/heap_update.cc
+  engine/index.cc
+  engine/kernel_cache.cc
+  engine/lock_manager.cc
+  engine/server.cc
+  engine/table.cc
+  engine/visibility.cc
+  workload/driver.cc
+  workload/self_check.cc
+  workload/session.cc)
 lwsim_compile_for_platform(Native lwsim/platform.h ${structures} ${server})
 lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
 if(TARGET CLI11::CLI11)
-  file(GLOB cli CONFIGURE_DEPENDS cli/*.cc)
+  set(cli
+    cli/calibrate_command.cc
+    cli/compare_command.cc
+    cli/latency_log.cc
+    cli/list_command.cc
+    cli/log_arguments.cc
+    cli/main.cc
+    cli/report_command.cc
+    cli/run_arguments.cc
+    cli/run_command.cc
+    cli/stats_command.cc
+    cli/sweep_arguments.cc
+    cli/sweep_command.cc
+    cli/sweep_session.cc
+    cli/terminal.cc
+    cli/trace_file.cc
+    cli/validate_command.cc)
   add_library(lwsim_cli STATIC ${cli})
+  lwsim_skip_optimising_if_sanitized(${cli})
   add_library(lwsim::cli ALIAS lwsim_cli)
   lwsim_source_target(lwsim_cli)
   set_target_properties(lwsim_cli PROPERTIES EXPORT_NAME cli)

@@ -1,10 +1,3 @@
-target_link_libraries(tools_test PRIVATE absl::flat_hash_map ZLIB::ZLIB)
-
-if(LWSIM_BUILD_PROGRAMS)
-  add_test(NAME Programs.ReadAndCompareLogs
-           COMMAND ${CMAKE_CURRENT_LIST_DIR}/commands_test.sh $<TARGET_FILE:lwsim_main>)
-endif()
-
 # The reader's own sources as one unit, so that it builds in seconds. fuzz.sh
 # builds and runs it.
 option(LWSIM_BUILD_FUZZER "Add the log reader's fuzzer; needs clang" OFF)
