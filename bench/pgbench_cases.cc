@@ -23,16 +23,22 @@ struct alignas(128) ClientTally {
 };
 
 std::string SummedLines(const Result& result) {
-  std::map<int64_t, LockLine> sums;
+  std::map<std::pair<std::string_view, int64_t>, LockLine> sums;
   for (const std::vector<LockLine>& lines : result.lines_by_client) {
     for (const LockLine& line : lines) {
-      LockLine& sum = sums[line.id];
-      sum = {line.id, sum.shacq + line.shacq, sum.exacq + line.exacq,
-             sum.blk + line.blk};
+      const auto [at, is_new] =
+          sums.emplace(std::pair(line.tranche, line.id), line);
+      if (is_new) continue;
+      for (const auto counter :
+           {&LockLine::shacq, &LockLine::exacq, &LockLine::blk,
+            &LockLine::spindelay, &LockLine::dequeue_self}) {
+        at->second.*counter += line.*counter;
+      }
     }
   }
+  const LineFormat format = ReleaseOrDefault(result.config.server).Format();
   std::string text;
-  for (const auto& [id, line] : sums) text += FormatLockLine(line);
+  for (const auto& [name, line] : sums) text += FormatLockLine(line, format);
   return text;
 }
 

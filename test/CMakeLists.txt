@@ -8,13 +8,14 @@ function(lwsim_test name)
   # The library does the work, and tests are slow to optimise.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE
-    lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
+    lwsim::cli lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
     lwsim_allocator)
   target_precompile_headers(${name} PRIVATE test_support.h)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
 lwsim_test(native_test
+  cli/cli_test.cc
   engine/allocation_test.cc
   engine/clog_test.cc
   engine/proc_array_test.cc
@@ -24,6 +25,7 @@ lwsim_test(native_test
   locks/real_threads_test.cc
   run/options_test.cc
   run/search_test.cc
+  run/sweep_test.cc
   stats/lock_stats_test.cc
   workload/native_run_test.cc)
 
@@ -50,18 +52,14 @@ if(NOT LWSIM_SANITIZERS MATCHES thread)
     workload/storage_test.cc
     workload/switches_test.cc)
   lwsim_test(tools_test
-    cli/cli_test.cc
     logs/dialect_test.cc
     logs/log_reader_test.cc
     report/compare_test.cc
     report/json_reader_test.cc
     report/plots_test.cc
     report/report_test.cc
-    report/trace_test.cc
-    run/sweep_test.cc)
-  target_link_libraries(tools_test PRIVATE lwsim::cli absl::flat_hash_map ZLIB::ZLIB)
-else()
-  set_target_properties(lwsim_cli PROPERTIES EXCLUDE_FROM_ALL ON)
+    report/trace_test.cc)
+  target_link_libraries(tools_test PRIVATE absl::flat_hash_map ZLIB::ZLIB)
 endif()
 
 if(LWSIM_BUILD_PROGRAMS)

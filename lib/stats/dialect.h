@@ -15,10 +15,6 @@ namespace lwsim::internal {
 struct LockNumbering {
   std::string_view server;  // As FindRelease takes it.
   int64_t shared_buffers;   // In pages.
-  // These move no id: slots and partitions beyond the release's own number
-  // follow all of its locks, as LockIds explains.
-  int clog_slots = 0;
-  int buffer_partitions = 0;
 };
 
 // Gives `locks` that server's labels, and `lines_by_client` its ids or its

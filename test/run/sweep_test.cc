@@ -1,4 +1,4 @@
-// ThreadSanitizer runs these too, so none simulates; test/cli/sweep_test.sh
+// ThreadSanitizer runs these too, so none simulates; test/cli/resume_test.sh
 // does.
 
 #include "run/sweep.h"
