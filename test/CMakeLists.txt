@@ -23,6 +23,7 @@ lwsim_test(native_test
   engine/wal_buffer_test.cc
   kit/designs_test.cc
   locks/real_threads_test.cc
+  report/trace_test.cc
   run/options_test.cc
   run/search_test.cc
   run/sweep_test.cc
@@ -57,8 +58,7 @@ if(NOT LWSIM_SANITIZERS MATCHES thread)
     report/compare_test.cc
     report/json_reader_test.cc
     report/plots_test.cc
-    report/report_test.cc
-    report/trace_test.cc)
+    report/report_test.cc)
   target_link_libraries(tools_test PRIVATE absl::flat_hash_map ZLIB::ZLIB)
 endif()
 
