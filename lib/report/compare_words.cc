@@ -106,7 +106,9 @@ std::string ComparisonNotes(const Case& a, const Case& b, Basis basis) {
         " Give --pgbench or --transactions for figures per transaction."));
   }
   if (IsExcerpt(a.first()) || IsExcerpt(b.first())) {
-    note("A dash is a figure that the sums do not list, and need not be 0.");
+    note(
+        "A dash is a figure that the sums do not list, and need not be 0. "
+        "They may also list only some of a class's buffers or partitions.");
   }
   if (IsLog(a.first()) != IsLog(b.first())) {
     note("A log counts every process, and a run only the client backends.");
