@@ -31,6 +31,20 @@ TEST(MachineFile, BuiltInsHaveEvidenceForEachFigureAndSurviveARoundTrip) {
                                       "epyc-96:96", "graviton-64:64"}));
 }
 
+TEST(MachineFile, TheManualsSampleOpensAndEveryFigureIsInIt) {
+  const std::string manual =
+      internal::ReadTextFile(LWSIM_TEST_DATA "/../../docs/machines.md").value();
+  const size_t begin = manual.find('{', manual.find("```json"));
+  const auto machine = internal::ParseMachine(
+      manual.substr(begin, manual.find("```", begin) - begin));
+  ASSERT_OK(machine);
+  EXPECT_EQ(machine->cores, 128);
+  EXPECT_EQ(machine->fits.size(), 2);
+  for (const internal::Figure& figure : internal::Figures()) {
+    EXPECT_THAT(manual, HasSubstr(std::string("`") + figure.name + "`"));
+  }
+}
+
 TEST(MachineFile, ReadsAlikeHoweverItWasSaved) {
   const std::string clean = FormatMachine(LoadMachine(kRoundMachine).value());
   std::string utf16 = "\xFF\xFE";
