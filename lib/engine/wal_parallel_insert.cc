@@ -140,7 +140,7 @@ Lsn ParallelWalInserter<P>::WaitForInsertions(Lsn lsn) {
       remembers_complete_ ? complete_.load(std::memory_order_acquire) : 0;
   if (lsn <= remembered) return remembered;
 
-  // Whoever has reserved below this took his insertion lock before, so the
+  // Whoever has reserved below this took its insertion lock before, so the
   // spinlock also keeps us from finding that lock free too soon.
   Lsn complete = End();
   this->CheckWithin(lsn, complete);

@@ -2,15 +2,15 @@
 // copy while others do.
 //
 // The log now has holes, so whoever writes it must first wait for the inserters
-// below his target. But an inserter may itself have to write, to free a page of
+// below its target. But an inserter may itself have to write, to free a page of
 // the ring. Two of them could wait for each other, or one for himself; and a
 // flusher that waited with WALWriteLock could keep it from the very inserter
-// that he waits for. So:
+// that it waits for. So:
 //
 //  1. An inserter holds any one of the insertion locks from before it reserves
 //     until it has copied. Waiting for insertions is visiting each lock.
 //  2. Before it can block, it publishes how far it has got, and nobody waits
-//     for an inserter that is past his target. It then waits only for older
+//     for an inserter that is past its target. It then waits only for older
 //     pages than its own, so the earliest inserter can always finish.
 //  3. That wait comes before WALWriteLock, and without WALBufMappingLock.
 

@@ -21,8 +21,8 @@ constexpr size_t kMostCells = size_t{1} << 19;
 constexpr size_t kSlowest = 100;
 constexpr size_t kUniform = 1900;
 // In place of a latency.
-constexpr std::array<std::string_view, 4> kFates = {"skipped", "failed",
-                                                    "serialization", "deadlock"};
+constexpr std::array<std::string_view, 4> kFates = {
+    "skipped", "failed", "serialization", "deadlock"};
 
 // Takes the next word from `text`.
 std::string_view NextWord(std::string_view& text) {
@@ -136,8 +136,10 @@ absl::Status PgbenchLog::Read(LineReader& reader) {
   }
   if (bad > 0) {
     notes_.push_back(absl::StrCat(
-        reader.Where(first_bad), " is damaged or not pgbench's, and is left out",
-        bad > 1 ? absl::StrCat(", with ", WithCommas(bad - 1), " more.") : "."));
+        reader.Where(first_bad),
+        " is damaged or not pgbench's, and is left out",
+        bad > 1 ? absl::StrCat(", with ", WithCommas(bad - 1), " more.")
+                : "."));
   }
   return absl::OkStatus();
 }
@@ -258,8 +260,8 @@ absl::StatusOr<Result> PgbenchLog::Finish(const std::string& title) const {
   FillSamples(timeline);
   timeline.latency = Summarize(latencies_);
   // The histogram's own sum, in nanoseconds, could have overflowed.
-  timeline.latency.mean_ns = static_cast<uint64_t>(
-      1000 * latency_sum_us_ / static_cast<double>(count));
+  timeline.latency.mean_ns = static_cast<uint64_t>(1000 * latency_sum_us_ /
+                                                   static_cast<double>(count));
 
   result.notes = notes_;
   for (const auto& [fate, lines] : unfinished_) {
