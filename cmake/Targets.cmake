@@ -22,11 +22,18 @@ function(lwsim_source_target target)
     $<$<BOOL:${LWSIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# For sources that tests spend less time in than the optimiser would.
-function(lwsim_skip_optimising_if_sanitized)
-  if(LWSIM_SANITIZERS)
-    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -O0)
-  endif()
+# Compiles the target's sources in each of these folders as one unit, since most
+# of a file's time goes on its headers. Their private names must not clash.
+function(lwsim_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    if(folder IN_LIST ARGN)
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
 endfunction()
 
 # Adds `sources`, which are templates over a Platform, to the library for one

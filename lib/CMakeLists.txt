@@ -1,4 +1,11 @@
-set(tools
+add_library(lwsim STATIC
+  check/explorer.cc
+  check/trace.cc
+  engine/wal_format.cc
+  engine/wal_reader.cc
+  kit/check_lock.cc
+  kit/lock_trials.cc
+  locks/designs.cc
   logs/headings.cc
   logs/id_namer.cc
   logs/log_reader.cc
@@ -10,6 +17,16 @@ set(tools
   logs/tally.cc
   logs/tally_rows.cc
   logs/transactions.cc
+  native/host.cc
+  native/memory.cc
+  native/probes.cc
+  native/threads.cc
+  native/waiting.cc
+  platform/failure.cc
+  platform/line_reader.cc
+  platform/reservation.cc
+  platform/text.cc
+  platform/text_file.cc
   report/breakdown_charts.cc
   report/cases.cc
   report/chart.cc
@@ -52,25 +69,7 @@ set(tools
   run/validation/published.cc
   run/validation/real_server.cc
   run/validation/validation.cc
-  run/versions.cc)
-add_library(lwsim STATIC ${tools}
-  check/explorer.cc
-  check/trace.cc
-  engine/wal_format.cc
-  engine/wal_reader.cc
-  kit/check_lock.cc
-  kit/lock_trials.cc
-  locks/designs.cc
-  native/host.cc
-  native/memory.cc
-  native/probes.cc
-  native/threads.cc
-  native/waiting.cc
-  platform/failure.cc
-  platform/line_reader.cc
-  platform/reservation.cc
-  platform/text.cc
-  platform/text_file.cc
+  run/versions.cc
   sim/latency_matrix.cc
   sim/machine.cc
   sim/machine_file.cc
@@ -86,7 +85,7 @@ add_library(lwsim STATIC ${tools}
   stats/run_trace.cc
   stats/timeline_recorder.cc
   stats/totals.cc)
-lwsim_skip_optimising_if_sanitized(${tools} sim/machine_file.cc)
+lwsim_compile_by_folder(lwsim logs platform report run run/calibration run/validation stats)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
 target_include_directories(lwsim PUBLIC
@@ -126,7 +125,6 @@ set(checker
 target_sources(lwsim PRIVATE ${simulator} ${checker})
 set_source_files_properties(${checker} PROPERTIES UNITY_GROUP checker)
 set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
-set_target_properties(lwsim PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 set(structures
   engine/clog.cc
@@ -156,7 +154,7 @@ lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
 if(TARGET CLI11::CLI11)
-  set(cli
+  add_library(lwsim_cli STATIC
     cli/calibrate_command.cc
     cli/compare_command.cc
     cli/latency_log.cc
@@ -173,8 +171,7 @@ if(TARGET CLI11::CLI11)
     cli/terminal.cc
     cli/trace_file.cc
     cli/validate_command.cc)
-  add_library(lwsim_cli STATIC ${cli})
-  lwsim_skip_optimising_if_sanitized(${cli})
+  lwsim_compile_by_folder(lwsim_cli cli)
   add_library(lwsim::cli ALIAS lwsim_cli)
   lwsim_source_target(lwsim_cli)
   set_target_properties(lwsim_cli PROPERTIES EXPORT_NAME cli)
@@ -183,7 +180,8 @@ if(TARGET CLI11::CLI11)
     PUBLIC lwsim
     PRIVATE absl::str_format absl::strings $<BUILD_INTERFACE:CLI11::CLI11>)
   # The parser is large and runs once.
-  set_source_files_properties(cli/main.cc PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(cli/main.cc PROPERTIES
+    COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(TARGET GTest::gtest_main)
@@ -204,6 +202,10 @@ if(TARGET benchmark::benchmark)
     kit/benchmark/harness.cc
     kit/benchmark/proc_array_cases.cc
     kit/benchmark/wal_cases.cc)
+  lwsim_compile_by_folder(lwsim_benchmark kit/benchmark)
+  # Alone, so that a program with a main of its own does not link it.
+  set_source_files_properties(kit/benchmark/default_main.cc PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
   add_library(lwsim::benchmark ALIAS lwsim_benchmark)
   lwsim_source_target(lwsim_benchmark)
   set_target_properties(lwsim_benchmark PROPERTIES EXPORT_NAME benchmark)

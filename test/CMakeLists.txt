@@ -10,8 +10,10 @@ function(lwsim_test name)
   target_link_libraries(${name} PRIVATE
     lwsim::cli lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
     lwsim_allocator)
+  lwsim_compile_by_folder(${name} check engine locks logs report run sim workload)
   target_precompile_headers(${name} PRIVATE test_support.h)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES)
 endfunction()
 
 lwsim_test(native_test

@@ -20,7 +20,7 @@ struct CalibrateArguments {
   bool quick = false;
 };
 
-void Declare(Grammar& grammar, CalibrateArguments& arguments) {
+void DeclareCalibrate(Grammar& grammar, CalibrateArguments& arguments) {
   grammar.Footer(
       "Measuring takes seconds. Fitting takes about an hour of CPU time.\n\n"
       "Example:\n  lwsim calibrate --host -o mine.json");
@@ -60,7 +60,7 @@ absl::StatusOr<Machine> Calibrate(const CalibrateArguments& arguments) {
                                }});
 }
 
-absl::Status Execute(const CalibrateArguments& arguments) {
+absl::Status ExecuteCalibrate(const CalibrateArguments& arguments) {
   if (arguments.host && arguments.on) {
     return absl::InvalidArgumentError("give either --host or --on, not both");
   }
@@ -77,7 +77,7 @@ absl::Status Execute(const CalibrateArguments& arguments) {
 }  // namespace
 
 Action CalibrateCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareCalibrate, ExecuteCalibrate);
 }
 
 }  // namespace lwsim::internal

@@ -24,7 +24,7 @@ struct CompareArguments {
   LogArguments log;
 };
 
-void Declare(Grammar& grammar, CompareArguments& arguments) {
+void DeclareCompare(Grammar& grammar, CompareArguments& arguments) {
   grammar.Footer(
       "Example:\n  lwsim compare before.jsonl after.jsonl"
       "\n  lwsim compare server.log run.json --pgbench pgbench.out"
@@ -73,7 +73,7 @@ absl::StatusOr<std::vector<std::vector<Result>>> ReadFiles(
   return files;
 }
 
-absl::Status Execute(const CompareArguments& arguments) {
+absl::Status ExecuteCompare(const CompareArguments& arguments) {
   const std::vector<std::string>& paths = arguments.files;
   if (paths.empty() || paths.size() > 2) {
     return absl::InvalidArgumentError(
@@ -115,7 +115,7 @@ absl::Status Execute(const CompareArguments& arguments) {
 }  // namespace
 
 Action CompareCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareCompare, ExecuteCompare);
 }
 
 }  // namespace lwsim::internal

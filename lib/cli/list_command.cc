@@ -96,7 +96,7 @@ std::string Designs() {
   return text;
 }
 
-std::string Cases() {
+std::string CaseList() {
   const std::vector<ValidationCase> cases = *SelectCases({});
   std::string text =
       "Validation suites and their cases (lwsim validate NAME)\n";
@@ -111,16 +111,16 @@ std::string Cases() {
   return text;
 }
 
-void Declare(Grammar& grammar, std::vector<std::string>& topics) {
+void DeclareList(Grammar& grammar, std::vector<std::string>& topics) {
   grammar.Footer("Example:\n  lwsim list settings");
   grammar.Operands("topics", topics, "Only these");
 }
 
-absl::Status Execute(const std::vector<std::string>& topics) {
+absl::Status ExecuteList(const std::vector<std::string>& topics) {
   const std::vector<std::string> names = {"servers", "machines", "settings",
                                           "locks",   "designs",  "cases"};
   constexpr std::array kLists = {Servers, Machines, SettingList,
-                                 Locks,   Designs,  Cases};
+                                 Locks,   Designs,  CaseList};
   std::string text;
   for (const std::string& topic : topics.empty() ? names : topics) {
     const absl::StatusOr<size_t> index = FindName("topic", topic, names);
@@ -133,7 +133,7 @@ absl::Status Execute(const std::vector<std::string>& topics) {
 }  // namespace
 
 Action ListCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareList, ExecuteList);
 }
 
 }  // namespace lwsim::internal

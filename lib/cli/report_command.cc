@@ -28,7 +28,7 @@ struct ReportArguments {
   std::optional<std::string> title;
 };
 
-void Declare(Grammar& grammar, ReportArguments& arguments) {
+void DeclareReport(Grammar& grammar, ReportArguments& arguments) {
   grammar.Footer(
       "Example:\n  lwsim report results.jsonl pgbench_log.4242* -o report.html"
       "\n  lwsim report results.jsonl --format csv --rows timeline");
@@ -141,7 +141,7 @@ absl::Status CheckOutput(const std::string& output,
       Quoted(output) + " holds results, and the report would replace them");
 }
 
-absl::Status Execute(const ReportArguments& arguments) {
+absl::Status ExecuteReport(const ReportArguments& arguments) {
   const bool is_named_csv =
       absl::EndsWithIgnoreCase(arguments.output.value_or(""), ".csv");
   const absl::StatusOr<size_t> format = FindName(
@@ -188,7 +188,7 @@ absl::Status Execute(const ReportArguments& arguments) {
 }  // namespace
 
 Action ReportCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareReport, ExecuteReport);
 }
 
 }  // namespace lwsim::internal

@@ -118,7 +118,7 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
                    : ToText(results.front()) + "\n" + FormatFitRange(results));
 }
 
-void Declare(Grammar& grammar, RunArguments& arguments) {
+void DeclareRun(Grammar& grammar, RunArguments& arguments) {
   grammar.Footer(
       "Example:\n  lwsim run -c 32 -T 60 --unlogged-tables "
       "--set wal_writer_delay=20ms");
@@ -150,7 +150,7 @@ void Declare(Grammar& grammar, RunArguments& arguments) {
   // clang-format on
 }
 
-absl::Status Execute(const RunArguments& arguments) {
+absl::Status ExecuteRun(const RunArguments& arguments) {
   const absl::StatusOr<Format> format = ReadFormat(arguments);
   if (!format.ok()) return format.status();
   const auto interval = ReadInterval(arguments);
@@ -174,7 +174,7 @@ absl::Status Execute(const RunArguments& arguments) {
 }  // namespace
 
 Action RunCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareRun, ExecuteRun);
 }
 
 }  // namespace lwsim::internal

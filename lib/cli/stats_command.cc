@@ -26,7 +26,7 @@ struct StatsArguments {
   std::optional<std::string> format;
 };
 
-void Declare(Grammar& grammar, StatsArguments& arguments) {
+void DeclareStats(Grammar& grammar, StatsArguments& arguments) {
   grammar.Footer(
       "Example:\n  lwsim stats server.log --server pg9.2 --pgbench pgbench.out"
       "\n  lwsim stats server.log --lock ProcArray --by process");
@@ -102,7 +102,7 @@ std::string CsvOf(const std::vector<LogRun>& runs, bool is_broken_down) {
   return ToCsv(results);
 }
 
-absl::Status Execute(const StatsArguments& arguments) {
+absl::Status ExecuteStats(const StatsArguments& arguments) {
   const absl::StatusOr<size_t> format = FindName(
       "format", arguments.format.value_or("text"), {"text", "json", "csv"});
   if (!format.ok()) return format.status();
@@ -139,7 +139,7 @@ absl::Status Execute(const StatsArguments& arguments) {
 }  // namespace
 
 Action StatsCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareStats, ExecuteStats);
 }
 
 }  // namespace lwsim::internal

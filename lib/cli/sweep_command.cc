@@ -11,7 +11,7 @@
 namespace lwsim::internal {
 namespace {
 
-void Declare(Grammar& grammar, SweepArguments& arguments) {
+void DeclareSweep(Grammar& grammar, SweepArguments& arguments) {
   grammar.Footer(
       "A LIST is values with commas between them, and every combination is "
       "run.\n\n"
@@ -90,7 +90,7 @@ std::string ThisProgram() {
   return error ? "lwsim" : path.string();
 }
 
-absl::Status Execute(const SweepArguments& arguments) {
+absl::Status ExecuteSweep(const SweepArguments& arguments) {
   const absl::StatusOr<SweepSession::Options> options = ReadOptions(arguments);
   if (!options.ok()) return options.status();
   const absl::StatusOr<std::vector<RunOptions>> runs = ExpandLists(arguments);
@@ -108,7 +108,7 @@ absl::Status Execute(const SweepArguments& arguments) {
 }  // namespace
 
 Action SweepCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareSweep, ExecuteSweep);
 }
 
 }  // namespace lwsim::internal

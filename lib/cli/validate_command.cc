@@ -29,11 +29,18 @@ std::string TargetOf(const Comparison& one) {
                            : absl::StrCat(one.slack, " pts");
 }
 
-std::vector<std::string> RowOf(const Comparison& one) {
+std::string ErrorOf(const Comparison& one) {
+  if (one.recorded && one.measure.find('%') != std::string::npos) {
+    return absl::StrFormat("%+.1f pts", one.ours - *one.recorded);
+  }
   const std::optional<double> error = one.Error();
-  std::vector<std::string> row = {
-      "  " + one.measure, one.basis, one.recorded ? Figure(*one.recorded) : "-",
-      Figure(one.ours), error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-"};
+  return error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-";
+}
+
+std::vector<std::string> RowOf(const Comparison& one) {
+  std::vector<std::string> row = {"  " + one.measure, one.basis,
+                                  one.recorded ? Figure(*one.recorded) : "-",
+                                  Figure(one.ours), ErrorOf(one)};
   if (one.HasTarget()) {
     row.push_back(TargetOf(one));
     row.emplace_back(one.Misses() ? "MISS" : "ok");
@@ -68,7 +75,7 @@ struct ValidateArguments {
   bool quick = false;
 };
 
-void Declare(Grammar& grammar, ValidateArguments& arguments) {
+void DeclareValidate(Grammar& grammar, ValidateArguments& arguments) {
   grammar.Footer(
       "All the cases take about 30 minutes, and want an idle machine. The "
       "exit\n"
@@ -81,7 +88,7 @@ void Declare(Grammar& grammar, ValidateArguments& arguments) {
   grammar.Value("--fits", "N", arguments.fit, "Which fit of opteron-32 [1]");
 }
 
-absl::Status Execute(const ValidateArguments& arguments) {
+absl::Status ExecuteValidate(const ValidateArguments& arguments) {
   const auto cases = SelectCases(arguments.cases);
   if (!cases.ok()) return cases.status();
   ValidationOptions options = {.quick = arguments.quick, .hooks = {}};
@@ -120,7 +127,7 @@ absl::Status Execute(const ValidateArguments& arguments) {
 }  // namespace
 
 Action ValidateCommand(Grammar& grammar) {
-  return MakeAction(grammar, Declare, Execute);
+  return MakeAction(grammar, DeclareValidate, ExecuteValidate);
 }
 
 }  // namespace lwsim::internal

@@ -19,9 +19,9 @@ void EraseIfEmpty(Json& json, std::initializer_list<const char*> keys) {
   }
 }
 
-class Writer {
+class JsonWriter {
  public:
-  explicit Writer(bool is_log) : is_log_(is_log) {}
+  explicit JsonWriter(bool is_log) : is_log_(is_log) {}
 
   template <class T>
   Json Write(const T& value) const {
@@ -93,7 +93,7 @@ class Writer {
 std::string ToJson(const Result& result) {
   using internal::Json;
   Json json = {{"format", internal::kResultFormat}};
-  json.update(internal::Writer(internal::IsLog(result)).Write(result));
+  json.update(internal::JsonWriter(internal::IsLog(result)).Write(result));
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

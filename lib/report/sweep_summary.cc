@@ -76,7 +76,7 @@ std::string Table(const Cases& cases) {
   return text;
 }
 
-std::string Notes(const Cases& cases) {
+std::string SweepNotes(const Cases& cases) {
   constexpr size_t kMostNotes = 6;
   std::set<std::string> seen;
   std::string text;
@@ -103,7 +103,7 @@ std::string FormatSweep(const Cases& cases) {
                      : simulated == std::ssize(cases.all) ? "Simulated: "
                                                           : "";
   return absl::StrCat(Wrapped(lead, cases.common), "\n", Table(cases),
-                      Notes(cases));
+                      SweepNotes(cases));
 }
 
 }  // namespace lwsim::internal

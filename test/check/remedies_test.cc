@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "check/check_support.h"
 #include "lwsim/clog.h"
 #include "lwsim/proc_array.h"
-#include "test_support.h"
 #include "workload/self_check.h"
 
 namespace lwsim::test {
@@ -17,16 +17,6 @@ constexpr Xid kPage = 32'768;
 constexpr std::array kLayouts = {ProcArrayLayout::kPgproc,
                                  ProcArrayLayout::kPgxact,
                                  ProcArrayLayout::kDense};
-
-void Require(bool condition, const char* what) {
-  if (!condition) Check::Fail(what);
-}
-
-void ExpectPasses(const std::function<void()>& scenario,
-                  const CheckOptions& options) {
-  const CheckResult result = CheckScenario(scenario, options);
-  EXPECT_TRUE(result.ok() && result.is_exhaustive) << result.ToString();
-}
 
 struct LockUse {
   int taken = 0;

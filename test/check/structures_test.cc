@@ -1,10 +1,10 @@
 // The shared structures under the checker, which also watches every plain
 // access in them for a race. Each scenario must fail with its lock taken away.
 
+#include "check/check_support.h"
 #include "lwsim/clog.h"
 #include "lwsim/proc_array.h"
 #include "lwsim/wal_buffer.h"
-#include "test_support.h"
 #include "workload/self_check.h"
 
 namespace lwsim::test {
@@ -15,10 +15,6 @@ struct NoLock {
   void lock() {}
   void unlock() {}
 };
-
-void Require(bool condition, const char* what) {
-  if (!condition) Check::Fail(what);
-}
 
 void ExpectSound(const std::function<void(const LockDesign&)>& scenario,
                  const CheckOptions& options) {

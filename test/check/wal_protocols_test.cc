@@ -23,21 +23,10 @@ static_assert(
     internal::HasWaitForVar<AtomicLWLock<Sim>, Atomic<Sim, uint64_t>>);
 static_assert(!internal::HasAcquireOrWait<DerivedLock<Check>>);
 
-void Require(bool condition, const char* what) {
-  if (!condition) Check::Fail(what);
-}
-
 void RunAll(const std::vector<std::function<void()>>& threads) {
   Check::RunThreads(static_cast<int>(threads.size()), [&](int thread) {
     threads[thread]();
   }).IgnoreError();
-}
-
-void ExpectPasses(const std::function<void()>& scenario,
-                  const CheckOptions& options) {
-  const CheckResult result = CheckScenario(scenario, options);
-  EXPECT_TRUE(result.ok()) << result.ToString();
-  EXPECT_EQ(result.is_exhaustive, options.max_schedules > 0);
 }
 
 // Two designs have the members; the third gets a ReleaseWatch.

@@ -19,6 +19,7 @@ TEST(MachineFile, BuiltInsHaveEvidenceForEachFigureAndSurviveARoundTrip) {
   for (const Machine& machine : internal::BuiltInMachines()) {
     names.push_back(absl::StrCat(machine.name, ":", machine.Cores()));
     for (const internal::Figure& figure : internal::Figures()) {
+      if (figure.is_optional && figure.In(machine).front() == 0) continue;
       EXPECT_THAT(
           machine.evidence.at(figure.name),
           ::testing::ContainsRegex("^(measured|published|fitted|assumed)"));

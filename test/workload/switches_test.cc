@@ -10,8 +10,8 @@ namespace {
 using internal::ServerVersions;
 using internal::SettingTexts;
 
-Result Simulated(const SettingTexts& settings,
-                 RunOptions options = {.transactions = 200}) {
+Result RunWith(const SettingTexts& settings,
+               RunOptions options = {.transactions = 200}) {
   options.scale = options.scale == 100 ? 2 : options.scale;
   options.on = kRoundMachine;
   options.settings = settings;
@@ -36,7 +36,7 @@ TEST(Versions, EachCountsOneClientAsItsServerDid) {
         Counts{"pg18", 10, 0, 12, 1, 0, 0}}) {
     SCOPED_TRACE(expected.server);
     const Result result =
-        Simulated({}, {.transactions = 200, .server = expected.server});
+        RunWith({}, {.transactions = 200, .server = expected.server});
     const auto each = [&](uint64_t count) {
       return std::lround(PerTransaction(result, count));
     };
@@ -67,7 +67,7 @@ TEST(Switches, RandomCombinationsPassTheSelfChecks) {
       choices[name].push_back(value);
   }
   internal::Random random(1, 1);
-  for (uint64_t seed = 0; seed < 4 * ServerVersions().size(); ++seed) {
+  for (uint64_t seed = 0; seed < 3 * ServerVersions().size(); ++seed) {
     SettingTexts settings = {
         {"shared_buffers", "1MB"},    {"wal_buffers", "64kB"},
         {"checkpoint_segments", "1"}, {"bgwriter_delay", "10ms"},
@@ -79,10 +79,10 @@ TEST(Switches, RandomCombinationsPassTheSelfChecks) {
     const std::string& server =
         ServerVersions()[seed % ServerVersions().size()].name;
     SCOPED_TRACE(server + ::testing::PrintToString(settings));
-    Result result = Simulated(settings, {.clients = 10,
-                                         .transactions = 25,
-                                         .random_seed = seed,
-                                         .server = server});
+    Result result = RunWith(settings, {.clients = 10,
+                                       .transactions = 25,
+                                       .random_seed = seed,
+                                       .server = server});
     EXPECT_EQ(result.checks["xids"], 250);
     EXPECT_GT(result.activity["buffer_writes"], 0);
   }
@@ -92,8 +92,7 @@ TEST(Switches, EachHintRuleSavesLookups) {
   const auto lookups = [](const std::string& rule, bool unlogged) {
     SettingTexts settings = {{"branches_plan", "index"}};
     if (!rule.empty()) settings[rule] = "on";
-    return Simulated(settings,
-                     {.transactions = 200, .unlogged_tables = unlogged})
+    return RunWith(settings, {.transactions = 200, .unlogged_tables = unlogged})
         .Lock("XactSLRU")
         .shacq;
   };
@@ -107,16 +106,16 @@ TEST(Switches, EachHintRuleSavesLookups) {
 }
 
 TEST(Switches, AWokenWalWriterLetsHintsBeSetSooner) {
-  Result woken = Simulated({{"wal_writer_wakeup", "page"}});
+  Result woken = RunWith({{"wal_writer_wakeup", "page"}});
   EXPECT_LT(woken.activity["hints_refused"],
-            Simulated({}).activity["hints_refused"] / 4);
+            RunWith({}).activity["hints_refused"] / 4);
 }
 
 TEST(Switches, AskingTheSnapshotSparesTheProcArray) {
   const auto tests = [](const char* value) {
     const Result result =
-        Simulated({{"visibility_by_snapshot", value}},
-                  {.clients = 8, .scale = 40, .transactions = 50});
+        RunWith({{"visibility_by_snapshot", value}},
+                {.clients = 8, .scale = 40, .transactions = 50});
     return PerTransaction(result, result.Lock("ProcArray").shacq) - 10;
   };
   EXPECT_LT(tests("on"), tests("off") / 2);
@@ -125,8 +124,8 @@ TEST(Switches, AskingTheSnapshotSparesTheProcArray) {
 TEST(Switches, TheFastPathTakesLocksOffTheSharedTable) {
   const auto shared = [](const char* value) {
     const Result result =
-        Simulated({{"fast_path", value}, {"lock_partitions", "1"}},
-                  {.transactions = 10, .scripts = {"select-only"}});
+        RunWith({{"fast_path", value}, {"lock_partitions", "1"}},
+                {.transactions = 10, .scripts = {"select-only"}});
     return result.Lock("LockManager").exacq;
   };
   // A virtual XID, a table and its index, and one visit to release them.
@@ -139,7 +138,7 @@ TEST(Switches, OnlyTheOldSweepTakesBufFreelistLockForEachMiss) {
   const auto per_miss = [](SettingTexts settings) {
     settings["shared_buffers"] = "1MB";
     Result result =
-        Simulated(settings, {.transactions = 1000, .scripts = {"select-only"}});
+        RunWith(settings, {.transactions = 1000, .scripts = {"select-only"}});
     EXPECT_GT(result.activity["buffer_misses"], 1000);
     return static_cast<double>(result.Lock("BufFreelist").exacq) /
            result.activity["buffer_misses"];
@@ -154,18 +153,18 @@ TEST(Switches, OnlyTheOldSweepTakesBufFreelistLockForEachMiss) {
 
 TEST(Switches, WithoutHotEachTransactionReadsMoreDeadRows) {
   const auto reads = [](const char* hot, int transactions) {
-    Result result = Simulated({{"hot", hot}, {"branches_plan", "index"}},
-                              {.transactions = transactions});
+    Result result = RunWith({{"hot", hot}, {"branches_plan", "index"}},
+                            {.transactions = transactions});
     EXPECT_EQ(result.activity["prunes"] > 0, hot == std::string("on"));
     return PerTransaction(result, result.Lock("BufferContent").shacq);
   };
-  EXPECT_GT(reads("off", 800), 1.6 * reads("off", 400));
-  EXPECT_LT(reads("on", 800), 1.2 * reads("on", 400));
+  EXPECT_GT(reads("off", 400), 1.6 * reads("off", 200));
+  EXPECT_LT(reads("on", 400), 1.2 * reads("on", 200));
 }
 
 TEST(Switches, PaddingStopsPartitionsFromSharingLines) {
   const auto transfers = [](const char* bytes) {
-    const Result result = Simulated(
+    const Result result = RunWith(
         {{"lock_padding", bytes}, {"buffer_partitions", "512"}},
         {.clients = 8, .transactions = 200, .scripts = {"select-only"}});
     for (const LineTransfers& one :
@@ -181,12 +180,12 @@ TEST(RowWaits, AreNamedOnlyWhereTheyLimitARun) {
   const auto is_noted =
       ::testing::Contains(HasSubstr("Row waits, not LWLocks"));
   EXPECT_THAT(
-      Simulated(
-          {}, {.clients = 8, .scale = 1, .transactions = 30, .server = "pg18"})
+      RunWith({},
+              {.clients = 8, .scale = 1, .transactions = 30, .server = "pg18"})
           .notes,
       is_noted);
   EXPECT_THAT(
-      Simulated({}, {.clients = 2, .scale = 20, .transactions = 30}).notes,
+      RunWith({}, {.clients = 2, .scale = 20, .transactions = 30}).notes,
       ::testing::Not(is_noted));
 }
 

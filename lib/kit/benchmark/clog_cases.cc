@@ -18,7 +18,7 @@ constexpr uint32_t kRecentXids = 1024;
 // And one about the last to update an accounts page, often out of the cache.
 constexpr uint32_t kOldXids = 400'000;
 
-struct Shape {
+struct ClogShape {
   LockDesign design = {};
   bool commits = true;
   bool reads_old_pages = true;
@@ -32,7 +32,7 @@ struct Shape {
 template <Platform P>
 class ClogLoad {
  public:
-  ClogLoad(LockStats& stats, int /*threads*/, const Shape& shape)
+  ClogLoad(LockStats& stats, int /*threads*/, const ClogShape& shape)
       : shape_(shape),
         device_(Device<P>::Create().value()),
         clog_(Clog<P>::Create({.slots = shape.slots,
@@ -73,7 +73,7 @@ class ClogLoad {
     return xid;
   }
 
-  const Shape shape_;
+  const ClogShape shape_;
   const std::unique_ptr<Device<P>> device_;
   const std::unique_ptr<Clog<P>> clog_;
   alignas(128) SpinLWLock<P> xid_lock_;
@@ -83,8 +83,8 @@ class ClogLoad {
 // ReadWrite with each remedy alone, and then with all. The old XIDs fit in 128
 // slots, so Banked is to be compared with Slots128. DeferSync matters only once
 // a page has filled and been evicted, which a simulated case is too short for.
-void RegisterVariants(const CasePlan& plan) {
-  const auto add = [&](const char* name, const Shape& shape) {
+void RegisterClogVariants(const CasePlan& plan) {
+  const auto add = [&](const char* name, const ClogShape& shape) {
     RegisterLoad<ClogLoad>(plan, std::string("Clog/") + name, shape);
   };
   add("SkipBusyVictims", {.skip_busy_victims = true});
@@ -102,15 +102,17 @@ void RegisterVariants(const CasePlan& plan) {
 }  // namespace
 
 void RegisterClogCases(const CasePlan& plan) {
-  RegisterLoad<ClogLoad>(plan, "Clog/ReadWrite", Shape{.design = plan.design});
+  RegisterLoad<ClogLoad>(plan, "Clog/ReadWrite",
+                         ClogShape{.design = plan.design});
   RegisterLoad<ClogLoad>(
       plan, "Clog/NoMisses",
-      Shape{.design = plan.design, .reads_old_pages = false});
+      ClogShape{.design = plan.design, .reads_old_pages = false});
   RegisterLoad<ClogLoad>(
       plan, "Clog/ReadOnly",
-      Shape{.design = plan.design, .commits = false, .reads_old_pages = false});
+      ClogShape{
+          .design = plan.design, .commits = false, .reads_old_pages = false});
   // A user's design is compared on the three above.
-  if (plan.design.name().empty()) RegisterVariants(plan);
+  if (plan.design.name().empty()) RegisterClogVariants(plan);
 }
 
 }  // namespace lwsim::internal

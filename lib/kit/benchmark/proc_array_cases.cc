@@ -13,14 +13,15 @@ namespace {
 
 constexpr int kIdleBackends = 1000;
 
-struct Shape {
+struct ProcArrayShape {
   LockDesign design = {};
   bool writes = true;
   int idle_backends = 0;  // They take no lock, but every snapshot scans them.
   ProcArrayOptions switches = {};
 };
 
-ProcArrayOptions OptionsOf(const Shape& shape, int threads, LockStats& stats) {
+ProcArrayOptions OptionsOf(const ProcArrayShape& shape, int threads,
+                           LockStats& stats) {
   ProcArrayOptions options = shape.switches;
   options.max_backends = threads + shape.idle_backends;
   options.lock = shape.design;
@@ -33,7 +34,7 @@ class ProcArrayLoad {
   using Backend = typename ProcArray<P>::Backend;
 
  public:
-  ProcArrayLoad(LockStats& stats, int threads, const Shape& shape)
+  ProcArrayLoad(LockStats& stats, int threads, const ProcArrayShape& shape)
       : writes_(shape.writes),
         array_(ProcArray<P>::Create(OptionsOf(shape, threads, stats)).value()) {
     for (int i = 0; i < threads + shape.idle_backends; ++i) {
@@ -87,10 +88,10 @@ class ProcArrayLoad {
 };
 
 // Each remedy alone, on the load that it is meant for, and then all together.
-void RegisterVariants(CasePlan plan) {
+void RegisterProcArrayVariants(CasePlan plan) {
   plan.native_threads = {1, 8, 80};
   plan.simulated_threads = {8, 80};
-  const auto add = [&](const char* name, const Shape& shape) {
+  const auto add = [&](const char* name, const ProcArrayShape& shape) {
     RegisterLoad<ProcArrayLoad>(plan, std::string("ProcArray/") + name, shape);
   };
   const ProcArrayOptions pgxact = {.layout = ProcArrayLayout::kPgxact};
@@ -112,14 +113,15 @@ void RegisterVariants(CasePlan plan) {
 
 void RegisterProcArrayCases(const CasePlan& plan) {
   RegisterLoad<ProcArrayLoad>(plan, "ProcArray/ReadWrite",
-                              Shape{.design = plan.design});
-  RegisterLoad<ProcArrayLoad>(plan, "ProcArray/ReadOnly",
-                              Shape{.design = plan.design, .writes = false});
+                              ProcArrayShape{.design = plan.design});
+  RegisterLoad<ProcArrayLoad>(
+      plan, "ProcArray/ReadOnly",
+      ProcArrayShape{.design = plan.design, .writes = false});
   RegisterLoad<ProcArrayLoad>(
       plan, "ProcArray/IdleBackends",
-      Shape{.design = plan.design, .idle_backends = kIdleBackends});
+      ProcArrayShape{.design = plan.design, .idle_backends = kIdleBackends});
   // A user's design is compared on the three above.
-  if (plan.design.name().empty()) RegisterVariants(plan);
+  if (plan.design.name().empty()) RegisterProcArrayVariants(plan);
 }
 
 }  // namespace lwsim::internal

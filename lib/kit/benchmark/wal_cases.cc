@@ -14,7 +14,7 @@
 namespace lwsim::internal {
 namespace {
 
-struct Shape {
+struct WalShape {
   LockDesign design = {};
   bool logs_tables = true;
   bool waits_for_device = false;
@@ -42,7 +42,7 @@ constexpr Change kChanges[] = {{kPruneRecord, 6},
 template <Platform P>
 class WalLoad {
  public:
-  WalLoad(LockStats& stats, int /*threads*/, const Shape& shape)
+  WalLoad(LockStats& stats, int /*threads*/, const WalShape& shape)
       : shape_(shape),
         device_(shape.waits_for_device ? Device<P>::Create().value() : nullptr),
         wal_(WalBuffer<P>::Create(
@@ -77,7 +77,7 @@ class WalLoad {
     if (shape_.work.count() > 0) P::Work(shape_.work);
   }
 
-  const Shape shape_;
+  const WalShape shape_;
   const std::unique_ptr<Device<P>> device_;
   const std::unique_ptr<WalBuffer<P>> wal_;
 };
@@ -85,11 +85,11 @@ class WalLoad {
 }  // namespace
 
 void RegisterWalInsertCases(const CasePlan& plan) {
-  const auto add = [&](const std::string& name, Shape shape) {
+  const auto add = [&](const std::string& name, WalShape shape) {
     shape.design = plan.design;
     RegisterLoad<WalLoad>(plan, "WalInsert/" + name, shape);
   };
-  const auto add_each_protocol = [&](const std::string& name, Shape shape) {
+  const auto add_each_protocol = [&](const std::string& name, WalShape shape) {
     add(name, shape);
     for (const int locks : {1, 4, 8}) {
       shape.parallel_locks = locks;

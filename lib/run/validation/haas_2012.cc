@@ -65,7 +65,7 @@ std::vector<Comparison> ShapeOf(const Result& result, bool has_targets) {
            .ceiling = bound(50)}};
 }
 
-class Study {
+class PatchStudy {
  public:
   absl::StatusOr<CaseOutcome> Unpatched(const ValidationOptions& options) {
     const Patch& master = Haas2012Patches().front();
@@ -184,7 +184,7 @@ RunOptions Haas2012Run(const Patch& patch) {
 }
 
 std::vector<ValidationCase> Haas2012Cases() {
-  const auto study = std::make_shared<Study>();
+  const auto study = std::make_shared<PatchStudy>();
   std::vector<ValidationCase> cases;
   const auto add = [&](const std::string& name, auto member,
                        auto... arguments) {
@@ -196,21 +196,21 @@ std::vector<ValidationCase> Haas2012Cases() {
          },
          /*is_simulated=*/true});
   };
-  add("master", &Study::Unpatched);
+  add("master", &PatchStudy::Unpatched);
   const std::span patches = std::span(Haas2012Patches()).subspan(1);
   for (const Patch& patch : patches)
-    add(patch.name, &Study::Patched, patch, SettingTexts());
-  add("ranking", &Study::Ranking);
+    add(patch.name, &PatchStudy::Patched, patch, SettingTexts());
+  add("ranking", &PatchStudy::Ranking);
   for (const Patch& patch : patches) {
     if (!HasTarget(patch))
-      add(patch.name + "-2GB", &Study::Patched, patch,
+      add(patch.name + "-2GB", &PatchStudy::Patched, patch,
           SettingTexts{{"shared_buffers", "2GB"}});
   }
   // Without images WAL would take the whole run to call for a checkpoint.
-  add("no-images", &Study::Without,
+  add("no-images", &PatchStudy::Without,
       SettingTexts{{"full_page_writes", "off"},
                    {"checkpoint_timeout", "100s"}});
-  add("no-checkpoint-io", &Study::Without,
+  add("no-checkpoint-io", &PatchStudy::Without,
       SettingTexts{{"data_device_seek", "0"},
                    {"data_device_bandwidth", "1TB"}});
   return cases;

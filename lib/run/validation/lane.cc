@@ -16,9 +16,9 @@
 namespace lwsim::internal {
 namespace {
 
-constexpr int kTransactions = 10'000;  // Assumed.
+constexpr int kLaneTransactions = 10'000;  // Assumed.
 constexpr std::array kScales = {50, 500};
-constexpr std::array kClients = {1, 2, 5, 10, 25, 50};
+constexpr std::array kLaneClients = {1, 2, 5, 10, 25, 50};
 
 struct Policy {
   const char* name;
@@ -31,12 +31,12 @@ constexpr std::array<Policy, 3> kPolicies = {
 
 // By client count, for each policy.
 using Curves =
-    std::array<std::array<double, kClients.size()>, kPolicies.size()>;
+    std::array<std::array<double, kLaneClients.size()>, kPolicies.size()>;
 
 RunOptions LaneRun(int scale, const Policy& policy, int clients) {
   return {.clients = clients,
           .scale = scale,
-          .transactions = kTransactions / clients,
+          .transactions = kLaneTransactions / clients,
           .on = "smp-4",
           .server = "pg7.2",
           .settings = {{"shared_buffers", "3800"}},
@@ -50,29 +50,29 @@ double Best(const Curves& curves, size_t point) {
 // In tps, as the mail puts it: the mean gap between the best and the worst.
 double Spread(const Curves& curves) {
   double sum = 0;
-  for (size_t point = 0; point < kClients.size(); ++point) {
+  for (size_t point = 0; point < kLaneClients.size(); ++point) {
     sum += Best(curves, point) -
            std::min({curves[0][point], curves[1][point], curves[2][point]});
   }
-  return sum / kClients.size();
+  return sum / kLaneClients.size();
 }
 
 std::vector<Comparison> Directions(const Curves& small, const Curves& large) {
-  constexpr size_t kLast = kClients.size() - 1;
+  constexpr size_t kLast = kLaneClients.size() - 1;
   double peak = 0;
   for (size_t point = 0; point < kLast; ++point)
     peak = std::max(peak, Best(small, point));
   const auto ratio = [&](size_t point) -> Comparison {
     Comparison one = {
-        .measure = absl::StrCat("scale 500 / 50, -c ", kClients[point]),
+        .measure = absl::StrCat("scale 500 / 50, -c ", kLaneClients[point]),
         .ours = Best(large, point) / Best(small, point)};
-    (kClients[point] < 5 ? one.ceiling : one.floor) = 1;
+    (kLaneClients[point] < 5 ? one.ceiling : one.floor) = 1;
     return one;
   };
   std::vector<Comparison> comparisons = {{.measure = "scale 50, -c 50 / peak",
                                           .ours = Best(small, kLast) / peak,
                                           .ceiling = 1}};
-  for (size_t point = 0; point < kClients.size(); ++point)
+  for (size_t point = 0; point < kLaneClients.size(); ++point)
     comparisons.push_back(ratio(point));
   comparisons.push_back({.measure = "policies' gap, 500 / 50",
                          .ours = Spread(large) / Spread(small),
@@ -80,12 +80,12 @@ std::vector<Comparison> Directions(const Curves& small, const Curves& large) {
   return comparisons;
 }
 
-absl::StatusOr<CaseOutcome> Validate(const ValidationOptions& options) {
+absl::StatusOr<CaseOutcome> RerunLane(const ValidationOptions& options) {
   if (options.quick) return CaseOutcome();
   std::vector<RunOptions> runs;
   for (const int scale : kScales) {
     for (const Policy& policy : kPolicies) {
-      for (const int clients : kClients)
+      for (const int clients : kLaneClients)
         runs.push_back(LaneRun(scale, policy, clients));
     }
   }
@@ -94,7 +94,7 @@ absl::StatusOr<CaseOutcome> Validate(const ValidationOptions& options) {
   if (!results.ok()) return results.status();
 
   TextRows rows = {{"  tps, by clients"}};
-  for (const int clients : kClients)
+  for (const int clients : kLaneClients)
     rows.front().push_back(absl::StrCat(clients));
   std::array<Curves, kScales.size()> curves{};
   auto result = results->begin();
@@ -115,7 +115,7 @@ absl::StatusOr<CaseOutcome> Validate(const ValidationOptions& options) {
 }  // namespace
 
 std::vector<ValidationCase> LaneCases() {
-  return {{"lane", "lane", Validate, /*is_simulated=*/true}};
+  return {{"lane", "lane", RerunLane, /*is_simulated=*/true}};
 }
 
 }  // namespace lwsim::internal
