@@ -103,7 +103,8 @@ class Fitter {
     finalist.worst_error = 0;
     for (const StudyCell& cell : kUnloggedCells) {
       if (finalist.worst_error > 1) break;
-      const auto comparisons = Compare(cell, StudyRun(cell), finalist.fit);
+      const auto comparisons =
+          Compare(cell, StudyRunAsFitted(cell), finalist.fit);
       if (!comparisons.ok()) return comparisons.status();
       std::string line =
           absl::StrCat("full length, ", cell.clients, " clients, ",

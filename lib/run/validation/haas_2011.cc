@@ -97,6 +97,16 @@ class Study {
                        CompareWithStudy(cell, *result)};
   }
 
+  absl::StatusOr<CaseOutcome> CellByIndex(const StudyCell& cell,
+                                          const ValidationOptions& options) {
+    if (options.quick) return CaseOutcome();
+    RunOptions run = StudyRunAsFitted(cell);
+    run.fit = options.fit;
+    const auto& result = cache_.ResultOf(run, options.hooks);
+    if (!result.ok()) return result.status();
+    return CaseOutcome{CommandLineFor(run), CompareWithStudy(cell, *result)};
+  }
+
   absl::StatusOr<CaseOutcome> Shapes(const ValidationOptions& options) {
     if (options.quick) return CaseOutcome();
     for (const StudyCell& cell : kStudyCells) {
@@ -153,14 +163,18 @@ RunOptions StudyRun(const StudyCell& cell) {
   return options;
 }
 
-// With many clients, at an age when CLOG misses as often as it does on average
-// in a whole run. With few, misses cost next to nothing; but 8 clients scan
-// branches by its index for all but their first seconds.
-RunOptions StudyWindow(const StudyCell& cell) {
+RunOptions StudyRunAsFitted(const StudyCell& cell) {
   RunOptions options = StudyRun(cell);
+  if (cell.clients == 8) options.settings["branches_plan"] = "index";
+  return options;
+}
+
+// With many clients, at an age when CLOG misses as often as it does on average
+// in a whole run. With few, misses cost next to nothing.
+RunOptions StudyWindow(const StudyCell& cell) {
+  RunOptions options = StudyRunAsFitted(cell);
   options.seconds = cell.clients == 32 ? 4 : 2;
   options.settings["aged_transactions"] = cell.clients > 8 ? "520000" : "2000";
-  if (cell.clients == 8) options.settings["branches_plan"] = "index";
   return options;
 }
 
@@ -194,11 +208,16 @@ std::vector<Comparison> CompareWithStudy(const StudyCell& cell,
 std::vector<ValidationCase> Haas2011Cases() {
   const auto study = std::make_shared<Study>();
   std::vector<ValidationCase> cases;
-  cases.reserve(kStudyCells.size() + 1);
   for (const StudyCell& cell : kStudyCells) {
     cases.push_back({"haas-2011", "haas-2011-" + Study::NameOf(cell),
                      [study, &cell](const ValidationOptions& options) {
                        return study->Cell(cell, options);
+                     },
+                     /*is_simulated=*/true});
+    if (cell.clients != 8) continue;
+    cases.push_back({"haas-2011", cases.back().name + "-index",
+                     [study, &cell](const ValidationOptions& options) {
+                       return study->CellByIndex(cell, options);
                      },
                      /*is_simulated=*/true});
   }

@@ -103,7 +103,7 @@ class PatchStudy {
     Comparison lead = {.measure = "its lead in points",
                        .recorded = HUGE_VAL,
                        .ours = HUGE_VAL,
-                       .floor = 0};
+                       .floor = 10};  // As much as "about nothing" may be.
     const absl::StatusOr<double> parallel = Gain(patches.front(), {}, options);
     if (!parallel.ok()) return parallel.status();
     for (const Patch& other : patches.subspan(1)) {
