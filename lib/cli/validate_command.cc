@@ -77,8 +77,7 @@ struct ValidateArguments {
 
 void DeclareValidate(Grammar& grammar, ValidateArguments& arguments) {
   grammar.Footer(
-      "All the cases take over an hour, and want an idle machine. The "
-      "exit\n"
+      "All the cases take over an hour, and want an idle machine. The exit\n"
       "status is 1 only for a miss that does not depend on timing.\n\n"
       "Example:\n  lwsim validate pg2011-p-c8-N");
   grammar.Operands("cases", arguments.cases,
