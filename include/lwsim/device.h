@@ -16,7 +16,7 @@ struct DeviceOptions {
   int64_t bytes_per_second = int64_t{250} << 20;
   // The CPU time to copy 8 kB to or from the kernel's cache.
   std::chrono::nanoseconds page_copy_cost = std::chrono::microseconds(3);
-  // What each jump to another place on the disk adds.
+  // For the library's own use: what each of Submit's seeks adds.
   std::chrono::nanoseconds seek{0};
 };
 
@@ -28,8 +28,8 @@ class Device {
  public:
   static absl::StatusOr<std::unique_ptr<Device>> Create(
       const DeviceOptions& options = {});
-  // Another part of the same disk: the two have their own speeds, but each
-  // one's syncs wait for the other's.
+  // For the library's own use. Another part of the same disk: the two have
+  // their own speeds, but each one's syncs wait for the other's.
   absl::StatusOr<std::unique_ptr<Device>> CreateOnSameDisk(
       const DeviceOptions& options) const;
   ~Device();
@@ -37,7 +37,8 @@ class Device {
   // A read or a write.
   void Copy(uint64_t bytes);
   void Sync(uint64_t bytes);
-  // Queues a transfer without waiting, and returns how long until it is done.
+  // For the library's own use. Queues a transfer without waiting, and returns
+  // how long until it is done.
   std::chrono::nanoseconds Submit(uint64_t bytes, uint64_t seeks);
 
  private:
