@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 find_package(ZLIB REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_file(LWSIM_CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js
           DOC "Chart.js 3, which reports embed")

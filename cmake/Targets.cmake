@@ -22,6 +22,14 @@ function(lwsim_source_target target)
     $<$<BOOL:${LWSIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
+# Sets `variable` to the sources in these folders, so that a new file needs no
+# entry in a list.
+function(lwsim_sources_in variable)
+  list(TRANSFORM ARGN APPEND /*.cc)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # Compiles the target's sources in each of these folders as one unit, since most
 # of a file's time goes on its headers. Their private names must not clash.
 function(lwsim_compile_by_folder target)

@@ -1,4 +1,6 @@
+lwsim_sources_in(tools logs native platform report run run/calibration run/validation stats)
 add_library(lwsim STATIC
+  ${tools}
   check/explorer.cc
   check/trace.cc
   engine/wal_format.cc
@@ -6,85 +8,9 @@ add_library(lwsim STATIC
   kit/check_lock.cc
   kit/lock_trials.cc
   locks/designs.cc
-  logs/headings.cc
-  logs/id_namer.cc
-  logs/log_reader.cc
-  logs/log_run.cc
-  logs/pgbench_output.cc
-  logs/scanner.cc
-  logs/sums.cc
-  logs/syntax.cc
-  logs/tally.cc
-  logs/tally_rows.cc
-  logs/transactions.cc
-  native/host.cc
-  native/memory.cc
-  native/probes.cc
-  native/threads.cc
-  native/waiting.cc
-  platform/failure.cc
-  platform/line_reader.cc
-  platform/reservation.cc
-  platform/text.cc
-  platform/text_file.cc
-  report/breakdown_charts.cc
-  report/cases.cc
-  report/chart.cc
-  report/chart_layout.cc
-  report/chrome_trace.cc
-  report/compare.cc
-  report/compare_change.cc
-  report/compare_sides.cc
-  report/compare_words.cc
-  report/csv.cc
-  report/fit_range.cc
-  report/html.cc
-  report/json.cc
-  report/json_reader.cc
-  report/pgbench_log.cc
-  report/sweep_summary.cc
-  report/text.cc
-  report/text_of_log.cc
-  report/text_table.cc
-  report/throughput_charts.cc
-  report/timeline_charts.cc
-  run/calibration/fit_study.cc
-  run/calibration/measure_host.cc
-  run/calibration/search.cc
-  run/command_line.cc
-  run/options.cc
-  run/row_waits.cc
-  run/run.cc
-  run/setting_rules.cc
-  run/settings.cc
-  run/sweep.cc
-  run/sweep_file.cc
-  run/sweep_progress.cc
-  run/units.cc
-  run/validation/arc.cc
-  run/validation/haas_2011.cc
-  run/validation/haas_2012.cc
-  run/validation/host_grid.cc
-  run/validation/lane.cc
-  run/validation/published.cc
-  run/validation/real_server.cc
-  run/validation/validation.cc
-  run/versions.cc
   sim/latency_matrix.cc
   sim/machine.cc
-  sim/machine_file.cc
-  stats/catalog.cc
-  stats/counter_table.cc
-  stats/dialect.cc
-  stats/histogram.cc
-  stats/lock_ids.cc
-  stats/lock_names.cc
-  stats/lock_stats.cc
-  stats/release.cc
-  stats/result.cc
-  stats/run_trace.cc
-  stats/timeline_recorder.cc
-  stats/totals.cc)
+  sim/machine_file.cc)
 lwsim_compile_by_folder(lwsim logs platform report run run/calibration run/validation stats)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
@@ -95,6 +21,7 @@ target_link_libraries(lwsim
   PUBLIC absl::status absl::statusor Threads::Threads
   PRIVATE absl::flat_hash_map absl::inlined_vector absl::node_hash_map
           absl::str_format absl::strings Boost::context ZLIB::ZLIB
+          LibArchive::LibArchive
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 lwsim_embed(built_in_machines.inc
@@ -154,23 +81,8 @@ lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
 if(TARGET CLI11::CLI11)
-  add_library(lwsim_cli STATIC
-    cli/calibrate_command.cc
-    cli/compare_command.cc
-    cli/latency_log.cc
-    cli/list_command.cc
-    cli/log_arguments.cc
-    cli/main.cc
-    cli/report_command.cc
-    cli/run_arguments.cc
-    cli/run_command.cc
-    cli/stats_command.cc
-    cli/sweep_arguments.cc
-    cli/sweep_command.cc
-    cli/sweep_session.cc
-    cli/terminal.cc
-    cli/trace_file.cc
-    cli/validate_command.cc)
+  lwsim_sources_in(cli cli)
+  add_library(lwsim_cli STATIC ${cli})
   lwsim_compile_by_folder(lwsim_cli cli)
   add_library(lwsim::cli ALIAS lwsim_cli)
   lwsim_source_target(lwsim_cli)
@@ -193,15 +105,8 @@ if(TARGET GTest::gtest_main)
 endif()
 
 if(TARGET benchmark::benchmark)
-  add_library(lwsim_benchmark STATIC
-    kit/benchmark/benchmark_main.cc
-    kit/benchmark/cases.cc
-    kit/benchmark/clog_cases.cc
-    kit/benchmark/default_main.cc
-    kit/benchmark/flags.cc
-    kit/benchmark/harness.cc
-    kit/benchmark/proc_array_cases.cc
-    kit/benchmark/wal_cases.cc)
+  lwsim_sources_in(cases kit/benchmark)
+  add_library(lwsim_benchmark STATIC ${cases})
   lwsim_compile_by_folder(lwsim_benchmark kit/benchmark)
   # Alone, so that a program with a main of its own does not link it.
   set_source_files_properties(kit/benchmark/default_main.cc PROPERTIES

@@ -16,8 +16,9 @@ function(lwsim_test name)
                        NO_PRETTY_VALUES)
 endfunction()
 
+lwsim_sources_in(native_tests cli native platform run stats)
 lwsim_test(native_test
-  cli/cli_test.cc
+  ${native_tests}
   engine/allocation_test.cc
   engine/clog_test.cc
   engine/proc_array_test.cc
@@ -26,42 +27,28 @@ lwsim_test(native_test
   kit/designs_test.cc
   locks/real_threads_test.cc
   report/trace_test.cc
-  run/options_test.cc
-  run/search_test.cc
-  run/sweep_test.cc
-  stats/lock_stats_test.cc
   workload/native_run_test.cc)
 
 # ThreadSanitizer cannot follow fibers.
 if(NOT LWSIM_SANITIZERS MATCHES thread)
+  lwsim_sources_in(sim_tests check sim)
   lwsim_test(sim_test
-    check/checker_test.cc
-    check/faulty_locks_test.cc
-    check/remedies_test.cc
-    check/structures_test.cc
-    check/wal_protocols_test.cc
+    ${sim_tests}
     engine/schedules_test.cc
     engine/wal_schedules_test.cc
     kit/lock_trials_test.cc
     locks/atomic_lwlock_test.cc
     locks/spin_delay_test.cc
     locks/spin_lwlock_test.cc
-    sim/caches_test.cc
-    sim/cores_test.cc
-    sim/machine_file_test.cc
-    sim/simulate_test.cc
     workload/self_check_test.cc
     workload/simulated_run_test.cc
     workload/storage_test.cc
     workload/switches_test.cc)
-  lwsim_test(tools_test
-    logs/dialect_test.cc
-    logs/log_reader_test.cc
-    report/compare_test.cc
-    report/json_reader_test.cc
-    report/plots_test.cc
-    report/report_test.cc)
-  target_link_libraries(tools_test PRIVATE absl::flat_hash_map ZLIB::ZLIB)
+  lwsim_sources_in(tools_tests logs report)
+  list(REMOVE_ITEM tools_tests logs/log_fuzzer.cc report/trace_test.cc)
+  lwsim_test(tools_test ${tools_tests})
+  target_link_libraries(tools_test PRIVATE absl::flat_hash_map ZLIB::ZLIB
+                        LibArchive::LibArchive)
 endif()
 
 if(LWSIM_BUILD_PROGRAMS)
@@ -82,6 +69,11 @@ if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
   lwsim_script_test(Sweep.SurvivesAKillAndAFullDisk cli/resume_test.sh ${program})
   lwsim_script_test(Sweep.GivesTheSameResultsThroughGnuParallel cli/parallel_test.sh
                     ${program})
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} programs/*_test.sh)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    lwsim_script_test(Programs.${name} ${script} $<TARGET_FILE_DIR:lwsim_main>)
+  endforeach()
 endif()
 
 include(logs/Fuzzer.cmake)

@@ -83,6 +83,8 @@ double FractionDone(const RunOptions& options, const Progress& progress);
 // Checks only the syntax; Run checks the values.
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments);
 
+void DeclareRun(Grammar& grammar, RunArguments& arguments);
+
 }  // namespace lwsim::internal
 
 #endif  // LWSIM_LIB_CLI_RUN_ARGUMENTS_H_

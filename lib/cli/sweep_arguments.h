@@ -24,6 +24,8 @@ struct SweepArguments : RunArguments {
 absl::StatusOr<std::vector<RunOptions>> ExpandLists(
     const SweepArguments& arguments);
 
+void DeclareSweep(Grammar& grammar, SweepArguments& arguments);
+
 }  // namespace lwsim::internal
 
 #endif  // LWSIM_LIB_CLI_SWEEP_ARGUMENTS_H_
