@@ -3,9 +3,9 @@
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "platform/output_file.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
-#include "platform/text_file.h"
 #include "run/calibration/fit_study.h"
 #include "run/calibration/measure_host.h"
 #include "sim/machine_file.h"
@@ -35,18 +35,23 @@ void DeclareCalibrate(Grammar& grammar, CalibrateArguments& arguments) {
 
 constexpr std::string_view kStandardOutput = "-";
 
-absl::Status CheckOutput(const std::string& path, bool was_named) {
+absl::Status CheckMachineOutput(const std::string& path,
+                                const CalibrateArguments& arguments) {
   if (path == kStandardOutput) return absl::OkStatus();
   std::error_code ignored;
-  if (!was_named && std::filesystem::exists(path, ignored)) {
+  if (!arguments.output && std::filesystem::exists(path, ignored)) {
     return absl::InvalidArgumentError(Quoted(path) +
                                       " exists; name it with -o to replace it");
   }
-  return CheckWritable(path);
+  LWSIM_RETURN_IF_ERROR(CheckNotRedirectedTo(path));
+  return CheckOutput(path, FileKind::kMachine, {{arguments.on.value_or("")}});
 }
 
 absl::StatusOr<Machine> Calibrate(const CalibrateArguments& arguments) {
-  if (arguments.host) return MeasureHost();
+  if (arguments.host) {
+    DieIfInterrupted();
+    return MeasureHost();
+  }
   absl::StatusOr<Machine> machine =
       LoadMachine(arguments.on.value_or("opteron-32"));
   if (!machine.ok()) return machine;
@@ -66,9 +71,10 @@ absl::Status ExecuteCalibrate(const CalibrateArguments& arguments) {
   }
   const std::string path =
       arguments.output.value_or(arguments.host ? "host.json" : "fitted.json");
-  LWSIM_RETURN_IF_ERROR(CheckOutput(path, arguments.output.has_value()));
+  LWSIM_RETURN_IF_ERROR(CheckMachineOutput(path, arguments));
   const absl::StatusOr<Machine> machine = Calibrate(arguments);
   if (!machine.ok()) return machine.status();
+  if (Interrupted()) return absl::CancelledError("interrupted");
   if (path == kStandardOutput) return Print(FormatMachine(*machine));
   LWSIM_RETURN_IF_ERROR(WriteTextFile(path, FormatMachine(*machine)));
   return Print(absl::StrFormat("Wrote %s; --on takes it.\n", Quoted(path)));

@@ -2,36 +2,24 @@
 
 #include <unistd.h>
 
-#include <cerrno>
 #include <functional>
 
 #include "absl/strings/str_cat.h"
-#include "platform/text_file.h"
+#include "platform/status_macros.h"
 
 namespace lwsim::internal {
-namespace {
-
-std::string Partial(const std::string& path) { return path + ".partial"; }
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<LatencyLog>> LatencyLog::Create(
     const std::string& prefix, const RunOptions& options, RunHooks& hooks) {
-  std::string path = absl::StrCat(prefix, ".", getpid());
-  std::FILE* file = std::fopen(Partial(path).c_str(), "we");
-  if (file == nullptr)
-    return absl::InvalidArgumentError(Cannot("write", path, errno));
-  std::unique_ptr<LatencyLog> log(
-      new LatencyLog(std::move(path), file,
-                     std::chrono::system_clock::now().time_since_epoch(),
-                     options.rate.has_value()));
+  const std::string path = absl::StrCat(prefix, ".", getpid());
+  LWSIM_RETURN_IF_ERROR(CheckOutput(path, FileKind::kLatencyLog));
+  auto file = OutputFile::Create(path);
+  if (!file.ok()) return file.status();
+  std::unique_ptr<LatencyLog> log(new LatencyLog(
+      *std::move(file), std::chrono::system_clock::now().time_since_epoch(),
+      options.rate.has_value()));
   hooks.on_transaction = std::bind_front(&LatencyLog::Add, log.get());
   return log;
-}
-
-LatencyLog::~LatencyLog() {
-  std::fclose(file_);
-  std::remove(Partial(path_).c_str());
 }
 
 void LatencyLog::Add(const CompletedTransaction& transaction) {
@@ -44,17 +32,7 @@ void LatencyLog::Add(const CompletedTransaction& transaction) {
   if (with_lag_) absl::StrAppend(&line, " ", transaction.lag / kMicrosecond);
   line += '\n';
   const std::lock_guard guard(mutex_);
-  if (std::fputs(line.c_str(), file_) < 0) error_ = errno;
-}
-
-absl::Status LatencyLog::Finish() {
-  if (error_ == 0 &&
-      (std::fflush(file_) != 0 ||
-       std::rename(Partial(path_).c_str(), path_.c_str()) != 0)) {
-    error_ = errno;
-  }
-  if (error_ == 0) return absl::OkStatus();
-  return absl::UnavailableError(Cannot("write", path_, error_));
+  file_->Append(line);
 }
 
 }  // namespace lwsim::internal

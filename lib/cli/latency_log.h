@@ -2,7 +2,6 @@
 #define LWSIM_LIB_CLI_LATENCY_LOG_H_
 
 #include <chrono>
-#include <cstdio>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -10,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "lwsim/run_hooks.h"
 #include "lwsim/run_options.h"
+#include "platform/output_file.h"
 
 namespace lwsim::internal {
 
@@ -19,27 +19,21 @@ class LatencyLog {
   // Starts PREFIX.PID, and has `hooks` fill it.
   static absl::StatusOr<std::unique_ptr<LatencyLog>> Create(
       const std::string& prefix, const RunOptions& options, RunHooks& hooks);
-  ~LatencyLog();
 
-  absl::Status Finish();
+  absl::Status Finish() { return file_->Commit(); }
 
  private:
-  LatencyLog(std::string path, std::FILE* file, std::chrono::nanoseconds origin,
+  LatencyLog(std::unique_ptr<OutputFile> file, std::chrono::nanoseconds origin,
              bool with_lag)
-      : path_(std::move(path)),
-        file_(file),
-        origin_(origin),
-        with_lag_(with_lag) {}
+      : file_(std::move(file)), origin_(origin), with_lag_(with_lag) {}
 
   // Thread-safe.
   void Add(const CompletedTransaction& transaction);
 
-  const std::string path_;
-  std::FILE* const file_;
+  const std::unique_ptr<OutputFile> file_;
   const std::chrono::nanoseconds origin_;  // When the run is said to begin.
   const bool with_lag_;
   std::mutex mutex_;
-  int error_ = 0;
 };
 
 }  // namespace lwsim::internal

@@ -6,9 +6,9 @@
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "platform/output_file.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
-#include "platform/text_file.h"
 #include "report/csv.h"
 #include "report/html.h"
 #include "report/json_reader.h"
@@ -125,22 +125,6 @@ std::vector<PublishedTps> PublishedFor(const Result& result) {
   return points;
 }
 
-absl::Status CheckOutput(const std::string& output,
-                         const std::vector<std::string>& files) {
-  if (output == "-") return absl::OkStatus();
-  for (const std::string& file : files) {
-    std::error_code ignored;
-    if (!std::filesystem::equivalent(file, output, ignored)) continue;
-    return absl::InvalidArgumentError(
-        Quoted(output) + " is an input, and the report would replace it");
-  }
-  LWSIM_RETURN_IF_ERROR(CheckWritable(output));
-  absl::StatusOr<LineReader> old = LineReader::Open(output, 1);
-  if (!old.ok() || !LooksLikeResults(old->Head())) return absl::OkStatus();
-  return absl::InvalidArgumentError(  // As after `-o *.jsonl`.
-      Quoted(output) + " holds results, and the report would replace them");
-}
-
 absl::Status ExecuteReport(const ReportArguments& arguments) {
   const bool is_named_csv =
       absl::EndsWithIgnoreCase(arguments.output.value_or(""), ".csv");
@@ -163,7 +147,10 @@ absl::Status ExecuteReport(const ReportArguments& arguments) {
   }
   const std::string output =
       arguments.output.value_or(is_csv ? "-" : "report.html");
-  LWSIM_RETURN_IF_ERROR(CheckOutput(output, arguments.files));
+  if (output != "-") {
+    LWSIM_RETURN_IF_ERROR(CheckOutput(
+        output, is_csv ? FileKind::kCsv : FileKind::kHtml, arguments.files));
+  }
 
   DieIfInterrupted();
   Inputs inputs(arguments.files);

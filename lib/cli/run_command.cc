@@ -82,13 +82,15 @@ absl::Status RunOnce(const RunArguments& arguments, ResolvedRun run,
   if (!result.ok()) return result.status();
 
   if (*trace) (*trace)->Amend(*result);
-  LWSIM_RETURN_IF_ERROR(Print(Formatted(*result, format)));
+  // Each output is finished, however another fails. The files come first, since
+  // a stream can block.
+  absl::Status status = *log ? (*log)->Finish() : absl::OkStatus();
+  if (*trace) status.Update((*trace)->Write(*result));
+  status.Update(Print(Formatted(*result, format)));
   if (format == kLwlockStats || format == kCsv) {  // They have no place for it.
     for (const std::string& note : result->notes)
       absl::FPrintF(stderr, "Note: %s\n", note);
   }
-  absl::Status status = *log ? (*log)->Finish() : absl::OkStatus();
-  if (*trace) status.Update((*trace)->Write(*result));
   return status;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "absl/strings/match.h"
@@ -5,13 +6,13 @@
 #include "cli/sweep_arguments.h"
 #include "cli/sweep_session.h"
 #include "native/host.h"
+#include "platform/output_file.h"
 #include "platform/status_macros.h"
-#include "platform/text_file.h"
 
 namespace lwsim::internal {
 namespace {
 
-absl::Status CheckOutput(const std::string& path, Format format) {
+absl::Status CheckSweepOutput(const std::string& path, Format format) {
   if (format == kLwlockStats) {
     return absl::InvalidArgumentError(
         "--format lwlock-stats cannot go with -o, whose results do not keep "
@@ -22,7 +23,7 @@ absl::Status CheckOutput(const std::string& path, Format format) {
         "-o names a file of JSON to resume from, not ", Quoted(path),
         "; --format json or csv writes to standard output"));
   }
-  return absl::OkStatus();
+  return CheckNotRedirectedTo(path);
 }
 
 absl::StatusOr<SweepSession::Options> ReadOptions(
@@ -34,13 +35,15 @@ absl::StatusOr<SweepSession::Options> ReadOptions(
   const auto prefix = ReadLogPrefix(arguments);
   if (!prefix.ok()) return prefix.status();
   if (*prefix && !arguments.print_commands) {
-    LWSIM_RETURN_IF_ERROR(CheckWritable(**prefix + "-1"));
+    LWSIM_RETURN_IF_ERROR(OutputFile::Create(**prefix + "-1").status());
   }
   int64_t jobs = HostCores();
   LWSIM_RETURN_IF_ERROR(ReadNumber<int64_t>("jobs (-j)", arguments.jobs, jobs));
   LWSIM_RETURN_IF_ERROR(CheckRange("jobs (-j)", jobs, 1, 4096));
+  // In a line copied from pgbench, -j counts client threads, and may be large.
+  jobs = std::min<int64_t>(jobs, HostCores());
   if (arguments.output) {
-    LWSIM_RETURN_IF_ERROR(CheckOutput(*arguments.output, *format));
+    LWSIM_RETURN_IF_ERROR(CheckSweepOutput(*arguments.output, *format));
   }
   return SweepSession::Options{*format, static_cast<size_t>(jobs), *interval,
                                *prefix};

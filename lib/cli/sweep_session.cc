@@ -56,19 +56,21 @@ absl::Status SweepSession::Resume(const std::string& path) {
 }
 
 absl::Status SweepSession::Run() {
-  LWSIM_RETURN_IF_ERROR(Print(std::exchange(resumed_json_, {})));
+  print_status_ = Print(std::exchange(resumed_json_, {}));
   progress_.emplace(points_, Pending(), last_shown_ = Now());
   ForEachPoint(points_, Pending(), options_.jobs,
                [this](size_t index) { RunPoint(index); });
   line_.Clear();
 
   const size_t missing = Pending().size();
-  write_status_.Update(PrintAll());
-  if (missing == 0) return write_status_;
+  print_status_.Update(PrintAll());
+  absl::Status status = write_status_;
+  status.Update(print_status_);
+  if (missing == 0) return status;
   return absl::UnavailableError(absl::StrCat(
-      !write_status_.ok() ? write_status_.message()
-      : Interrupted()     ? "interrupted"
-                          : "not every run succeeded",
+      !status.ok()    ? status.message()
+      : Interrupted() ? "interrupted"
+                      : "not every run succeeded",
       "; ", missing, " of ", points_.size(), " points have no result",
       file_ ? ". The same command runs only those"
             : ". With -o FILE a sweep can resume"));
@@ -134,7 +136,9 @@ void SweepSession::RunPoint(size_t index) {
   if (!log.ok()) return OnFinish(index, log.status());
   absl::StatusOr<Result> result = RunWhole(options, hooks);
   if (result.ok() && *log) {
-    if (absl::Status status = (*log)->Finish(); !status.ok()) result = status;
+    const absl::Status written = (*log)->Finish();
+    const std::lock_guard guard(mutex_);
+    write_status_.Update(written);
   }
   OnFinish(index, std::move(result));
 }
@@ -150,7 +154,9 @@ bool SweepSession::OnProgress(size_t index, const Progress& progress) {
     absl::FPrintF(stderr, "progress: %s\n", progress_->Describe());
     last_shown_ = now;
   }
-  return write_status_.ok() && !Interrupted();
+  // With a file, results have somewhere to go even if the stream is broken.
+  return write_status_.ok() && (print_status_.ok() || file_ != nullptr) &&
+         !Interrupted();
 }
 
 void SweepSession::OnFinish(size_t index, absl::StatusOr<Result> result) {
@@ -165,15 +171,12 @@ void SweepSession::OnFinish(size_t index, absl::StatusOr<Result> result) {
     return;
   }
   const std::string json = ToJson(*result);
-  if (const absl::Status stored =
-          file_ ? file_->Append(json) : absl::OkStatus();
-      !stored.ok()) {
-    return write_status_.Update(stored);
-  }
-  if (options_.format == kJson) write_status_.Update(Print(json));
+  const absl::Status stored = file_ ? file_->Append(json) : absl::OkStatus();
+  if (options_.format == kJson) print_status_.Update(Print(json));
   if (options_.format == kLwlockStats) {
-    write_status_.Update(Print(command + "\n" + ToLwlockStats(*result)));
+    print_status_.Update(Print(command + "\n" + ToLwlockStats(*result)));
   }
+  if (!stored.ok()) return write_status_.Update(stored);
   absl::FPrintF(stderr, "%s: %.1f tps from %s\n", progress_->Describe(),
                 result->tps.value_or(0), command);
   Keep(index, *std::move(result));

@@ -57,6 +57,7 @@ class SweepSession {
   StatusLine line_;
   double last_shown_ = 0;
   absl::Status write_status_;  // Once it is an error, no point goes on.
+  absl::Status print_status_;
 };
 
 }  // namespace lwsim::internal

@@ -2,42 +2,76 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
 #include "absl/strings/str_format.h"
+#include "platform/output_file.h"
 
 namespace lwsim::internal {
 namespace {
 
-constexpr std::array kSignals = {SIGINT, SIGTERM, SIGABRT, SIGXFSZ};
+constexpr std::array kSignals = {SIGINT,  SIGTERM, SIGHUP,  SIGXCPU,
+                                 SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM,
+                                 SIGABRT, SIGXFSZ, SIGPIPE};
 
+std::atomic<int> interrupted_by{0};
 std::atomic<int64_t> interrupted_at_ns{0};
+std::atomic<bool> has_work_to_save{true};
 
-void Handle(int signal) {
-  if (signal == SIGXFSZ) return;
-  if (signal == SIGABRT) _exit(1);
+// By the signal itself, so that a shell's loop stops too.
+void DieOf(int signal) {
+  RemoveDraftsFromSignalHandler();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void AskToStop(int signal) {
   const int64_t now =
       std::chrono::steady_clock::now().time_since_epoch().count();
   int64_t first = 0;
+  interrupted_by = signal;
   // timeout(1) sends its signal twice at once; a person who insists is slower.
-  if (!interrupted_at_ns.compare_exchange_strong(first, now) &&
-      now - first > std::nano::den / 4) {
-    _exit(128 + signal);
+  const bool insists = !interrupted_at_ns.compare_exchange_strong(first, now) &&
+                       now - first > std::nano::den / 4;
+  if (insists || !has_work_to_save) DieOf(signal);
+}
+
+void Handle(int signal) {
+  switch (signal) {
+    case SIGINT:
+    case SIGTERM:
+    case SIGHUP:
+    case SIGXCPU:
+      return AskToStop(signal);
+    case SIGABRT:
+      RemoveDraftsFromSignalHandler();
+      _exit(1);
+    case SIGXFSZ:
+      return;
+    default:
+      if (signal != SIGPIPE || !has_work_to_save) DieOf(signal);
   }
 }
 
 }  // namespace
 
-SignalScope::SignalScope() {
+SignalScope::SignalScope() : previous_(kSignals.size()) {
+  ReserveStandardStreams();
+  interrupted_by = 0;
   interrupted_at_ns = 0;
+  has_work_to_save = true;
   struct sigaction action = {};
   action.sa_handler = Handle;
   action.sa_flags = SA_RESTART;
   for (size_t i = 0; i < kSignals.size(); ++i) {
-    sigaction(kSignals[i], &action, &previous_[i]);
+    sigaction(kSignals[i], nullptr, &previous_[i]);
+    const bool is_under_nohup =
+        kSignals[i] == SIGHUP && previous_[i].sa_handler == SIG_IGN;
+    if (!is_under_nohup) sigaction(kSignals[i], &action, nullptr);
   }
 }
 
@@ -47,10 +81,11 @@ SignalScope::~SignalScope() {
   }
 }
 
-bool Interrupted() { return interrupted_at_ns != 0; }
+bool Interrupted() { return interrupted_by != 0; }
 
 void DieIfInterrupted() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  has_work_to_save = false;
+  if (Interrupted()) DieOf(interrupted_by);
 }
 
 void StatusLine::Clear() {

@@ -3,18 +3,20 @@
 #ifndef LWSIM_LIB_CLI_TERMINAL_H_
 #define LWSIM_LIB_CLI_TERMINAL_H_
 
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 
 namespace lwsim::internal {
 
-// While one lives, a first SIGINT or SIGTERM only sets Interrupted, and a
-// broken invariant, which has printed its message, exits with status 1. A write
-// past the limit on a file's size fails, as on a full disk, and does not kill.
+// How the process meets signals while a command runs. A first request to stop
+// (Ctrl-C, SIGTERM, a hang-up or the limit on CPU time) only sets Interrupted,
+// and a second ends the program. A broken invariant, which has printed its
+// message, exits with status 1. A write to a closed pipe, or past the limit on
+// a file's size, fails as on a full disk. No way out leaves a draft of a file.
 class SignalScope {
  public:
   SignalScope();
@@ -23,13 +25,13 @@ class SignalScope {
   ~SignalScope();
 
  private:
-  std::array<struct sigaction, 4> previous_{};
+  std::vector<struct sigaction> previous_;
 };
 
 bool Interrupted();
 
 // For a command that has nothing to save: until the scope ends, the first
-// SIGINT or SIGTERM ends the program.
+// request to stop ends the program, and so does a closed pipe.
 void DieIfInterrupted();
 
 // One line on standard error, rewritten in place. It is shown only on a

@@ -1,8 +1,8 @@
 #include "cli/trace_file.h"
 
 #include "absl/strings/str_format.h"
+#include "platform/output_file.h"
 #include "platform/status_macros.h"
-#include "platform/text_file.h"
 #include "report/chrome_trace.h"
 #include "run/command_line.h"
 #include "run/units.h"
@@ -47,7 +47,8 @@ absl::StatusOr<std::unique_ptr<TraceFile>> TraceFile::Create(
     return absl::InvalidArgumentError(
         "--trace-start must be before the end of the run (-T)");
   }
-  LWSIM_RETURN_IF_ERROR(CheckWritable(*arguments.trace));
+  LWSIM_RETURN_IF_ERROR(CheckOutput(*arguments.trace, FileKind::kTrace));
+  LWSIM_RETURN_IF_ERROR(CheckNotRedirectedTo(*arguments.trace));
   auto file = std::make_unique<TraceFile>(*arguments.trace, run, window);
   run.workload.settings.track_lock_timing = true;
   file->trace_.Watch(hooks);

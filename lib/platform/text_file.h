@@ -16,12 +16,6 @@ std::string Cannot(const char* verb, const std::string& path, int error);
 // kInvalidArgument.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
-// Replaces the file in one step, or leaves it as it was.
-absl::Status WriteTextFile(const std::string& path, std::string_view text);
-
-// Whether WriteTextFile could succeed, to ask before a long job.
-absl::Status CheckWritable(const std::string& path);
-
 }  // namespace lwsim::internal
 
 #endif  // LWSIM_LIB_PLATFORM_TEXT_FILE_H_

@@ -54,7 +54,7 @@ wait $! || status=$?
 
 # A point that fails, here for want of a place for its log, stops no other.
 status=0
-(mkdir "log-2.$BASHPID.partial" && exec "${sweep[@]}" -o failed -l --log-prefix log) >/dev/null 2>err || status=$?
+(mkdir "log-2.$BASHPID" && exec "${sweep[@]}" -o failed -l --log-prefix log) >/dev/null 2>err || status=$?
 [[ $status == 1 && $(wc -l <failed) == 8 && $(cat log-9.* | wc -l) == 40 ]]
 grep -q '^Failed: lwsim run .* -c 1 .*--random-seed 2' err
 resumes failed
