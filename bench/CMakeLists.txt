@@ -8,8 +8,10 @@ add_executable(bench_lwlock
   checker_cases.cc
   design_cases.cc
   lock_cases.cc
+  measured_run.cc
   pgbench_cases.cc
-  simulator_cases.cc)
+  simulator_cases.cc
+  study_cases.cc)
 lwsim_source_target(bench_lwlock)
 target_link_libraries(bench_lwlock PRIVATE
   lwsim::benchmark absl::str_format absl::synchronization Boost::context

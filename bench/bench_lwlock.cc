@@ -11,5 +11,6 @@ int main(int argc, char** argv) {
   lwsim::internal::RegisterDesignComparison();
   lwsim::internal::RegisterSimulatorCases();
   lwsim::internal::RegisterCheckerCases();
+  lwsim::internal::RegisterStudyCases();
   return lwsim::BenchmarkMain(argc, argv);
 }

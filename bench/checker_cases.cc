@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "families.h"
+#include "kit/benchmark/harness.h"
 #include "lwsim/check.h"
 
 namespace lwsim::internal {

@@ -7,9 +7,11 @@
 #include "absl/synchronization/mutex.h"
 #include "families.h"
 #include "kit/benchmark/cases.h"
+#include "kit/benchmark/harness.h"
 #include "kit/lock_trials.h"
 #include "locks/designs.h"
 #include "lwsim/locks.h"
+#include "measured_run.h"
 
 #ifdef LWSIM_HAVE_TBB
 #include <oneapi/tbb/rw_mutex.h>
@@ -21,6 +23,9 @@
 namespace lwsim::internal {
 namespace {
 
+// Abseil has since given its mutex the standard names, and deprecated these.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 struct AbslMutex {
   void lock() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.Lock(); }
   void unlock() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.Unlock(); }
@@ -28,6 +33,7 @@ struct AbslMutex {
   void unlock_shared() ABSL_NO_THREAD_SAFETY_ANALYSIS { mutex.ReaderUnlock(); }
   absl::Mutex mutex;
 };
+#pragma GCC diagnostic pop
 
 #ifdef LWSIM_HAVE_NSYNC
 struct NsyncMutex {
@@ -112,9 +118,9 @@ void RegisterDesignComparison() {
     std::vector<int> threads;
   };
   for (const Case& one :
-       {Case{"Exclusive", {1}, {1}}, Case{"Shared", {0}, {1, 2}},
-        Case{"MixedEmpty", {12}, {2, 8, 32}},
-        Case{"MixedHeld", {12, kTypicalHold, kTypicalThink}, {2, 8, 32}}}) {
+       {Case{"Exclusive", {kAlways}, {1}}, Case{"Shared", {kNever}, {1, 2}},
+        Case{"MixedEmpty", {kTypicalMix.writes}, {2, 8, 32}},
+        Case{"MixedHeld", kTypicalMix, {2, 8, 32}}}) {
     for (const auto& [name, trials] : Contenders()) {
       RegisterMix({.native_threads = one.threads},
                   "Designs/" + one.name + "/" + name, trials, one.mix,

@@ -3,20 +3,14 @@
 #ifndef LWSIM_BENCH_FAMILIES_H_
 #define LWSIM_BENCH_FAMILIES_H_
 
-#include "absl/status/statusor.h"
-#include "kit/benchmark/harness.h"
-#include "lwsim/run_options.h"
-
 namespace lwsim::internal {
 
 void RegisterLockCases();
 void RegisterPgbenchCases();
+void RegisterStudyCases();
 void RegisterDesignComparison();
 void RegisterSimulatorCases();
 void RegisterCheckerCases();
-
-// A step is a transaction.
-absl::StatusOr<Outcome> MeasureRun(RunOptions options, int clients);
 
 }  // namespace lwsim::internal
 

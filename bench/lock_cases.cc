@@ -4,6 +4,7 @@
 #include "families.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/flags.h"
+#include "kit/benchmark/harness.h"
 #include "lwsim/counted.h"
 #include "lwsim/locks/spin_lwlock.h"
 #include "platform/statistics.h"
@@ -56,9 +57,9 @@ void RegisterLockCases() {
     return MeasureCountingCost(BenchmarkFlags::Get().window);
   });
   const LockTrials spin_lock = LockTrials::OfCounted<SpinLock>();
-  RegisterMix({}, "SpinDelay/Empty", spin_lock, {1});
+  RegisterMix({}, "SpinDelay/Empty", spin_lock, {kAlways});
   RegisterMix({}, "SpinDelay/Held", spin_lock,
-              {1, kTypicalHold, kTypicalThink});
+              {kAlways, kTypicalMix.hold, kTypicalMix.think});
 }
 
 }  // namespace lwsim::internal

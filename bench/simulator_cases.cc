@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "families.h"
 #include "kit/benchmark/cases.h"
+#include "kit/benchmark/harness.h"
 #include "lwsim/run.h"
 
 namespace lwsim::internal {

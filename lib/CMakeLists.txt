@@ -115,6 +115,12 @@ if(TARGET benchmark::benchmark)
   lwsim_source_target(lwsim_benchmark)
   set_target_properties(lwsim_benchmark PROPERTIES EXPORT_NAME benchmark)
   target_link_libraries(lwsim_benchmark PUBLIC lwsim benchmark::benchmark)
+  if(NOT benchmark_VERSION)  # It was added as a subdirectory.
+    get_target_property(benchmark_VERSION benchmark::benchmark VERSION)
+  endif()
+  if(benchmark_VERSION VERSION_LESS 1.9)
+    target_compile_definitions(lwsim_benchmark PRIVATE LWSIM_BENCHMARK_AVERAGES_THREADS)
+  endif()
   if(LWSIM_SANITIZERS AND LWSIM_BUILD_TESTS)  # As bench_lwlock is.
     set_target_properties(lwsim_benchmark PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()

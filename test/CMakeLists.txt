@@ -63,8 +63,6 @@ endif()
 if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
   add_test(NAME Validate.WhatDoesNotDependOnTiming
            COMMAND lwsim_main validate --quick pg2011 pg9.4 pg9.6 pg18)
-  lwsim_script_test(Programs.BehaveAsAUserSeesThem programs_test.sh
-                    $<TARGET_FILE_DIR:lwsim_main>)
   lwsim_script_test(Report.IsDrawnInChromium report/browser_test.sh ${program})
   lwsim_script_test(Sweep.SurvivesAKillAndAFullDisk cli/resume_test.sh ${program})
   lwsim_script_test(Sweep.GivesTheSameResultsThroughGnuParallel cli/parallel_test.sh

@@ -16,8 +16,8 @@
 
 namespace lwsim {
 
-// Google Benchmark's main, which also takes --lwsim_machine=MACHINE and prints
-// each reported run's lwlock lines. Returns the exit status.
+// Google Benchmark's main, which also takes the --lwsim_ flags and prints each
+// reported run's lwlock lines. Returns the exit status.
 int BenchmarkMain(int argc, char** argv);
 
 namespace internal {

@@ -1,8 +1,6 @@
-#include <cmath>
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/run_arguments.h"
 #include "cli/terminal.h"
@@ -10,43 +8,11 @@
 #include "platform/text.h"
 #include "report/text_table.h"
 #include "run/options.h"
+#include "run/validation/comparison_text.h"
 #include "run/validation/validation.h"
 
 namespace lwsim::internal {
 namespace {
-
-std::string Figure(double value) {
-  const double size = std::abs(value);
-  return absl::StrFormat("%.*f", size >= 1000 ? 0 : size >= 10 ? 2 : 3, value);
-}
-
-std::string TargetOf(const Comparison& one) {
-  if (one.floor && one.ceiling)
-    return absl::StrFormat("%.3g to %.3g", *one.floor, *one.ceiling);
-  if (one.ceiling) return absl::StrFormat("< %.3g", *one.ceiling);
-  if (one.floor) return absl::StrFormat("> %.3g", *one.floor);
-  return one.tolerance > 0 ? absl::StrCat(100 * one.tolerance, "%")
-                           : absl::StrCat(one.slack, " pts");
-}
-
-std::string ErrorOf(const Comparison& one) {
-  if (one.recorded && one.measure.find('%') != std::string::npos) {
-    return absl::StrFormat("%+.1f pts", one.ours - *one.recorded);
-  }
-  const std::optional<double> error = one.Error();
-  return error ? absl::StrFormat("%+.1f%%", 100 * *error) : "-";
-}
-
-std::vector<std::string> RowOf(const Comparison& one) {
-  std::vector<std::string> row = {"  " + one.measure, one.basis,
-                                  one.recorded ? Figure(*one.recorded) : "-",
-                                  Figure(one.ours), ErrorOf(one)};
-  if (one.HasTarget()) {
-    row.push_back(TargetOf(one));
-    row.emplace_back(one.Misses() ? "MISS" : "ok");
-  }
-  return row;
-}
 
 struct Score {
   int targets = 0;
@@ -59,7 +25,8 @@ std::string Tabulate(const ValidationCase& one, const CaseOutcome& outcome,
   if (outcome.comparisons.empty() && outcome.table.empty()) return "";
   TextRows rows = {{"", "", "recorded", "ours", "error", "within"}};
   for (const Comparison& comparison : outcome.comparisons) {
-    rows.push_back(RowOf(comparison));
+    rows.push_back({"  " + comparison.measure});
+    AppendComparison(comparison, rows.back());
     score.targets += comparison.HasTarget() ? 1 : 0;
     score.misses += comparison.Misses() ? 1 : 0;
     score.faults += comparison.Misses() && comparison.is_repeatable ? 1 : 0;

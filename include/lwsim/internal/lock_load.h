@@ -10,12 +10,33 @@
 
 namespace lwsim::internal {
 
-struct LockMix {
-  uint32_t write_one_in = 1;  // At random. 0: never.
-  std::chrono::nanoseconds hold{};
-  // Between holds, give or take a half, or the threads would fall into step.
-  std::chrono::nanoseconds think{};
+// So many out of so many, at random.
+struct Share {
+  // None and all need no random number.
+  bool Draw(Random& random) const {
+    return part == whole ||
+           (part != 0 && (random.Next() >> 32) * whole >> 32 < part);
+  }
+
+  uint32_t part = 1;
+  uint32_t whole = 1;
 };
+
+inline constexpr Share kAlways = {1, 1};
+inline constexpr Share kNever = {0, 1};
+
+struct LockMix {
+  Share writes = kAlways;
+  std::chrono::nanoseconds hold{};
+  std::chrono::nanoseconds think{};  // Between holds.
+};
+
+// Works for `mean`, give or take a half, or the threads would fall into step.
+template <Platform P>
+[[gnu::always_inline]] inline void Think(std::chrono::nanoseconds mean,
+                                         Random& random) {
+  if (mean.count() > 0) P::Work(mean / 2 + mean * random.Below(1024) / 1024);
+}
 
 // One acquisition, and the think time after it.
 template <Platform P, class Lock>
@@ -24,9 +45,7 @@ template <Platform P, class Lock>
   const auto hold = [&] {
     if (mix.hold.count() > 0) P::Work(mix.hold);
   };
-  if (mix.write_one_in == 1 ||
-      (mix.write_one_in != 0 &&
-       (random.Next() >> 32) * mix.write_one_in >> 32 == 0)) {
+  if (mix.writes.Draw(random)) {
     lock.lock();
     hold();
     lock.unlock();
@@ -35,9 +54,7 @@ template <Platform P, class Lock>
     hold();
     UnlockShared(lock);
   }
-  if (mix.think.count() > 0) {
-    P::Work(mix.think / 2 + mix.think * random.Below(1024) / 1024);
-  }
+  Think<P>(mix.think, random);
 }
 
 }  // namespace lwsim::internal

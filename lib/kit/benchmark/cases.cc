@@ -15,35 +15,39 @@ namespace lwsim::internal {
 namespace {
 
 // Google Benchmark's threads run the trial. Its loop has a barrier at each end.
-class NativeFixture : public benchmark::Fixture {
+class NativeCase {
  public:
-  NativeFixture(std::string name, MakeTrial make, std::string label)
+  NativeCase(std::string name, MakeTrial make, std::string label)
       : name_(std::move(name)),
         make_(std::move(make)),
-        label_(std::move(label)) {
-    SetName(name_.c_str());
-  }
+        label_(std::move(label)) {}
 
- private:
-  void BenchmarkCase(benchmark::State& state) override {
+  void Run(benchmark::State& state) {
     const int thread = state.thread_index();
-    if (thread == 0) {
-      stats_ = std::make_unique<LockStats>();
-      trial_ = make_(*stats_, state.threads(), BenchmarkFlags::Get().window);
-      TableOf(*stats_).Clear(Native::ThreadIndex());  // The set-up's.
-      bytes_ = 0;
-    }
+    absl::Status status;
+    if (thread == 0) status = Guarded([&] { return SetUp(state.threads()); });
     while (RunOnce(state)) {
+      if (trial_ == nullptr) continue;
       const uint64_t before = BytesAllocated();
       trial_->Run(thread);
       bytes_ += BytesAllocated() - before;
     }
     if (thread != 0) return;
+    if (!status.ok()) return Publish(state, name_, status);
     Publish(state, name_,
-            {trial_->Finish(), stats_->Totals(), stats_->ToString(), bytes_,
-             label_});
+            Outcome{trial_->Finish(), stats_->Totals(), stats_->ToString(),
+                    bytes_, label_});
     trial_.reset();
     stats_.reset();
+  }
+
+ private:
+  absl::Status SetUp(int threads) {
+    stats_ = std::make_unique<LockStats>();
+    trial_ = make_(*stats_, threads, BenchmarkFlags::Get().window);
+    TableOf(*stats_).Clear(Native::ThreadIndex());  // The set-up's counts.
+    bytes_ = 0;
+    return absl::OkStatus();
   }
 
   const std::string name_;
@@ -86,9 +90,11 @@ std::string CasePlan::SimulatedName(const std::string& name) const {
 void RegisterCases(const CasePlan& plan, const std::string& name,
                    MakeTrial native, MakeTrial simulated,
                    const std::string& label) {
-  RegisterFixture(new NativeFixture(plan.prefix + name + "/native",
-                                    std::move(native), label),
-                  plan.native_threads);
+  const std::string native_name = plan.prefix + name + "/native";
+  RegisterWindowed(native_name, plan.native_threads,
+                   std::bind_front(&NativeCase::Run,
+                                   std::make_shared<NativeCase>(
+                                       native_name, std::move(native), label)));
   if (!simulated) return;
   RegisterHosted(plan.SimulatedName(name), plan.simulated_threads,
                  std::bind_front(SimulateTrial, plan, std::move(simulated)));
@@ -97,16 +103,16 @@ void RegisterCases(const CasePlan& plan, const std::string& name,
 void RegisterMix(const CasePlan& plan, const std::string& name,
                  const LockTrials& trials, const LockMix& mix,
                  const std::string& label) {
-  RegisterCases(plan, name, trials.native(mix),
-                trials.simulated != nullptr ? trials.simulated(mix) : nullptr,
-                label);
+  const LockMix applied = BenchmarkFlags::Get().Applied(mix);
+  RegisterCases(
+      plan, name, trials.native(applied),
+      trials.simulated != nullptr ? trials.simulated(applied) : nullptr, label);
 }
 
 void RegisterLWLockCases(const CasePlan& plan, const LockTrials& trials) {
-  RegisterMix(plan, "LWLock/Exclusive", trials, {1});
-  RegisterMix(plan, "LWLock/Shared", trials, {0});
-  RegisterMix(plan, "LWLock/OneWriteIn12", trials,
-              {12, kTypicalHold, kTypicalThink});
+  RegisterMix(plan, "LWLock/Exclusive", trials, {kAlways});
+  RegisterMix(plan, "LWLock/Shared", trials, {kNever});
+  RegisterMix(plan, "LWLock/OneWriteIn12", trials, kTypicalMix);
 }
 
 void RegisterDesignCases(const LockDesign& design, const LockTrials& trials) {

@@ -44,10 +44,11 @@ void RegisterMix(const CasePlan& plan, const std::string& name,
                  const std::string& label = "");
 
 // With nothing inside a lock or between holds, a case measures the lock's own
-// instructions, and rewards a lock that lets one thread keep it. These are
+// instructions, and rewards a lock that lets one thread keep it. This is
 // nearer to a hot lock in a server.
-inline constexpr std::chrono::nanoseconds kTypicalHold(200);
-inline constexpr std::chrono::nanoseconds kTypicalThink(1000);
+inline constexpr LockMix kTypicalMix = {.writes = {1, 12},
+                                        .hold = std::chrono::nanoseconds(200),
+                                        .think = std::chrono::microseconds(1)};
 
 // The families. docs/benchmarks.md describes them.
 void RegisterLWLockCases(const CasePlan& plan, const LockTrials& trials);

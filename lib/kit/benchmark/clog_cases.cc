@@ -1,11 +1,13 @@
 // CLOG's part of a pgbench transaction. Here the lookups are an input: the 17
 // that a real server averaged at 32 clients. In Pgbench they arise from rows.
 
+#include <chrono>
 #include <mutex>
 #include <string>
 
 #include "benchmark/benchmark.h"
 #include "kit/benchmark/cases.h"
+#include "kit/benchmark/flags.h"
 #include "lwsim/clog.h"
 #include "lwsim/locks/spin_lwlock.h"
 
@@ -17,6 +19,8 @@ constexpr int kRecentLookups = 16;
 constexpr uint32_t kRecentXids = 1024;
 // And one about the last to update an accounts page, often out of the cache.
 constexpr uint32_t kOldXids = 400'000;
+// Before each lookup, so that no thread keeps the lock to itself.
+constexpr std::chrono::microseconds kLookupThink(5);
 
 struct ClogShape {
   LockDesign design = {};
@@ -34,6 +38,9 @@ class ClogLoad {
  public:
   ClogLoad(LockStats& stats, int /*threads*/, const ClogShape& shape)
       : shape_(shape),
+        commits_(shape.commits ? BenchmarkFlags::Get().writes.value_or(kAlways)
+                               : kNever),
+        think_(BenchmarkFlags::Get().think.value_or(kLookupThink)),
         device_(Device<P>::Create().value()),
         clog_(Clog<P>::Create({.slots = shape.slots,
                                .lock = shape.design,
@@ -54,13 +61,15 @@ class ClogLoad {
   auto Connect(int thread) {
     return [this, backend = clog_->Connect(),
             random = Random(1, static_cast<uint64_t>(thread))]() mutable {
-      const Xid xid = shape_.commits ? AssignXid() : kOldXids + kRecentXids;
+      const bool commits = commits_.Draw(random);
+      const Xid xid = commits ? AssignXid() : kOldXids + kRecentXids;
       const auto look_back = [&](uint32_t xids) {
+        Think<P>(think_, random);
         benchmark::DoNotOptimize(backend.Lookup(xid - 1 - random.Below(xids)));
       };
       if (shape_.reads_old_pages) look_back(kOldXids);
       for (int i = 0; i < kRecentLookups; ++i) look_back(kRecentXids);
-      if (shape_.commits) backend.SetStatus(xid, XidStatus::kCommitted);
+      if (commits) backend.SetStatus(xid, XidStatus::kCommitted);
     };
   }
 
@@ -74,6 +83,8 @@ class ClogLoad {
   }
 
   const ClogShape shape_;
+  const Share commits_;
+  const std::chrono::nanoseconds think_;
   const std::unique_ptr<Device<P>> device_;
   const std::unique_ptr<Clog<P>> clog_;
   alignas(128) SpinLWLock<P> xid_lock_;

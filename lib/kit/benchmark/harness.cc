@@ -1,50 +1,19 @@
 #include "kit/benchmark/harness.h"
 
 #include <algorithm>
-#include <cmath>
-#include <iostream>
-#include <map>
-#include <memory>
+#include <new>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "kit/benchmark/library_version.h"
+#include "kit/benchmark/reporter.h"
 
 namespace lwsim::internal {
 namespace {
 
-// By case and number of threads, oldest first.
-std::map<std::pair<std::string, int64_t>, std::vector<std::string>>&
-PendingLines() {
-  static std::map<std::pair<std::string, int64_t>, std::vector<std::string>>
-      lines;
-  return lines;
-}
-
-class HostedFixture : public benchmark::Fixture {
- public:
-  HostedFixture(std::string name,
-                std::function<absl::StatusOr<Outcome>(int)> run)
-      : name_(std::move(name)), run_(std::move(run)) {
-    SetName(name_.c_str());
-  }
-
- private:
-  void BenchmarkCase(benchmark::State& state) override {
-    absl::StatusOr<Outcome> outcome;
-    while (RunOnce(state)) {
-      if (state.thread_index() == 0) outcome = run_(state.threads());
-    }
-    if (state.thread_index() != 0) return;
-    if (outcome.ok()) return Publish(state, name_, *outcome);
-    state.SkipWithError(std::string(outcome.status().message()).c_str());
-  }
-
-  const std::string name_;
-  const std::function<absl::StatusOr<Outcome>(int)> run_;
-};
-
-}  // namespace
-
-void Publish(benchmark::State& state, const std::string& name,
-             const Outcome& outcome) {
+// Every case has them all, since CSV has one header.
+void SetCounters(benchmark::State& state, const Outcome& outcome) {
+  const auto steps = static_cast<double>(outcome.measurement.Steps());
   for (const auto& [counter, member] :
        {std::pair("shacq", &LockCounts::shacq),
         std::pair("exacq", &LockCounts::exacq),
@@ -56,57 +25,86 @@ void Publish(benchmark::State& state, const std::string& name,
     for (const LockCounts& lock : outcome.locks) sum += lock.*member;
     state.counters[counter] = static_cast<double>(sum);
   }
-  // It averages this over the threads, and then divides by their iterations.
-  state.SetIterationTime(static_cast<double>(state.max_iterations) *
-                         state.threads() * state.threads() /
-                         outcome.measurement.Throughput());
-  state.counters["steps"] = static_cast<double>(outcome.measurement.Steps());
+  for (const std::string counter : {"shacq", "exacq", "blk"}) {
+    state.counters[counter + "_per_txn"] = state.counters[counter] / steps;
+  }
+  state.counters["steps"] = steps;
   state.counters["throughput"] = outcome.measurement.Throughput();
   state.counters["fairness"] = outcome.measurement.Fairness();
   state.counters["bytes_allocated"] =
       static_cast<double>(outcome.bytes_allocated);
-  state.SetLabel(outcome.label);
-  PendingLines()[{name, state.threads()}].push_back(outcome.lwlock_lines);
 }
 
-void RegisterFixture(benchmark::Fixture* fixture,
-                     const std::vector<int>& thread_counts) {
-  benchmark::internal::RegisterBenchmarkInternal(fixture)
-      ->Iterations(1)
-      ->UseManualTime();
-  for (const int threads : thread_counts) fixture->Threads(threads);
+}  // namespace
+
+void Publish(benchmark::State& state, const std::string& name,
+             const absl::StatusOr<Outcome>& outcome) {
+  if (!outcome.ok()) {
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): 1.7 takes no string.
+    return state.SkipWithError(std::string(outcome.status().message()).c_str());
+  }
+  SetCounters(state, *outcome);
+  // The library divides this by all the threads' iterations.
+  state.SetIterationTime(static_cast<double>(state.max_iterations) *
+                         state.threads() *
+                         (kLibraryAveragesThreads ? state.threads() : 1) /
+                         outcome->measurement.Throughput());
+  const std::string monopoly = DescribeMonopoly(outcome->measurement);
+  const bool has_both = !monopoly.empty() && !outcome->label.empty();
+  state.SetLabel(absl::StrCat(outcome->label, has_both ? "; " : "", monopoly));
+  KeepLockLines(name, state.threads(), outcome->lwlock_lines);
 }
 
-void RegisterHosted(const std::string& name,
-                    const std::vector<int>& thread_counts,
-                    std::function<absl::StatusOr<Outcome>(int threads)> run) {
-  RegisterFixture(new HostedFixture(name, std::move(run)), thread_counts);
+void RegisterWindowed(const std::string& name,
+                      const std::vector<int>& thread_counts,
+                      const std::function<void(benchmark::State&)>& body) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns
+  // it.
+  auto* const family = benchmark::RegisterBenchmark(name.c_str(), body);
+  family->Iterations(1)->UseManualTime();
+  for (const int threads : thread_counts) family->Threads(threads);
 }
 
-std::vector<benchmark::BenchmarkReporter::Run> WithoutNan(
-    std::vector<benchmark::BenchmarkReporter::Run> runs) {
-  for (auto& run : runs) {
-    for (auto& [name, counter] : run.counters) {
-      if (std::isnan(counter.value)) counter.value = 0;
+void RegisterHosted(
+    const std::string& name, const std::vector<int>& thread_counts,
+    const std::function<absl::StatusOr<Outcome>(int threads)>& run) {
+  RegisterWindowed(name, thread_counts, [name, run](benchmark::State& state) {
+    absl::StatusOr<Outcome> outcome;
+    while (RunOnce(state)) {
+      if (state.thread_index() != 0) continue;
+      const absl::Status status =
+          Guarded([&] { return (outcome = run(state.threads())).status(); });
+      if (!status.ok()) outcome = status;
     }
-  }
-  return runs;
+    if (state.thread_index() == 0) Publish(state, name, outcome);
+  });
 }
 
-void LockLinesReporter::ReportRuns(const std::vector<Run>& runs) {
-  display_.ReportRuns(WithoutNan(runs));
-  display_.GetOutputStream().flush();
-  for (const Run& run : runs) {
-    has_errors_ |= run.error_occurred;
-    auto pending =
-        PendingLines().extract({run.run_name.function_name, run.threads});
-    if (pending.empty()) continue;
-    const std::vector<std::string>& lines = pending.mapped();
-    const auto reported =
-        std::clamp<int64_t>(run.repetitions, 1, std::ssize(lines));
-    std::for_each(lines.end() - reported, lines.end(),
-                  [](const std::string& text) { std::cerr << text; });
+absl::Status Guarded(const std::function<absl::Status()>& work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory or address space");
+  } catch (const std::exception& error) {
+    return absl::InternalError(error.what());
   }
+}
+
+std::string DescribeMonopoly(const Measurement& measurement) {
+  std::vector<uint64_t> steps = measurement.steps_by_thread;
+  if (steps.size() < 2) return "";
+  std::sort(steps.begin(), steps.end(), std::greater());
+  const uint64_t all = measurement.Steps();
+  // More than four times what any other made, and than all of them together.
+  if (steps[0] > 4 * steps[1] && 2 * steps[0] > all) {
+    return absl::StrCat("monopolised: one thread made ", 100 * steps[0] / all,
+                        "% of the steps");
+  }
+  if (measurement.Fairness() >= 0.5) return "";
+  size_t busiest = 0;
+  for (uint64_t sum = 0; 4 * sum < 3 * all;) sum += steps[busiest++];
+  return absl::StrCat("monopolised: ", busiest, " of the ", steps.size(),
+                      " threads made three quarters of the steps");
 }
 
 }  // namespace lwsim::internal

@@ -1,4 +1,4 @@
-// What every case shares: the counters and the lwlock lines.
+// What every case shares: how it is registered, and its counters.
 
 #ifndef LWSIM_LIB_KIT_BENCHMARK_HARNESS_H_
 #define LWSIM_LIB_KIT_BENCHMARK_HARNESS_H_
@@ -24,18 +24,20 @@ struct Outcome {
   std::string label = {};
 };
 
-// Sets the time of a step and the counters, and keeps the lines for
-// LockLinesReporter. Call it from one thread: Google Benchmark sums counters
-// over the threads.
+// Sets the time of a step and the counters, and keeps the lines for the
+// reporter; or else fails the case. Call it from one thread: Google Benchmark
+// sums counters over the threads.
 void Publish(benchmark::State& state, const std::string& name,
-             const Outcome& outcome);
+             const absl::StatusOr<Outcome>& outcome);
 
-// Takes ownership. Its one iteration is a whole window: Google Benchmark would
-// give every thread the same count, and insists that repetitions have it too.
-void RegisterFixture(benchmark::Fixture* fixture,
-                     const std::vector<int>& thread_counts);
+// Every thread runs `body`. Its one iteration is a whole window: Google
+// Benchmark would give every thread the same count, and insists that
+// repetitions have it too.
+void RegisterWindowed(const std::string& name,
+                      const std::vector<int>& thread_counts,
+                      const std::function<void(benchmark::State&)>& body);
 
-// The condition of a fixture's loop. A warm-up asks for many iterations, but a
+// The condition of that body's loop. A warm-up asks for many iterations, but a
 // window is run only once.
 inline bool RunOnce(benchmark::State& state) {
   return state.KeepRunningBatch(state.max_iterations);
@@ -43,33 +45,16 @@ inline bool RunOnce(benchmark::State& state) {
 
 // For a case that starts its own threads, real or simulated. Google Benchmark's
 // threads wait meanwhile.
-void RegisterHosted(const std::string& name,
-                    const std::vector<int>& thread_counts,
-                    std::function<absl::StatusOr<Outcome>(int threads)> run);
+void RegisterHosted(
+    const std::string& name, const std::vector<int>& thread_counts,
+    const std::function<absl::StatusOr<Outcome>(int threads)>& run);
 
-// The variation of a counter that is always 0 is NaN, which is not JSON.
-std::vector<benchmark::BenchmarkReporter::Run> WithoutNan(
-    std::vector<benchmark::BenchmarkReporter::Run> runs);
+// The status of `work`, or of what it threw, so that a case which runs out of
+// memory fails alone.
+absl::Status Guarded(const std::function<absl::Status()>& work);
 
-// Passes everything on, and then prints the lines of the runs that are being
-// reported, and not those of warm-ups, on standard error.
-class LockLinesReporter : public benchmark::BenchmarkReporter {
- public:
-  explicit LockLinesReporter(benchmark::BenchmarkReporter& display)
-      : display_(display) {}
-
-  bool ReportContext(const Context& context) override {
-    return display_.ReportContext(context);
-  }
-  void ReportRuns(const std::vector<Run>& runs) override;
-  void Finalize() override { display_.Finalize(); }
-
-  bool has_errors() const { return has_errors_; }
-
- private:
-  benchmark::BenchmarkReporter& display_;
-  bool has_errors_ = false;
-};
+// Empty unless a few of the threads made nearly all the steps.
+std::string DescribeMonopoly(const Measurement& measurement);
 
 }  // namespace lwsim::internal
 

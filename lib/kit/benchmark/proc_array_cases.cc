@@ -1,17 +1,24 @@
-// ProcArray's part of a pgbench transaction, with nothing in between. So the
-// lock is far hotter than in a server, and fewer transactions overlap.
+// ProcArray's part of a pgbench transaction. A statement is only a short pause,
+// so the lock is hotter than in a server.
 
+#include <chrono>
 #include <string>
 #include <vector>
 
 #include "benchmark/benchmark.h"
 #include "kit/benchmark/cases.h"
+#include "kit/benchmark/flags.h"
 #include "lwsim/proc_array.h"
 
 namespace lwsim::internal {
 namespace {
 
 constexpr int kIdleBackends = 1000;
+// With much less, a thread that is awake takes the lock again before the one
+// that it woke can run, and all the others sleep through the case.
+constexpr std::chrono::microseconds kStatementThink(20);
+// Idle backends make each snapshot, and so each hold, many times longer.
+constexpr std::chrono::microseconds kIdleStatementThink(200);
 
 struct ProcArrayShape {
   LockDesign design = {};
@@ -35,7 +42,10 @@ class ProcArrayLoad {
 
  public:
   ProcArrayLoad(LockStats& stats, int threads, const ProcArrayShape& shape)
-      : writes_(shape.writes),
+      : writes_(shape.writes ? BenchmarkFlags::Get().writes.value_or(kAlways)
+                             : kNever),
+        think_(BenchmarkFlags::Get().think.value_or(
+            shape.idle_backends > 0 ? kIdleStatementThink : kStatementThink)),
         array_(ProcArray<P>::Create(OptionsOf(shape, threads, stats)).value()) {
     for (int i = 0; i < threads + shape.idle_backends; ++i) {
       backends_.push_back({array_->Connect().value()});
@@ -43,8 +53,10 @@ class ProcArrayLoad {
   }
 
   auto Connect(int thread) {
-    return [this, &backend = backends_[static_cast<size_t>(thread)].backend] {
-      writes_ ? TpcbLike(backend) : SelectOnly(backend);
+    return [this, &backend = backends_[static_cast<size_t>(thread)].backend,
+            random = Random(1, static_cast<uint64_t>(thread))]() mutable {
+      writes_.Draw(random) ? TpcbLike(backend, random)
+                           : SelectOnly(backend, random);
     };
   }
 
@@ -54,45 +66,55 @@ class ProcArrayLoad {
   };
 
   // Parsing and execution have a snapshot each.
-  static const Snapshot& BeginStatement(Backend& backend) {
+  const Snapshot& BeginStatement(Backend& backend, Random& random) const {
+    Think<P>(think_, random);
     backend.ReleaseSnapshots();
     backend.TakeSnapshot();
     backend.ReleaseSnapshots();
     return backend.TakeSnapshot();
   }
 
-  static void SelectOnly(Backend& backend) {
-    BeginStatement(backend);
+  void SelectOnly(Backend& backend, Random& random) const {
+    BeginStatement(backend, random);
     backend.EndTransaction();
   }
 
-  void TpcbLike(Backend& backend) {
-    BeginStatement(backend);
+  void TpcbLike(Backend& backend, Random& random) {
+    BeginStatement(backend, random);
     const Xid xid = backend.AssignXid().value();
-    BeginStatement(backend);
+    BeginStatement(backend, random);
     // Tellers and branches: each meets a row from just before its snapshot.
     for (int update = 0; update < 2; ++update) {
       benchmark::DoNotOptimize(
-          backend.IsInProgress(BeginStatement(backend).xmax - 1));
+          backend.IsInProgress(BeginStatement(backend, random).xmax - 1));
     }
-    BeginStatement(backend);
+    BeginStatement(backend, random);
     backend.EndTransaction();
     // Vacuum's part, without which a long run would reach wraparound.
     if (xid % (1 << 28) == 1 << 27)
       array_->SetOldestUnfrozenXid(array_->OldestXmin());
   }
 
-  const bool writes_;
+  const Share writes_;
+  const std::chrono::nanoseconds think_;
   const std::unique_ptr<ProcArray<P>> array_;
   std::vector<Padded> backends_;
 };
+
+void RegisterProcArrayCase(CasePlan plan, const std::string& name,
+                           ProcArrayShape shape) {
+  // So that each thread still makes a few dozen steps.
+  if (shape.idle_backends > 0) plan.simulated_length *= 5;
+  shape.design = plan.design;
+  RegisterLoad<ProcArrayLoad>(plan, "ProcArray/" + name, shape);
+}
 
 // Each remedy alone, on the load that it is meant for, and then all together.
 void RegisterProcArrayVariants(CasePlan plan) {
   plan.native_threads = {1, 8, 80};
   plan.simulated_threads = {8, 80};
   const auto add = [&](const char* name, const ProcArrayShape& shape) {
-    RegisterLoad<ProcArrayLoad>(plan, std::string("ProcArray/") + name, shape);
+    RegisterProcArrayCase(plan, name, shape);
   };
   const ProcArrayOptions pgxact = {.layout = ProcArrayLayout::kPgxact};
   const ProcArrayOptions dense = {.layout = ProcArrayLayout::kDense};
@@ -112,14 +134,9 @@ void RegisterProcArrayVariants(CasePlan plan) {
 }  // namespace
 
 void RegisterProcArrayCases(const CasePlan& plan) {
-  RegisterLoad<ProcArrayLoad>(plan, "ProcArray/ReadWrite",
-                              ProcArrayShape{.design = plan.design});
-  RegisterLoad<ProcArrayLoad>(
-      plan, "ProcArray/ReadOnly",
-      ProcArrayShape{.design = plan.design, .writes = false});
-  RegisterLoad<ProcArrayLoad>(
-      plan, "ProcArray/IdleBackends",
-      ProcArrayShape{.design = plan.design, .idle_backends = kIdleBackends});
+  RegisterProcArrayCase(plan, "ReadWrite", {});
+  RegisterProcArrayCase(plan, "ReadOnly", {.writes = false});
+  RegisterProcArrayCase(plan, "IdleBackends", {.idle_backends = kIdleBackends});
   // A user's design is compared on the three above.
   if (plan.design.name().empty()) RegisterProcArrayVariants(plan);
 }

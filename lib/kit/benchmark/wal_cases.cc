@@ -10,9 +10,14 @@
 
 #include "engine/wal_records.h"
 #include "kit/benchmark/cases.h"
+#include "kit/benchmark/flags.h"
 
 namespace lwsim::internal {
 namespace {
+
+// Before each record. With none, one thread can keep a lock, and the log's
+// lines, to itself, which no backend does.
+constexpr std::chrono::microseconds kRecordThink(5);
 
 struct WalShape {
   LockDesign design = {};
@@ -20,10 +25,9 @@ struct WalShape {
   bool waits_for_device = false;
   // As just after a checkpoint, when each account's page is logged whole.
   bool logs_image = false;
-  // Before each record. With none, one thread can keep a lock, and the log's
-  // lines, to itself, which no backend does.
-  std::chrono::microseconds work = {};
-  int parallel_locks = 0;  // 0: the single lock.
+  std::chrono::microseconds think = kRecordThink;
+  std::chrono::microseconds work = {};  // Likewise, but exact, and no flag's.
+  int parallel_locks = 0;               // 0: the single lock.
   bool group_commit = false;
 };
 
@@ -44,6 +48,7 @@ class WalLoad {
  public:
   WalLoad(LockStats& stats, int /*threads*/, const WalShape& shape)
       : shape_(shape),
+        think_(BenchmarkFlags::Get().think.value_or(shape.think)),
         device_(shape.waits_for_device ? Device<P>::Create().value() : nullptr),
         wal_(WalBuffer<P>::Create(
                  {.insert_lock = shape.design,
@@ -55,7 +60,8 @@ class WalLoad {
                  .value()) {}
 
   auto Connect(int thread) {
-    return [this, wal = wal_->Connect(thread)]() mutable {
+    return [this, wal = wal_->Connect(thread),
+            random = Random(1, static_cast<uint64_t>(thread))]() mutable {
       bool needs_image = shape_.logs_image;
       for (const Change& change : kChanges) {
         if (!shape_.logs_tables) break;
@@ -63,21 +69,23 @@ class WalLoad {
             std::exchange(needs_image, false)
                 ? PageChange(/*page_lsn=*/0, kPageSize, change.bytes)
                 : PageChange(kNewPageLsn, 0, change.bytes);
-        Work();
+        Work(random);
         LogRecord(wal, change.type, kFirstNormalXid, {&page, 1});
       }
-      Work();
+      Work(random);
       const Lsn end = LogRecord(wal, kCommitRecord, kFirstNormalXid);
       shape_.waits_for_device ? wal.Flush(end) : wal.FlushLater(end);
     };
   }
 
  private:
-  void Work() const {
+  void Work(Random& random) const {
+    Think<P>(think_, random);
     if (shape_.work.count() > 0) P::Work(shape_.work);
   }
 
   const WalShape shape_;
+  const std::chrono::nanoseconds think_;
   const std::unique_ptr<Device<P>> device_;
   const std::unique_ptr<WalBuffer<P>> wal_;
 };
@@ -98,12 +106,16 @@ void RegisterWalInsertCases(const CasePlan& plan) {
   };
   add_each_protocol("Permanent", {});
   add_each_protocol("Images", {.logs_image = true});
-  add_each_protocol("Paced", {.work = std::chrono::microseconds(20)});
+  add_each_protocol("Paced",
+                    {.think = {}, .work = std::chrono::microseconds(20)});
   add("Unlogged", {.logs_tables = false});
-  add("SynchronousCommit", {.waits_for_device = true});
-  add("GroupCommit", {.waits_for_device = true, .group_commit = true});
-  add("GroupCommitParallel8",
-      {.waits_for_device = true, .parallel_locks = 8, .group_commit = true});
+  // Long enough for a waiter for WALWriteLock to wake before the next commit.
+  WalShape flushing = {.waits_for_device = true, .think = 10 * kRecordThink};
+  add("SynchronousCommit", flushing);
+  flushing.group_commit = true;
+  add("GroupCommit", flushing);
+  flushing.parallel_locks = 8;
+  add("GroupCommitParallel8", flushing);
 }
 
 }  // namespace lwsim::internal

@@ -62,18 +62,20 @@ void CompareProfile(const Profile& profile, bool is_fitted,
                static_cast<double>(result.transactions.value_or(1)),
            basis, is_major ? tolerance : 0});
     };
+    if (is_major) {
+      // A real server on 2 cores did not reach the study's CLOG lookups either.
+      const double clog_tolerance = is_fitted ? 0.40 : 0;
+      if (line.shacq > 0) {
+        add(" S", line.shacq, ours.shacq,
+            lock == "XactSLRU" ? clog_tolerance : 0.15);
+      }
+      add(" X", line.exacq, ours.exacq, 0.15);
+    }
     add(" blk", line.blk, ours.blk, is_fitted ? 0.15 : 0.30);
     if (!is_major) continue;
     comparisons.push_back({lock + " % of blk", share,
                            BlockingShare(result, lock), basis, 0,
                            is_fitted ? 5.0 : 8.0});
-    // A real server on 2 cores did not reach the study's CLOG lookups either.
-    const double clog_tolerance = is_fitted ? 0.40 : 0;
-    if (line.shacq > 0) {
-      add(" S", line.shacq, ours.shacq,
-          lock == "XactSLRU" ? clog_tolerance : 0.15);
-    }
-    add(" X", line.exacq, ours.exacq, 0.15);
   }
 }
 
@@ -81,11 +83,8 @@ class Study {
  public:
   const absl::StatusOr<Result>& ResultOf(char tables, int clients,
                                          const ValidationOptions& options) {
-    const auto* cell = std::find_if(
-        kStudyCells.begin(), kStudyCells.end(), [&](const StudyCell& one) {
-          return one.tables == tables && one.clients == clients;
-        });
-    return cache_.ResultOf(OptionsOf(*cell, options), options.hooks);
+    return cache_.ResultOf(OptionsOf(StudyCellOf(tables, clients), options),
+                           options.hooks);
   }
 
   absl::StatusOr<CaseOutcome> Cell(const StudyCell& cell,
@@ -154,6 +153,13 @@ class Study {
 
 }  // namespace
 
+const StudyCell& StudyCellOf(char tables, int clients) {
+  return *std::find_if(kStudyCells.begin(), kStudyCells.end(),
+                       [&](const StudyCell& one) {
+                         return one.tables == tables && one.clients == clients;
+                       });
+}
+
 RunOptions StudyRun(const StudyCell& cell) {
   RunOptions options = {.clients = cell.clients,
                         .seconds = 300,
@@ -169,12 +175,12 @@ RunOptions StudyRunAsFitted(const StudyCell& cell) {
   return options;
 }
 
-// With many clients, at an age when CLOG misses as often as it does on average
-// in a whole run. With few, misses cost next to nothing.
+// With few clients, CLOG misses cost next to nothing, so age hardly matters.
 RunOptions StudyWindow(const StudyCell& cell) {
   RunOptions options = StudyRunAsFitted(cell);
   options.seconds = cell.clients == 32 ? 4 : 2;
-  options.settings["aged_transactions"] = cell.clients > 8 ? "520000" : "2000";
+  options.settings["aged_transactions"] =
+      std::to_string(cell.clients > 8 ? kStudyAge : 2000);
   return options;
 }
 

@@ -28,6 +28,13 @@ inline constexpr std::array<StudyCell, 12> kStudyCells = {{
     {'h', 1, 704.0}, {'h', 8, 5126.2}, {'h', 32, 10621.1}, {'h', 80, 7556.4}}};
 // clang-format on
 
+// Requires that there is such a cell.
+const StudyCell& StudyCellOf(char tables, int clients);
+
+// After so many transactions, CLOG misses as often as it does on average in a
+// whole run of 32 clients.
+inline constexpr int kStudyAge = 520'000;
+
 // Whether a fit may see the cell.
 constexpr bool IsFitted(const StudyCell& cell) {
   return cell.tables == 'u' || (cell.tables == 'p' && cell.clients == 32);

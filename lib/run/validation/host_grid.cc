@@ -43,8 +43,7 @@ absl::StatusOr<Comparison> ComparePoint(const Machine& machine, int threads,
   for (double& one : measured) {
     LWSIM_RETURN_IF_ERROR(MeasureThroughput<Native>(threads, mix, one));
   }
-  const double reads =
-      mix.write_one_in == 0 ? 100 : 100 - 100.0 / mix.write_one_in;
+  const double reads = 100 - 100.0 * mix.writes.part / mix.writes.whole;
   return Comparison{
       absl::StrFormat("%.0f%% reads, %d/%d ns, %d threads", reads,
                       mix.hold.count(), mix.think.count(), threads),
@@ -53,10 +52,10 @@ absl::StatusOr<Comparison> ComparePoint(const Machine& machine, int threads,
 
 std::vector<LockMix> Mixes() {
   std::vector<LockMix> mixes;
-  for (const uint32_t write_one_in : {1U, 2U, 10U, 0U}) {
+  for (const Share writes : {kAlways, Share{1, 2}, Share{1, 10}, kNever}) {
     for (const int hold : {200, 2000}) {
       for (const int think : {500, 5000}) {
-        mixes.push_back({write_one_in, nanoseconds(hold), nanoseconds(think)});
+        mixes.push_back({writes, nanoseconds(hold), nanoseconds(think)});
       }
     }
   }
