@@ -102,11 +102,7 @@ absl::Status ExecuteCompare(const CompareArguments& arguments) {
                 {paths.back(), files->back(), arguments.b}, options.chosen,
                 arguments.pool);
   if (!pairing.ok()) return pairing.status();
-  std::string text;
-  for (const auto& [a, b] : pairing->pairs) {
-    absl::StrAppend(&text, text.empty() ? "" : "\n\n",
-                    FormatComparison(a, b, options));
-  }
+  std::string text = FormatComparisons(pairing->pairs, options);
   for (const std::string& note : pairing->notes)
     text += Wrapped("Note: ", note);
   return Print(text);

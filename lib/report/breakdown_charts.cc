@@ -65,20 +65,26 @@ double Sum(const Parts& parts) {
 // One measure of the cases that have it, in the best unit that they all allow.
 class Breakdown {
  public:
-  Breakdown(const Cases& cases, const Measure& measure) : measure_(measure) {
+  Breakdown(const Cases& cases, const Measure& measure)
+      : all_(cases), measure_(measure) {
     for (const Case& one : cases.all) {
-      if (measure.parts_of(one.first()).empty()) continue;
-      cases_.push_back(&one);
+      bool has_parts = false;
       for (const Result* run : one.runs) {
-        parts_[run] = measure.parts_of(*run);
+        Parts parts = measure.parts_of(*run);
+        if (parts.empty()) continue;
+        has_parts = true;
+        sums_[run] = Sum(parts);
+        parts_[run] = std::move(parts);
         if (run->transactions.value_or(0) == 0) is_per_transaction_ = false;
+        if (IsExcerpt(*run)) has_excerpt_ = true;
       }
+      if (has_parts) cases_.push_back(&one);
     }
   }
 
   bool empty() const { return cases_.empty(); }
 
-  Chart ToChart(Colours& colours) const {
+  Chart ToChart() const {
     Chart chart = {measure_.topic, measure_.title, measure_.caption};
     chart.value = {.title = Unit(), .is_percent = IsShare()};
     const std::vector<std::string> ranked = Ranked();
@@ -102,7 +108,12 @@ class Breakdown {
           " These are shares, because not every result counts its "
           "transactions.";
     }
-    LayOut(cases_, drawn, values, Chart::Kind::kStacks, colours, chart);
+    if (has_excerpt_) {
+      chart.caption +=
+          " Sums from a mail may leave out a lock, or some of its buffers or "
+          "partitions.";
+    }
+    LayOut(all_, cases_, drawn, values, Chart::Kind::kStacks, chart);
     return chart;
   }
 
@@ -127,7 +138,7 @@ class Breakdown {
   }
 
   double Percent(const Result& run, double count) const {
-    return count > 0 ? 100 * count / Sum(parts_.at(&run)) : 0;
+    return count > 0 ? 100 * count / sums_.at(&run) : 0;
   }
 
   double InUnits(const Result& run, double count) const {
@@ -136,9 +147,18 @@ class Breakdown {
     return count / static_cast<double>(run.transactions.value_or(1));
   }
 
+  // Over those of its runs that have the measure.
+  Spread Over(const Case& one, const Case::Figure& figure) const {
+    const auto if_measured = [&](const Result& run) {
+      return parts_.contains(&run) ? figure(run) : std::nullopt;
+    };
+    return one.SpreadOf(if_measured).value_or(Spread());
+  }
+
   Spread ValueOf(const Case& one, std::span<const std::string> names) const {
-    return *one.SpreadOf(
-        [&](const Result& run) { return InUnits(run, Count(run, names)); });
+    return Over(one, [&](const Result& run) {
+      return InUnits(run, Count(run, names));
+    });
   }
 
   // The parts that are not always zero, largest first.
@@ -173,17 +193,20 @@ class Breakdown {
         if (value.greatest == 0) continue;
         rows.push_back({one->name, name, Rounded(value.mean),
                         Rounded(value.least), Rounded(value.greatest),
-                        Rounded(one->SpreadOf(share)->mean) + "%",
-                        Rounded(one->SpreadOf(count)->mean)});
+                        Rounded(Over(*one, share).mean) + "%",
+                        Rounded(Over(*one, count).mean)});
       }
     }
     return rows;
   }
 
+  const Cases& all_;
   const Measure& measure_;
   std::vector<const Case*> cases_;
   std::map<const Result*, Parts> parts_;
+  std::map<const Result*, double> sums_;
   bool is_per_transaction_ = true;
+  bool has_excerpt_ = false;
 };
 
 Parts TransfersOf(const Result& result) {
@@ -211,14 +234,9 @@ std::vector<Chart> BreakdownCharts(const Cases& cases) {
        TransfersOf}};
   // clang-format on
   std::vector<Chart> charts;
-  Colours lock_colours;
-  Colours structure_colours;
   for (const Measure& measure : measures) {
-    const bool is_by_lock = std::string_view(measure.part) == "lock";
-    if (const Breakdown breakdown(cases, measure); !breakdown.empty()) {
-      charts.push_back(
-          breakdown.ToChart(is_by_lock ? lock_colours : structure_colours));
-    }
+    const Breakdown breakdown(cases, measure);
+    if (!breakdown.empty()) charts.push_back(breakdown.ToChart());
   }
   return charts;
 }

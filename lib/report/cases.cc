@@ -2,53 +2,46 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
+#include "report/case_facets.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
 namespace {
 
-// A phrase for each option. Every run has as many, in the same order.
-std::vector<std::string> Phrases(const Result& result,
-                                 const std::set<std::string>& settings) {
-  const RunOptions& config = result.config;
-  const bool is_sized = config.cores || result.source == "native";
-  std::vector<std::string> phrases = {
-      result.title,
-      config.server,
-      config.on + (is_sized ? absl::StrCat(" (", result.cores, " cores)") : ""),
-      absl::StrJoin(config.scripts, " + "),
-      config.unlogged_tables ? "unlogged" : "permanent",
-      absl::StrCat("scale ", config.scale),
-      config.protocol + " protocol",
-      config.rate ? absl::StrFormat("rate %.9g", *config.rate) : "",
-      config.seconds ? absl::StrFormat("%.9g s", *config.seconds)
-                     : absl::StrCat(config.transactions.value_or(0),
-                                    " transactions a client"),
-      absl::StrJoin(config.locks, ", ", absl::PairFormatter("=")),
-      result.interrupted ? "interrupted" : ""};
-  for (const std::string& name : settings) {
-    const auto found = config.settings.find(name);
-    phrases.push_back(found != config.settings.end()
-                          ? absl::StrCat(name, "=", found->second)
-                          : "");
+// Which facets differ among some results.
+class Variety {
+ public:
+  void Add(const std::vector<Facet>& facets) {
+    if (first_.empty()) first_ = facets;
+    varies_.resize(facets.size());
+    for (size_t i = 0; i < facets.size(); ++i) {
+      if (facets[i].phrase != first_[i].phrase) varies_[i] = true;
+    }
   }
-  return phrases;
-}
 
-std::string Joined(const std::vector<std::string>& phrases,
-                   const std::vector<bool>& varies, bool wanted) {
-  std::string text;
-  for (size_t i = 0; i < phrases.size(); ++i) {
-    if (varies[i] != wanted || phrases[i].empty()) continue;
-    absl::StrAppend(&text, text.empty() ? "" : ", ", phrases[i]);
+  std::string Common() const { return Joined(first_, false); }
+  std::string Distinct(const std::vector<Facet>& facets) const {
+    return Joined(facets, true);
   }
-  return text;
-}
+
+ private:
+  std::string Joined(const std::vector<Facet>& facets, bool varying) const {
+    std::string text;
+    for (size_t i = 0; i < facets.size(); ++i) {
+      if (varies_[i] != varying || facets[i].phrase.empty()) continue;
+      absl::StrAppend(&text, text.empty() ? "" : ", ", facets[i].phrase);
+    }
+    return text;
+  }
+
+  std::vector<Facet> first_;
+  std::vector<bool> varies_;
+};
 
 // Gives each result the name of its series.
 class Namer {
@@ -57,41 +50,47 @@ class Namer {
       : settings_(settings) {
     for (const Result& result : results) {
       (result.source == "simulated" ? has_simulated_ : has_measured_) = true;
-      if (IsLog(result)) continue;
-      const std::vector<std::string> phrases = Phrases(result, settings);
-      if (first_.empty()) first_ = phrases;
-      varies_.resize(phrases.size());
-      for (size_t i = 0; i < phrases.size(); ++i) {
-        if (phrases[i] != first_[i]) varies_[i] = true;
-      }
+      (IsLog(result) ? logs_[result.title] : runs_)
+          .Add(FacetsOf(result, settings));
     }
   }
 
-  std::string Common() const { return Joined(first_, varies_, false); }
+  std::string Common() const { return runs_.Common(); }
 
-  std::string SeriesOf(const Result& result) {
-    std::string name;
-    if (!IsLog(result)) {
-      name = Joined(Phrases(result, settings_), varies_, true);
-      if (name.empty()) name = result.config.server + " on " + result.config.on;
-    } else {
-      name = result.title.empty() ? "log" : result.title;
-      if (const int uses = ++logs_[name]; uses > 1) {
-        absl::StrAppend(&name, " #", uses);
-      }
-    }
+  std::string SeriesOf(const Result& result) const {
+    const std::string name = IsLog(result) ? OfLog(result) : OfRun(result);
     if (!has_simulated_ || !has_measured_) return name;
     return name + (result.source == "simulated" ? ", simulated" : ", measured");
   }
 
  private:
+  std::string OfRun(const Result& run) const {
+    const std::string distinct = runs_.Distinct(FacetsOf(run, settings_));
+    return distinct.empty() ? run.config.server + " on " + run.config.on
+                            : distinct;
+  }
+
+  // The only heading is left out if it can be, so that two files' names match.
+  std::string OfLog(const Result& log) const {
+    const std::string heading = log.title.empty() ? "log" : log.title;
+    const std::string distinct =
+        logs_.at(log.title).Distinct(FacetsOf(log, settings_));
+    if (distinct.empty()) return heading;
+    const bool is_only_heading = logs_.size() == 1 && Common().empty();
+    return is_only_heading ? distinct : heading + ", " + distinct;
+  }
+
   const std::set<std::string>& settings_;
-  std::vector<std::string> first_;
-  std::vector<bool> varies_;
-  std::map<std::string, int> logs_;
+  Variety runs_;
+  std::map<std::string, Variety> logs_;  // By heading.
   bool has_simulated_ = false;
   bool has_measured_ = false;
 };
+
+// pgbench's summaries say what was run, so those that say the same are repeats.
+bool IsBareSummary(const Result& log) {
+  return log.locks.empty() && log.config.clients > 0;
+}
 
 }  // namespace
 
@@ -109,10 +108,30 @@ std::optional<Spread> Case::SpreadOf(const Figure& figure) const {
   return spread;
 }
 
+Case::Figure LatencyInMs(uint64_t TimeSummary::*figure) {
+  return [figure](const Result& run) -> std::optional<double> {
+    if (!run.timeline || run.timeline->latency.*figure == 0) return {};
+    return static_cast<double>(run.timeline->latency.*figure) / 1e6;
+  };
+}
+
+std::string FingerprintOf(const Result& result) {
+  std::string text = absl::StrFormat(
+      "%d %d %a %a %d", result.config.random_seed, result.config.fit,
+      result.tps.value_or(0), result.seconds.value_or(0),
+      result.transactions.value_or(0));
+  for (const LockCounts& lock : result.locks) {
+    absl::StrAppend(&text, " ", lock.lock, " ", lock.shacq, " ", lock.exacq,
+                    " ", lock.blk, " ", lock.wait_ns);
+  }
+  return text;
+}
+
 std::vector<std::string> NotesOf(const Case& one) {
   std::set<int> fits;
   for (const Result* run : one.runs) fits.insert(run->config.fit);
   std::vector<std::string> notes;
+  std::set<std::string> seen;
   for (const Result* run : one.runs) {
     for (std::string note : run->notes) {
       if (fits.size() > 1 &&
@@ -120,30 +139,49 @@ std::vector<std::string> NotesOf(const Case& one) {
         note = absl::StrCat("These figures are simulated, with ", fits.size(),
                             " fits of ", run->config.on, ".");
       }
-      if (std::find(notes.begin(), notes.end(), note) == notes.end()) {
-        notes.push_back(std::move(note));
-      }
+      if (seen.insert(note).second) notes.push_back(std::move(note));
     }
+  }
+  if (one.copies > 0) {
+    notes.push_back(absl::StrCat(
+        "A result that is given more than once counts once.",
+        one.IsSimulated()
+            ? " A simulation repeats itself exactly; for a range, sweep with "
+              "--seeds or --fits."
+            : ""));
   }
   return notes;
 }
 
 Cases GroupIntoCases(std::span<const Result> results,
-                     const std::set<std::string>& chosen) {
-  Namer namer(results, chosen);
+                     const std::set<std::string>& chosen, SameHeading logs) {
+  const Namer namer(results, chosen);
   std::map<std::pair<std::string, bool>, size_t> ranks;
   std::map<std::pair<size_t, int>, Case> sorted;
+  std::map<std::tuple<std::string, int, std::string>, Case*> originals;
+  std::map<std::pair<std::string, int>, int> namesakes;
   std::set<int> client_counts;
   for (const Result& result : results) {
-    const std::string series = namer.SeriesOf(result);
+    const int clients = result.config.clients;
+    std::string series = namer.SeriesOf(result);
+    Case*& one = originals[{series, clients, FingerprintOf(result)}];
+    if (one != nullptr) {
+      ++one->copies;
+      continue;
+    }
+    if (IsLog(result) && logs == SameHeading::kKeptApart &&
+        !IsBareSummary(result)) {
+      const int number = ++namesakes[{series, clients}];
+      if (number > 1) absl::StrAppend(&series, " #", number);
+    }
     const size_t rank =
         ranks.emplace(std::pair(series, IsLog(result)), ranks.size())
             .first->second;
-    Case& one = sorted[{rank, result.config.clients}];
-    one.series = series;
-    one.clients = result.config.clients;
-    one.runs.push_back(&result);
-    if (one.clients > 0) client_counts.insert(one.clients);
+    one = &sorted[{rank, clients}];
+    one->series = series;
+    one->clients = clients;
+    one->runs.push_back(&result);
+    if (clients > 0) client_counts.insert(clients);
   }
 
   Cases cases = {.common = namer.Common(), .all = {}};
@@ -153,7 +191,6 @@ Cases GroupIntoCases(std::span<const Result> results,
                        return std::pair(a->config.random_seed, a->config.fit) <
                               std::pair(b->config.random_seed, b->config.fit);
                      });
-    one.index = cases.all.size();
     one.name = one.series;
     if (client_counts.size() > 1 && one.clients > 0) {
       one.name =

@@ -20,7 +20,8 @@ struct Spread {
   double greatest = 0;
 };
 
-// Runs that differ in no more than their seed and fit, or one log.
+// Runs that differ in no more than their seed and fit, or logs that repeat one
+// another.
 struct Case {
   using Figure = std::function<std::optional<double>(const Result&)>;
 
@@ -30,13 +31,20 @@ struct Case {
   const Result& first() const { return *runs.front(); }
   bool IsSimulated() const { return first().source == "simulated"; }
 
-  size_t index = 0;  // Among all the cases.
   // What sets it apart from the other cases: `series` leaves out the clients.
   std::string name;
   std::string series;
   int clients = 0;                  // 0 if a log does not say.
   std::vector<const Result*> runs;  // By seed and fit.
+  size_t copies = 0;                // Of those runs. They are left out.
 };
+
+// One figure of the latency. pgbench's summary, for one, has only the mean.
+Case::Figure LatencyInMs(uint64_t TimeSummary::*figure);
+
+// Its seed, its fit and its main figures. Two results of one case that have the
+// same are one result twice, and the second is no evidence of a range.
+std::string FingerprintOf(const Result& result);
 
 // Those of all its runs, with one in place of those that each name a fit.
 std::vector<std::string> NotesOf(const Case& one);
@@ -47,11 +55,16 @@ struct Cases {
   std::vector<Case> all;
 };
 
+// Servers' logs under one heading repeat one another if they are from one file.
+// From several, they may only share a name.
+enum class SameHeading { kKeptApart, kRepeats };
+
 // `chosen` has the settings that any run was given. The others follow from its
 // server and machine, and would only lengthen the names. The cases point into
 // `results`.
 Cases GroupIntoCases(std::span<const Result> results,
-                     const std::set<std::string>& chosen);
+                     const std::set<std::string>& chosen,
+                     SameHeading logs = SameHeading::kKeptApart);
 
 }  // namespace lwsim::internal
 

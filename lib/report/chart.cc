@@ -1,7 +1,6 @@
 #include "report/chart.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -17,11 +16,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Kind = Chart::Kind;
 using Mark = Chart::Mark;
-
-constexpr std::array<const char*, Chart::kColourCount> kColours = {
-    "#2f6db5", "#e07b1a", "#2e9b62", "#cf3f4a", "#8a5cc2", "#17a5b8",
-    "#c9a20e", "#d46aa8", "#7a5230", "#1b3a63", "#8fb82e", "#8c1c3a",
-    "#86b6e8", "#f2b279", "#8fd3ad", "#f09ba0", "#c4a9e6", "#0b5e52"};
 
 constexpr size_t kLongestName = 140;  // The table has the whole of it.
 
@@ -63,10 +57,11 @@ Json RangesOf(const Chart& chart, const Chart::Series& series) {
   return ranges;
 }
 
-Json DatasetOf(const Chart& chart, const Chart::Series& series) {
+Json DatasetOf(const Chart& chart, const Chart::Series& series,
+               Palette& palette) {
   const std::string colour = series.mark == Mark::kRemainder
                                  ? "#b9bfc7"
-                                 : kColours[series.colour % kColours.size()];
+                                 : palette.HexOf(series.colour);
   Json set = {{"label", Printable(series.name, kLongestName)},
               {"data", DataOf(chart, series)},
               {"ranges", RangesOf(chart, series)},
@@ -95,6 +90,7 @@ Json DatasetOf(const Chart& chart, const Chart::Series& series) {
     set.update({{"showLine", false}, {"pointRadius", 4.5}});
   } else {
     set.update({{"categoryPercentage", 0.82}, {"maxBarThickness", 26}});
+    if (chart.kind == Kind::kRows) set["grouped"] = false;
   }
   return set;
 }
@@ -125,10 +121,12 @@ Json ScaleOf(const Chart::Axis& axis) {
 Json ValueScaleOf(const Chart& chart) {
   double least = std::numeric_limits<double>::max();
   double greatest = 0;
+  double lowest = 0;  // Only a change is negative.
   for (const Chart::Series& series : chart.series) {
     for (const Chart::Point& point : series.points) {
       if (point.value.least > 0) least = std::min(least, point.value.least);
       greatest = std::max(greatest, point.value.greatest);
+      lowest = std::min(lowest, point.value.least);
     }
   }
   Json scale = ScaleOf(chart.value);
@@ -137,7 +135,9 @@ Json ValueScaleOf(const Chart& chart) {
     scale.update(
         {{"values", ticks}, {"min", ticks.front()}, {"max", ticks.back()}});
   } else {
-    scale.update({{"beginAtZero", true}, {"suggestedMax", greatest}});
+    scale.update({{"beginAtZero", true},
+                  {"suggestedMin", lowest},
+                  {"suggestedMax", greatest}});
     if (chart.value.is_percent && chart.kind == Kind::kStacks)
       scale["max"] = 100;
   }
@@ -167,9 +167,13 @@ Json ScalesOf(const Chart& chart) {
   return {{"x", x}, {"y", values}};
 }
 
+bool HasLegend(const Chart& chart) {
+  return chart.series.size() > 1 && chart.kind != Kind::kRows;
+}
+
 // A guess, from the widths of the names in letters.
 size_t LegendHeight(const Chart& chart) {
-  if (chart.series.size() < 2) return 0;
+  if (!HasLegend(chart)) return 0;
   const size_t width = chart.is_wide ? 160 : 75;
   size_t rows = 1;
   size_t used = 0;
@@ -193,13 +197,13 @@ std::string OriginOf(const Chart& chart) {
                                                 : "Simulated and measured";
 }
 
-std::string ChartJsConfig(const Chart& chart) {
+std::string ChartJsConfig(const Chart& chart, Palette& palette) {
   Json data = {{"labels", Json::array()}, {"datasets", Json::array()}};
   for (const std::string& category : chart.categories) {
     data["labels"].push_back(LinesOf(category));
   }
   for (const Chart::Series& series : chart.series) {
-    data["datasets"].push_back(DatasetOf(chart, series));
+    data["datasets"].push_back(DatasetOf(chart, series, palette));
   }
   Json spans = Json::array();
   for (const Chart::Span& span : chart.spans) {
@@ -207,7 +211,7 @@ std::string ChartJsConfig(const Chart& chart) {
         {{"name", span.name}, {"from", span.from}, {"to", span.to}});
   }
   const Json plugins = {
-      {"legend", {{"display", chart.series.size() > 1}, {"maxHeight", 1000}}},
+      {"legend", {{"display", HasLegend(chart)}, {"maxHeight", 1000}}},
       // In the picture itself, so that a copy of it says so too.
       {"subtitle", {{"display", true}, {"text", OriginOf(chart)}}},
       {"marks", {{"spans", spans}}}};
@@ -232,7 +236,7 @@ int HeightInPixels(const Chart& chart) {
                                                   : 300;
     return static_cast<int>(plot + legend);
   }
-  size_t row = chart.kind == Kind::kBars ? 12 + 11 * chart.series.size() : 22;
+  size_t row = chart.kind == Kind::kBars ? 12 + 11 * chart.series.size() : 23;
   for (const std::string& category : chart.categories) {
     row = std::max(row, 6 + 15 * LinesOf(category).size());
   }

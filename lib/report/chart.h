@@ -9,19 +9,20 @@
 #include <vector>
 
 #include "report/cases.h"
+#include "report/chart_palette.h"
 #include "report/text_table.h"
 
 namespace lwsim::internal {
 
 struct Chart {
-  static constexpr size_t kColourCount = 18;
-
-  // The last three have a row for each category, and their values run across.
+  // The last four have a row for each category, and their values run across.
+  // In kBars the series stand side by side; in kRows each row is one series'.
   enum class Kind : uint8_t {
     kCurves,
     kSteps,
     kScatter,
     kBars,
+    kRows,
     kStacks,
     kDots
   };
@@ -39,7 +40,7 @@ struct Chart {
   };
   struct Series {
     std::string name;
-    size_t colour = 0;
+    Colour colour = {};
     Mark mark = Mark::kPlain;
     std::vector<Point> points = {};
   };
@@ -73,7 +74,7 @@ std::string OriginOf(const Chart& chart);
 
 // The argument of Chart.js's constructor, as JSON that is safe within <script>.
 // page.js draws what it has under "marks".
-std::string ChartJsConfig(const Chart& chart);
+std::string ChartJsConfig(const Chart& chart, Palette& palette);
 
 int HeightInPixels(const Chart& chart);
 

@@ -22,13 +22,16 @@ using PublishedLookup = std::function<std::vector<PublishedTps>(const Result&)>;
 std::vector<Chart> ThroughputCharts(const Cases& cases,
                                     const PublishedLookup& published);
 
+// The change in throughput, of each later series from the first.
+std::vector<Chart> ChangeCharts(const Cases& cases);
+
 // By lock, and by structure.
 std::vector<Chart> BreakdownCharts(const Cases& cases);
 
 std::vector<Chart> PercentileCharts(const Cases& all);
 
-// The course of one run.
-std::vector<Chart> TimelineCharts(const Result& result);
+// The course of its first run.
+std::vector<Chart> TimelineCharts(const Case& one);
 
 }  // namespace lwsim::internal
 

@@ -3,8 +3,9 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
-#include "report/cases.h"
+#include "report/case_order.h"
 
 namespace lwsim::internal {
 
@@ -15,9 +16,10 @@ struct CompareOptions {
   bool all_locks = false;
 };
 
-// Lock by lock, in 80 columns.
-std::string FormatComparison(const Case& a, const Case& b,
-                             const CompareOptions& options);
+// Each pair lock by lock, in 80 columns. If there are several, one table of
+// their throughput comes first.
+std::string FormatComparisons(const std::vector<CasePair>& pairs,
+                              const CompareOptions& options);
 
 }  // namespace lwsim::internal
 

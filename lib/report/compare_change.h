@@ -5,10 +5,9 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "report/cases.h"
+#include "report/case_order.h"
 
 namespace lwsim::internal {
 
@@ -17,11 +16,14 @@ namespace lwsim::internal {
 struct RunPairs {
   RunPairs(const Case& a, const Case& b);
 
-  std::vector<std::pair<const Result*, const Result*>> all;
+  // Each of a group's runs of A meets each of its runs of B.
+  std::vector<CasePair> groups;
+  size_t count = 0;
   std::string method;  // A sentence for the reader.
 };
 
-enum class Direction { kSame, kUp, kDown, kUndecided };
+// kSlight is a change too small to print.
+enum class Direction { kSame, kSlight, kUp, kDown, kUndecided };
 
 // As fractions of A, and infinite for a rise from zero.
 struct Change {
@@ -31,13 +33,16 @@ struct Change {
   Direction direction = Direction::kSame;
 };
 
-// Empty if either side lacks the figure.
+// Empty if either side lacks the figure, which is never negative.
 std::optional<Change> ChangeOf(const Case& a, const Case& b,
                                const RunPairs& pairs,
                                const Case::Figure& figure);
 
 // "+12.3%", "-100%", "x25" or "from 0": at most 7 letters.
 std::string FormatChange(double change);
+
+// "-1.0% to +2.5%", or one change if both ends print alike.
+std::string FormatRange(const Change& change);
 
 // Three digits or more, in at most 9 letters.
 std::string FormatFigure(double value);

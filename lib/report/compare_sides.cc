@@ -1,47 +1,23 @@
 #include "report/compare_sides.h"
 
 #include <algorithm>
-#include <iterator>
-#include <tuple>
+#include <functional>
+#include <map>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "platform/text.h"
-#include "stats/dialect.h"
-#include "stats/totals.h"
 
 namespace lwsim::internal {
 namespace {
 
 using CaseList = std::vector<Case>;
 
-// Logs under the same heading repeat one another, as seeds do.
 CaseList CasesOf(const Side& side, const std::set<std::string>& chosen) {
-  CaseList cases;
-  for (Case& one : GroupIntoCases(side.results, chosen).all) {
-    const auto same = std::find_if(cases.begin(), cases.end(), [&](auto& old) {
-      return IsLog(old.first()) && IsLog(one.first()) &&
-             old.first().title == one.first().title &&
-             old.clients == one.clients;
-    });
-    if (same == cases.end()) {
-      cases.push_back(std::move(one));
-    } else {
-      same->runs.push_back(&one.first());
-    }
-  }
-  // A sweep writes its results as they finish, which must not decide what is A.
-  if (std::none_of(side.results.begin(), side.results.end(), IsLog)) {
-    const auto rank = [](const Case& one) {
-      const RunOptions& config = one.first().config;
-      return std::tuple(config.server != "pg7.2",
-                        ReleaseOrDefault(config.server).number,
-                        config.locks.size(), one.series, one.clients);
-    };
-    std::sort(cases.begin(), cases.end(),
-              [&](const Case& a, const Case& b) { return rank(a) < rank(b); });
-  }
+  CaseList cases =
+      GroupIntoCases(side.results, chosen, SameHeading::kRepeats).all;
+  PutBaselineFirst(cases, chosen);
   return cases;
 }
 
@@ -100,48 +76,72 @@ absl::StatusOr<CaseList> Choose(const Side& side, const CaseList& cases) {
 }
 
 void Pool(CaseList& cases) {
-  for (size_t i = 1; i < cases.size(); ++i) {
-    std::copy(cases[i].runs.begin(), cases[i].runs.end(),
-              std::back_inserter(cases[0].runs));
+  Case pool = {.name = cases[0].name,
+               .series = cases[0].series,
+               .clients = cases[0].clients,
+               .runs = {}};
+  std::set<std::string> seen;
+  for (const Case& one : cases) {
+    pool.copies += one.copies;
+    if (one.clients != pool.clients) pool.clients = 0;
+    for (const Result* run : one.runs) {
+      if (seen.insert(FingerprintOf(*run)).second) {
+        pool.runs.push_back(run);
+      } else {
+        ++pool.copies;
+      }
+    }
   }
-  cases.resize(1);
+  cases = {std::move(pool)};
 }
 
-// Leaves the first series in `a`, and the second in `b`.
-bool SplitInTwo(CaseList& a, CaseList& b) {
-  if (a.size() == 2) {
-    a.pop_back();
-    b.erase(b.begin());
-    return true;
+void NoteUnpaired(const CaseList& cases, const char* side, Pairing& pairing) {
+  std::set<const Result*> paired;
+  for (const auto& [a, b] : pairing.pairs) {
+    paired.insert(*side == 'A' ? &a.first() : &b.first());
   }
-  const std::string first = a.front().series;
-  const std::string second = a.back().series;
-  const size_t size = a.size();
-  std::erase_if(a, [&](const Case& one) { return one.series != first; });
-  std::erase_if(b, [&](const Case& one) { return one.series != second; });
-  for (CaseList* side : {&a, &b}) {
-    for (Case& one : *side) one.name = absl::StrCat(one.clients, " clients");
+  for (const Case& one : cases) {
+    if (paired.contains(&one.first())) continue;
+    pairing.notes.push_back(
+        absl::StrCat("Only ", side, " has ", one.name, "."));
   }
-  return first != second && a.size() + b.size() == size;
+}
+
+// The first series is A, and each of the others is B.
+Pairing PairWithinFile(const CaseList& cases, bool pool) {
+  if (cases.size() == 2) return {{{cases[0], cases[1]}}, {}};
+  CaseList a = cases;
+  CaseList b = cases;
+  const auto is_first = [&](const Case& one) {
+    return one.series == cases.front().series;
+  };
+  std::erase_if(a, std::not_fn(is_first));
+  std::erase_if(b, is_first);
+  if (pool && !b.empty()) {
+    Pool(a);
+    Pool(b);
+    return {{{a[0], b[0]}}, {}};
+  }
+  Pairing pairing = {AgainstFirstSeries(cases), {}};
+  NoteUnpaired(a, "A", pairing);
+  NoteUnpaired(b, "B", pairing);
+  return pairing;
 }
 
 Pairing PairByName(const CaseList& a, const CaseList& b) {
+  // A side's only case meets every one of the other's, whatever their names.
+  const bool is_by_name = a.size() > 1 && b.size() > 1;
+  std::multimap<std::string, const Case*> partners;
+  for (const Case& one : b) partners.emplace(is_by_name ? one.name : "", &one);
   Pairing pairing;
-  std::set<const Case*> paired;
-  for (const Case& left : a) {
-    for (const Case& right : b) {
-      if (a.size() > 1 && b.size() > 1 && left.name != right.name) continue;
-      pairing.pairs.emplace_back(left, right);
-      paired.insert({&left, &right});
+  for (const Case& one : a) {
+    auto [partner, end] = partners.equal_range(is_by_name ? one.name : "");
+    for (; partner != end; ++partner) {
+      pairing.pairs.emplace_back(one, *partner->second);
     }
   }
-  for (const CaseList* side : {&a, &b}) {
-    for (const Case& one : *side) {
-      if (paired.contains(&one)) continue;
-      pairing.notes.push_back(absl::StrCat("Only ", side == &a ? "A" : "B",
-                                           " has ", one.name, "."));
-    }
-  }
+  NoteUnpaired(a, "A", pairing);
+  NoteUnpaired(b, "B", pairing);
   return pairing;
 }
 
@@ -157,16 +157,17 @@ void NameByClientsIfOneSeries(CaseList& cases) {
 absl::StatusOr<Pairing> PairCases(const Side& a, const Side& b,
                                   const std::set<std::string>& chosen,
                                   bool pool) {
+  const bool is_one_file = a.results.data() == b.results.data();
   const CaseList all_a = CasesOf(a, chosen);
-  const CaseList all_b = CasesOf(b, chosen);
+  const CaseList all_b = is_one_file ? all_a : CasesOf(b, chosen);
   absl::StatusOr<CaseList> left = Choose(a, all_a);
   if (!left.ok()) return left.status();
   absl::StatusOr<CaseList> right = Choose(b, all_b);
   if (!right.ok()) return right.status();
 
-  const bool is_one_file = a.results.data() == b.results.data();
-  if (is_one_file && !(a.choice && b.choice) &&
-      (a.choice || b.choice || !SplitInTwo(*left, *right))) {
+  if (is_one_file && !(a.choice && b.choice)) {
+    Pairing pairing = PairWithinFile(all_a, pool);
+    if (!a.choice && !b.choice && !pairing.pairs.empty()) return pairing;
     return absl::InvalidArgumentError(
         "name a second file, or choose two sides in this one with --a and --b" +
         Listing(a, all_a));

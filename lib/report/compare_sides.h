@@ -7,11 +7,10 @@
 #include <set>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "report/cases.h"
+#include "report/case_order.h"
 
 namespace lwsim::internal {
 
@@ -23,14 +22,14 @@ struct Side {
 };
 
 struct Pairing {
-  std::vector<std::pair<Case, Case>> pairs;
+  std::vector<CasePair> pairs;
   std::vector<std::string> notes;  // About the cases that have no partner.
 };
 
 // One case meets each of the other side's, and several meet those that have the
-// same names. If both sides are one file, and no choice is made, it must hold
-// two cases or two series. With `pool`, all that a side has left is one case.
-// `chosen` is as for GroupIntoCases. An error lists the cases.
+// same names. If both sides are one file, and no choice is made, its first
+// series meets each of the others. With `pool`, all that a side has left is one
+// case. `chosen` is as for GroupIntoCases. An error lists the cases.
 absl::StatusOr<Pairing> PairCases(const Side& a, const Side& b,
                                   const std::set<std::string>& chosen,
                                   bool pool);

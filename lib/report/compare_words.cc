@@ -1,12 +1,14 @@
 #include "report/compare_words.h"
 
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "platform/text.h"
+#include "report/case_facets.h"
 #include "report/text_of_log.h"
 #include "report/text_table.h"
 #include "stats/totals.h"
@@ -16,7 +18,7 @@ namespace {
 
 bool HasTransactions(const Case& one) {
   return std::all_of(one.runs.begin(), one.runs.end(), [](const Result* run) {
-    return run->transactions.value_or(0) > 0;
+    return run->locks.empty() || run->transactions.value_or(0) > 0;
   });
 }
 
@@ -36,8 +38,9 @@ std::string DescribeRun(const Result& run,
                      : absl::StrCat("-t ", config.transactions.value_or(0))};
   if (config.protocol != "simple") facts.push_back("-M " + config.protocol);
   if (config.rate) facts.push_back(absl::StrFormat("-R %.9g", *config.rate));
-  for (const auto& [name, value] : config.settings) {
-    if (chosen.contains(name)) facts.push_back(absl::StrCat(name, "=", value));
+  for (const Facet& facet : FacetsOf(run, chosen)) {
+    if (facet.setting.empty() || facet.phrase.empty()) continue;
+    facts.push_back(facet.phrase);
   }
   for (const auto& [lock, design] : config.locks) {
     facts.push_back(absl::StrCat(lock, "=", design));
@@ -48,11 +51,16 @@ std::string DescribeRun(const Result& run,
 
 // Where the labels differ the tables have the name, which may be like neither.
 std::string Renamings(const Case& side, const Case& other) {
+  constexpr size_t kMostRenamings = 6;
+  std::map<std::string, std::string> their_labels;
+  for (const LockCounts& lock : other.first().locks) {
+    their_labels[lock.lock] = lock.label;
+  }
   std::vector<std::string> phrases;
   for (const LockCounts& lock : Ranked(side.first(), &LockCounts::blk)) {
-    const std::string theirs = other.first().Lock(lock.lock).label;
-    if (phrases.size() < 6 && !theirs.empty() && theirs != lock.label &&
-        !lock.label.starts_with(lock.lock)) {
+    const std::string& theirs = their_labels[lock.lock];
+    if (phrases.size() < kMostRenamings && !theirs.empty() &&
+        theirs != lock.label && !lock.label.starts_with(lock.lock)) {
       phrases.push_back(absl::StrCat(lock.lock, " is ", lock.label));
     }
   }
@@ -75,7 +83,48 @@ bool HasFollowers(const Case& one) {
   return SumOf(one.first().locks).followers > 0;
 }
 
+// How to read the tables of locks.
+std::vector<std::string> LockNotes(const Case& a, const Case& b) {
+  if (HasLocks(a) != HasLocks(b)) {
+    return {absl::StrCat("Only ", HasLocks(a) ? "A" : "B",
+                         " has counts of locks, so none are compared.")};
+  }
+  if (!HasLocks(a)) return {};
+  std::vector<std::string> notes;
+  if (const Basis basis = BasisOf(a, b); basis != Basis::kPerTransaction) {
+    notes.push_back(absl::StrCat(
+        basis == Basis::kCounts
+            ? "Neither side has a count of transactions, so these are totals, "
+              "which grow with a run's length and speed."
+            : absl::StrCat(HasTransactions(a) ? "B" : "A",
+                           " has no count of transactions, so these are "
+                           "shares of each side's total."),
+        " Give --pgbench or --transactions for figures per transaction."));
+  }
+  if (IsExcerpt(a.first()) || IsExcerpt(b.first())) {
+    notes.emplace_back(
+        "A dash is a figure that the sums do not list, and need not be 0. A "
+        "partial row is not compared: the sums may list only some of its "
+        "buffers or partitions, or only part of the total that it is a share "
+        "of.");
+  }
+  if (IsLog(a.first()) != IsLog(b.first())) {
+    notes.emplace_back(
+        "A log counts every process, and a run only the client backends.");
+  }
+  if (HasFollowers(a) || HasFollowers(b)) {
+    notes.emplace_back(
+        "A group's followers sleep without counting in blk or exacq.");
+  }
+  return notes;
+}
+
 }  // namespace
+
+bool HasLocks(const Case& one) {
+  return std::any_of(one.runs.begin(), one.runs.end(),
+                     [](const Result* run) { return !run->locks.empty(); });
+}
 
 Basis BasisOf(const Case& a, const Case& b) {
   if (HasTransactions(a) != HasTransactions(b)) return Basis::kShares;
@@ -90,44 +139,26 @@ std::string DescribeCase(const Case& one, const std::set<std::string>& chosen) {
   return text;
 }
 
-std::string ComparisonNotes(const Case& a, const Case& b, Basis basis) {
-  std::string text;
-  const auto note = [&text](const std::string& sentence) {
-    text += Wrapped("Note: ", sentence);
-  };
-  if (basis != Basis::kPerTransaction) {
-    note(absl::StrCat(
-        basis == Basis::kCounts
-            ? "Neither side has a count of transactions, so these are totals, "
-              "which grow with a run's length and speed."
-            : absl::StrCat(HasTransactions(a) ? "B" : "A",
-                           " has no count of transactions, so these are "
-                           "shares of each side's total."),
-        " Give --pgbench or --transactions for figures per transaction."));
-  }
-  if (IsExcerpt(a.first()) || IsExcerpt(b.first())) {
-    note(
-        "A dash is a figure that the sums do not list, and need not be 0. "
-        "They may also list only some of a class's buffers or partitions.");
-  }
-  if (IsLog(a.first()) != IsLog(b.first())) {
-    note("A log counts every process, and a run only the client backends.");
-  }
-  if (HasFollowers(a) || HasFollowers(b)) {
-    note("A group's followers sleep without counting in blk or exacq.");
+std::vector<std::string> ComparisonNotes(const Case& a, const Case& b) {
+  std::vector<std::string> paragraphs;
+  for (const std::string& note : LockNotes(a, b)) {
+    paragraphs.push_back(Wrapped("Note: ", note));
   }
   std::vector<std::string> of_a = DistinctNotes(a);
   std::vector<std::string> of_b = DistinctNotes(b);
   of_a.push_back(Renamings(a, b));
   of_b.push_back(Renamings(b, a));
+  std::set<std::string> only_b(of_b.begin(), of_b.end());
   for (const std::string& one : of_a) {
     if (one.empty()) continue;
-    text += Wrapped(std::erase(of_b, one) > 0 ? "Note: " : "Note on A: ", one);
+    paragraphs.push_back(
+        Wrapped(only_b.erase(one) > 0 ? "Note: " : "Note on A: ", one));
   }
   for (const std::string& one : of_b) {
-    if (!one.empty()) text += Wrapped("Note on B: ", one);
+    if (one.empty() || !only_b.contains(one)) continue;
+    paragraphs.push_back(Wrapped("Note on B: ", one));
   }
-  return text;
+  return paragraphs;
 }
 
 }  // namespace lwsim::internal

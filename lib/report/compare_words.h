@@ -5,10 +5,14 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "report/cases.h"
 
 namespace lwsim::internal {
+
+// pgbench's own output, for one, has none.
+bool HasLocks(const Case& one);
 
 // What the counts are divided by.
 enum class Basis {
@@ -21,7 +25,8 @@ Basis BasisOf(const Case& a, const Case& b);
 
 std::string DescribeCase(const Case& one, const std::set<std::string>& chosen);
 
-std::string ComparisonNotes(const Case& a, const Case& b, Basis basis);
+// Each is a wrapped paragraph.
+std::vector<std::string> ComparisonNotes(const Case& a, const Case& b);
 
 }  // namespace lwsim::internal
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "platform/text.h"
+#include "report/case_order.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
@@ -58,7 +59,7 @@ std::string Commands(const Report& report, const Chart& chart) {
   return Element("pre", lines, " class=\"scroll\"");
 }
 
-std::string Figure(const Report& report, const Chart& chart) {
+std::string Figure(const Report& report, const Chart& chart, Palette& palette) {
   const std::string origin = OriginOf(chart);
   return absl::StrCat(
       "<figure data-topic=\"", chart.topic, "\"",
@@ -70,19 +71,22 @@ std::string Figure(const Report& report, const Chart& chart) {
       "</figcaption>\n<div style=\"height:", HeightInPixels(chart),
       "px\"><canvas role=\"img\" aria-label=\"", Escaped(chart.title),
       "\"></canvas></div>\n<script type=\"application/json\">",
-      ChartJsConfig(chart), "</script>\n<details><summary>Table</summary>",
-      Table(chart), "</details>\n<details><summary>Command</summary>",
+      ChartJsConfig(chart, palette),
+      "</script>\n<details><summary>Table</summary>", Table(chart),
+      "</details>\n<details><summary>Command</summary>",
       Commands(report, chart), "</details>\n</figure>\n");
 }
 
-std::string Grid(const Report& report, const std::vector<Chart>& charts) {
+std::string Grid(const Report& report, const std::vector<Chart>& charts,
+                 Palette& palette) {
   std::string html;
-  for (const Chart& chart : charts) html += Figure(report, chart);
+  for (const Chart& chart : charts) html += Figure(report, chart, palette);
   return html.empty() ? "" : "<div class=\"grid\">\n" + html + "</div>\n";
 }
 
 // Each case's first run. Of many, only the busiest is open at first.
-std::string Timelines(const Report& report, const Cases& cases) {
+std::string Timelines(const Report& report, const Cases& cases,
+                      Palette& palette) {
   std::vector<const Case*> shown;
   for (const Case& one : cases.all) {
     if (one.first().timeline) shown.push_back(&one);
@@ -94,7 +98,7 @@ std::string Timelines(const Report& report, const Cases& cases) {
       [](const Case* a, const Case* b) { return a->clients < b->clients; });
   std::string html;
   for (const Case* one : shown) {
-    const std::string grid = Grid(report, TimelineCharts(one->first()));
+    const std::string grid = Grid(report, TimelineCharts(*one), palette);
     if (grid.empty()) continue;
     const std::string which =
         one->runs.size() > 1
@@ -126,9 +130,13 @@ std::string Notes(const Cases& cases) {
                       html, "</ul></details>\n");
 }
 
-std::string Summary(const Report& report, const Cases& cases) {
+std::string Summary(const Cases& cases) {
   std::map<std::string, size_t> counts;
-  for (const Result& result : report.results) ++counts[result.source];
+  size_t all = 0;
+  for (const Case& one : cases.all) {
+    counts[one.first().source] += one.runs.size();
+    all += one.runs.size();
+  }
   std::string text;
   for (const auto& [source, count] : counts) {
     absl::StrAppend(&text, text.empty() ? "" : ", ",
@@ -137,8 +145,8 @@ std::string Summary(const Report& report, const Cases& cases) {
                                                            : "native run"));
   }
   if (cases.common.empty()) return text + ".";
-  return absl::StrCat(text, report.results.size() > 1 ? ". Every run: " : ": ",
-                      cases.common, ".");
+  return absl::StrCat(text, all > 1 ? ". Every run: " : ": ", cases.common,
+                      ".");
 }
 
 }  // namespace
@@ -149,11 +157,16 @@ absl::StatusOr<std::string> ToHtml(const Report& report) {
         "this lwsim was built without Chart.js; install libjs-chart.js, or "
         "configure with -DLWSIM_CHART_JS=FILE, and build again");
   }
-  const Cases cases = GroupIntoCases(report.results, report.chosen_settings);
-  const std::string body = absl::StrCat(
-      Grid(report, ThroughputCharts(cases, report.published)),
-      Grid(report, BreakdownCharts(cases)),
-      Grid(report, PercentileCharts(cases)), Timelines(report, cases));
+  Cases cases = GroupIntoCases(report.results, report.chosen_settings);
+  PutBaselineFirst(cases.all, report.chosen_settings);
+  Palette palette;
+  std::string body;
+  for (const std::vector<Chart>& charts :
+       {ThroughputCharts(cases, report.published), ChangeCharts(cases),
+        BreakdownCharts(cases), PercentileCharts(cases)}) {
+    body += Grid(report, charts, palette);
+  }
+  body += Timelines(report, cases, palette);
   if (body.empty()) {
     return absl::InvalidArgumentError("these results have nothing to plot");
   }
@@ -168,7 +181,7 @@ absl::StatusOr<std::string> ToHtml(const Report& report) {
 )",
       Element("title", report.title), "\n<style>\n", kAssets[kStyle],
       "</style>\n</head>\n<body>\n", Element("h1", report.title), "\n",
-      Element("p", Summary(report, cases)), "\n", Notes(cases),
+      Element("p", Summary(cases)), "\n", Notes(cases),
       "<noscript><p>The charts need JavaScript; their tables do not.</p>"
       "</noscript>\n",
       body, "<script>\n", kAssets[kChartJs], "</script>\n<script>\n",

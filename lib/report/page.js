@@ -16,11 +16,11 @@ function shadeSpans({ctx, chartArea, scales}, spans) {
   for (const {name, from, to} of spans) {
     const [left, right] = [from, to].map(
         (x) => Math.min(scales.x.getPixelForValue(x), chartArea.right));
-    ctx.fillStyle = '#e07b1a2c';
+    ctx.fillStyle = '#1d24301c';
     ctx.fillRect(left, chartArea.top, Math.max(right - left, 2), chartArea.height);
     if (!name || left < labelledTo) continue;
     const width = ctx.measureText(name).width;
-    ctx.fillStyle = '#7d4a00';
+    ctx.fillStyle = '#525c6b';
     ctx.fillText(name, Math.min(left + 4, chartArea.right - width), chartArea.top + 12);
     labelledTo = left + width + 8;
   }

@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "report/text_table.h"
 
 namespace lwsim::internal {
@@ -52,28 +51,11 @@ TextRows RowsOf(const Cases& cases) {
   return rows;
 }
 
-// Each series is named beside its first row or, if that is too wide, above it.
-std::string Table(const Cases& cases) {
-  constexpr size_t kWidth = 79;
-  const std::vector<std::string> lines =
-      absl::StrSplit(FormatTable(RowsOf(cases), 0), '\n');
-  size_t widest = 0;
-  for (const Case& one : cases.all) {
-    widest = std::max(widest, one.series.size());
-  }
-  const bool is_named = cases.all.front().series != cases.all.back().series;
-  const bool is_beside = is_named && widest + 2 + lines[0].size() <= kWidth;
-  const int indent = is_beside ? static_cast<int>(widest) + 2 : 0;
-  std::string text = absl::StrFormat("%*s%s\n", indent, "", lines[0]);
-  for (size_t i = 0; i < cases.all.size(); ++i) {
-    const std::string& series = cases.all[i].series;
-    const bool is_first =
-        is_named && (i == 0 || series != cases.all[i - 1].series);
-    if (is_first && !is_beside) text += Wrapped("", series + ":");
-    absl::StrAppendFormat(&text, "%-*s%s\n", indent,
-                          is_first && is_beside ? series : "", lines[i + 1]);
-  }
-  return text;
+std::string SweepTable(const Cases& cases) {
+  std::vector<std::string> series;
+  series.reserve(cases.all.size());
+  for (const Case& one : cases.all) series.push_back(one.series);
+  return FormatBySeries(RowsOf(cases), series);
 }
 
 std::string SweepNotes(const Cases& cases) {
@@ -102,7 +84,7 @@ std::string FormatSweep(const Cases& cases) {
   const char* lead = simulated == 0                       ? "Measured: "
                      : simulated == std::ssize(cases.all) ? "Simulated: "
                                                           : "";
-  return absl::StrCat(Wrapped(lead, cases.common), "\n", Table(cases),
+  return absl::StrCat(Wrapped(lead, cases.common), "\n", SweepTable(cases),
                       SweepNotes(cases));
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "platform/text.h"
 
 namespace lwsim::internal {
@@ -47,6 +49,32 @@ std::string FormatForMail(TextRows rows) {
     if (!row.empty()) row[0] = Printable(row[0], room);
   }
   return FormatTable(rows);
+}
+
+std::string FormatBySeries(const TextRows& rows,
+                           const std::vector<std::string>& series) {
+  constexpr size_t kWidth = 79;
+  const std::vector<std::string> lines =
+      absl::StrSplit(FormatTable(rows, 0), '\n');
+  const auto longest = [](const std::vector<std::string>& texts) {
+    size_t size = 0;
+    for (const std::string& text : texts) size = std::max(size, text.size());
+    return size;
+  };
+  const bool is_named = series.front() != series.back();
+  const size_t beside = longest(series) + 2;
+  const bool is_beside = is_named && beside + longest(lines) <= kWidth;
+  const int indent = is_beside ? static_cast<int>(beside) : 0;
+  std::string text = absl::StrFormat("%*s%s\n", indent, "", lines[0]);
+  for (size_t i = 0; i < series.size(); ++i) {
+    const bool is_first = is_named && (i == 0 || series[i] != series[i - 1]);
+    if (is_first && !is_beside) text += Wrapped("", series[i] + ":");
+    absl::StrAppendFormat(
+        &text, "%-*s%s\n", indent,
+        is_first && is_beside ? Printable(series[i], kWidth) : "",
+        lines[i + 1]);
+  }
+  return text;
 }
 
 std::string Wrapped(std::string_view lead, std::string_view paragraph) {

@@ -26,11 +26,13 @@ std::vector<Chart::Span> CheckpointSpans(const Timeline& timeline, double end) {
   return spans;
 }
 
-Chart Begin(const Result& result, const char* topic, const char* title) {
+Chart Begin(const Case& one, const char* topic, const char* title) {
+  const Result& result = one.first();
   return {
       .topic = topic,
       .title = title,
       .x = {"seconds since the start"},
+      .series = {{one.series, {one.series}}},
       .spans = CheckpointSpans(*result.timeline, result.seconds.value_or(0)),
       .text_columns = 0,
       .results = {&result}};
@@ -51,8 +53,9 @@ std::string CheckpointsIn(const Rate& rate, const Timeline& timeline) {
   return events;
 }
 
-Chart Throughput(const Result& result, const std::vector<Rate>& rates) {
-  Chart chart = Begin(result, "timeline", "Throughput over time");
+Chart Throughput(const Case& one, const std::vector<Rate>& rates) {
+  const Result& result = one.first();
+  Chart chart = Begin(one, "timeline", "Throughput over time");
   chart.kind = Chart::Kind::kSteps;
   chart.value = {"transactions per second"};
   chart.caption = absl::StrCat(
@@ -61,7 +64,6 @@ Chart Throughput(const Result& result, const std::vector<Rate>& rates) {
       : IsLog(result)      ? "pgbench's log does not record checkpoints."
                            : "There was no checkpoint.");
   chart.table = {{"from (s)", "to (s)", "transactions", "tps", "checkpoint"}};
-  chart.series = {{chart.value.title}};
   std::vector<Chart::Point>& points = chart.series[0].points;
   for (const Rate& rate : rates) {
     const double tps = rate.Tps();
@@ -74,9 +76,9 @@ Chart Throughput(const Result& result, const std::vector<Rate>& rates) {
   return chart;
 }
 
-Chart Latencies(const Result& result) {
-  const Timeline& timeline = *result.timeline;
-  Chart chart = Begin(result, "latencies", "Latency of transactions");
+Chart Latencies(const Case& one) {
+  const Timeline& timeline = *one.first().timeline;
+  Chart chart = Begin(one, "latencies", "Latency of transactions");
   chart.kind = Chart::Kind::kScatter;
   chart.value = {"latency in ms (log scale)", true};
   const std::string all = WithCommas(timeline.latency.count);
@@ -86,7 +88,6 @@ Chart Latencies(const Result& result) {
           : absl::StrCat(WithCommas(timeline.latency_samples.size()), " of ",
                          all, ": a uniform sample, and the slowest 100.");
   chart.table = {{"finished (s)", "latency (ms)"}};
-  chart.series = {{"a transaction"}};
   for (const LatencySample& sample : timeline.latency_samples) {
     const double ms = static_cast<double>(sample.latency_ns) / 1e6;
     chart.series[0].points.push_back({sample.finished, {ms, ms, ms}});
@@ -110,13 +111,7 @@ std::vector<Chart> PercentileCharts(const Cases& all) {
     for (const auto percentile :
          {&TimeSummary::p50_ns, &TimeSummary::p90_ns, &TimeSummary::p99_ns,
           &TimeSummary::p999_ns, &TimeSummary::max_ns}) {
-      const auto ms = one.SpreadOf([&](const Result& run) {
-        return run.timeline && run.timeline->latency.count > 0
-                   ? std::optional(static_cast<double>(run.timeline->latency.*
-                                                       percentile) /
-                                   1e6)
-                   : std::nullopt;
-      });
+      const auto ms = one.SpreadOf(LatencyInMs(percentile));
       if (!ms) break;
       chart.table.push_back({one.name, names[row.size()], Rounded(ms->mean),
                              Rounded(ms->least), Rounded(ms->greatest)});
@@ -128,18 +123,18 @@ std::vector<Chart> PercentileCharts(const Cases& all) {
   }
   if (cases.empty()) return {};
   chart.is_wide = true;
-  Colours colours;
-  LayOut(cases, names, values, Chart::Kind::kDots, colours, chart);
+  LayOut(all, cases, names, values, Chart::Kind::kDots, chart);
   return {chart};
 }
 
-std::vector<Chart> TimelineCharts(const Result& result) {
+std::vector<Chart> TimelineCharts(const Case& one) {
+  const Result& result = one.first();
   std::vector<Chart> charts;
   if (const std::vector<Rate> rates = RatesOf(result); !rates.empty()) {
-    charts.push_back(Throughput(result, rates));
+    charts.push_back(Throughput(one, rates));
   }
   if (result.timeline && !result.timeline->latency_samples.empty()) {
-    charts.push_back(Latencies(result));
+    charts.push_back(Latencies(one));
   }
   return charts;
 }

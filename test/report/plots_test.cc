@@ -80,6 +80,25 @@ TEST(Charts, ThroughputHasItsRangeAndThePublishedPoints) {
               ::testing::IsSupersetOf({"published: Study", "95.0"}));
 }
 
+TEST(Charts, TheChangeIsAgainstTheFirstSeriesAtEqualClients) {
+  std::vector<Result> results = {
+      RunOf(1, 1, 100), RunOf(8, 1, 400), RunOf(8, 2, 600), RunOf(1, 1, 75),
+      RunOf(8, 1, 600), RunOf(8, 2, 600), RunOf(32, 1, 1)};
+  for (size_t i = 3; i < results.size(); ++i) results[i].config.server = "pg18";
+  Chart chart = ChangeCharts(GroupIntoCases(results, {})).at(0);
+  EXPECT_EQ(PointsOf(chart.series.at(0)), "pg2011: (1 0 0 0) (8 0 0 0)");
+  EXPECT_EQ(PointsOf(chart.series.at(1)), "pg18: (1 -25 -25 -25) (8 20 0 50)");
+  EXPECT_THAT(chart.table.back(),
+              ElementsAre("pg18, 8 clients", "pg2011, 8 clients", "2", "+20.0%",
+                          "0% to +50.0%"));
+
+  results.resize(4);
+  chart = ChangeCharts(GroupIntoCases(results, {})).at(0);
+  EXPECT_THAT(chart.categories, ElementsAre("pg18, 1 client"));
+  results.resize(3);
+  EXPECT_TRUE(ChangeCharts(GroupIntoCases(results, {})).empty());
+}
+
 TEST(Charts, LocksArePerTransactionOrElseSharesOfTheGrandTotal) {
   std::vector<Result> results = {RunOf(8, 1, 0), RunOf(8, 2, 0)};
   std::vector<Chart> charts = BreakdownCharts(GroupIntoCases(results, {}));
@@ -118,9 +137,10 @@ TEST(Charts, ManyCasesGetARowEachAndLoseNoPart) {
 }
 
 TEST(Charts, AShortLastStepIsNoCollapseAndAnUnfinishedCheckpointLasts) {
-  const Chart chart = internal::TimelineCharts(RunOf(1, 1, 0))[0];
+  const std::vector<Result> results = {RunOf(1, 1, 0)};
+  const Chart chart = TimelineCharts(GroupIntoCases(results, {}).all[0])[0];
   EXPECT_EQ(PointsOf(chart.series[0]),
-            "transactions per second: (0 400 400 400) (1 480 480 480) "
+            "pg2011 on m: (0 400 400 400) (1 480 480 480) "
             "(2.25 480 480 480)");
   EXPECT_EQ(chart.spans[0].from, 1.25);
   EXPECT_EQ(chart.spans[0].to, 2.25);
