@@ -33,7 +33,8 @@ const hasColour = (canvas) => {
   for (let y = Math.ceil(top); y < bottom; ++y) {
     for (let x = Math.ceil(left); x < right; ++x) {
       const at = 4 * (y * canvas.width + x);
-      if (data[at + 3] > 100 && Math.abs(data[at] - data[at + 2]) > 60) return true;
+      const rgb = data.subarray(at, at + 3);
+      if (data[at + 3] > 100 && Math.max(...rgb) - Math.min(...rgb) > 60) return true;
     }
   }
   return false;
