@@ -10,6 +10,7 @@
 #include "report/text_table.h"
 #include "run/options.h"
 #include "run/settings.h"
+#include "run/units.h"
 #include "run/validation/validation.h"
 #include "sim/machine_file.h"
 #include "stats/catalog.h"
@@ -34,6 +35,7 @@ std::string SwitchTable() {
   }
   for (const SettingInfo& setting : DescribeSettings()) {
     const std::string name(setting.name);
+    if (!values.front().contains(name)) continue;
     std::vector<std::string> row = {name};
     for (const SettingTexts& texts : values) {
       const std::string& value = texts.at(name);
@@ -79,6 +81,20 @@ std::string SettingList() {
   return text;
 }
 
+std::string FigureList() {
+  std::string text = "Figures of a simulated machine (--set NAME=VALUE)\n";
+  for (const Figure& figure : Figures()) {
+    text +=
+        Entry(figure.name,
+              absl::StrCat(
+                  ExactNumber(figure.least), " to ", ExactNumber(figure.most),
+                  figure.number == nullptr
+                      ? "; one for all distances, or as in 40/80/90/120"
+                      : ""));
+  }
+  return text;
+}
+
 std::string Locks() {
   std::string text = "Locks (--lock LOCK=DESIGN; either name, or all)\n";
   for (const LockKind& kind : LockKinds()) {
@@ -118,8 +134,9 @@ void DeclareList(Grammar& grammar, std::vector<std::string>& topics) {
 
 absl::Status ExecuteList(const std::vector<std::string>& topics) {
   const std::vector<std::string> names = {"servers", "machines", "settings",
-                                          "locks",   "designs",  "cases"};
-  constexpr std::array kLists = {Servers, Machines, SettingList,
+                                          "figures", "locks",    "designs",
+                                          "cases"};
+  constexpr std::array kLists = {Servers, Machines, SettingList, FigureList,
                                  Locks,   Designs,  CaseList};
   std::string text;
   for (const std::string& topic : topics.empty() ? names : topics) {

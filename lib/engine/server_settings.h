@@ -32,6 +32,7 @@ struct ServerSettings {
 
   int64_t shared_buffers = 0;
   int64_t wal_buffers = 0;
+  int64_t max_wal_size = 0;  // Unless 0, checkpoint_segments came from it.
   bool synchronous_commit = false;
   std::chrono::nanoseconds wal_writer_delay{};
   bool full_page_writes = false;

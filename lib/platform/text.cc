@@ -1,7 +1,10 @@
 #include "platform/text.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <optional>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -16,18 +19,59 @@ bool SameLetter(char a, char b) {
          absl::ascii_tolower(static_cast<unsigned char>(b));
 }
 
+// Two neighbours that have changed places are one edit.
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
+  std::vector<size_t> last = row;
+  std::vector<size_t> before_last = row;
+  for (size_t i = 1; i <= a.size(); ++i) {
+    before_last.swap(last);
+    last.swap(row);
+    row[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
-      const size_t replace = diagonal + (SameLetter(letter, b[j - 1]) ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+      const size_t replace =
+          last[j - 1] + (SameLetter(a[i - 1], b[j - 1]) ? 0 : 1);
+      row[j] = std::min({replace, last[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && SameLetter(a[i - 1], b[j - 2]) &&
+          SameLetter(a[i - 2], b[j - 1])) {
+        row[j] = std::min(row[j], before_last[j - 2] + 1);
+      }
     }
   }
   return row.back();
+}
+
+std::string SortedDigits(std::string text) {
+  std::erase_if(text,
+                [](unsigned char one) { return !absl::ascii_isdigit(one); });
+  std::sort(text.begin(), text.end());
+  return text;
+}
+
+// How far `name` is from `candidate`, if the one could be meant for the other.
+// Both are in lower case.
+std::optional<size_t> Closeness(const std::string& name,
+                                const std::string& candidate) {
+  constexpr size_t kMostEdits = 3;
+  if (name.size() < 3 || name.size() > candidate.size() + kMostEdits)
+    return std::nullopt;
+  // These look alike, but "logged" is not "unlogged", nor is "pg19" "pg18".
+  if (candidate == "un" + name || name == "un" + candidate ||
+      name == "no" + candidate || name == "no_" + candidate) {
+    return std::nullopt;
+  }
+  const std::string digits = SortedDigits(name);
+  if (!digits.empty() && !SortedDigits(candidate).empty() &&
+      digits != SortedDigits(candidate)) {
+    return std::nullopt;
+  }
+  const size_t edits = EditDistance(name, candidate);
+  const size_t length = std::max(name.size(), candidate.size());
+  if (edits <= std::clamp<size_t>(length / 4, 1, kMostEdits)) return edits;
+  const bool is_part =
+      name.size() > 3 && candidate.find(name) != std::string::npos;
+  return is_part ? std::optional(kMostEdits + 1) : std::nullopt;
 }
 
 }  // namespace
@@ -102,12 +146,27 @@ std::string Nearest(std::string_view name,
                            });
 }
 
+std::string DidYouMean(std::string_view name,
+                       const std::vector<std::string>& candidates) {
+  constexpr size_t kMostToSuggest = 3;
+  const std::string lower = absl::AsciiStrToLower(std::string(name));
+  std::map<size_t, std::set<std::string>> by_closeness;
+  for (const std::string& candidate : candidates) {
+    if (const auto far = Closeness(lower, absl::AsciiStrToLower(candidate)))
+      by_closeness[*far].insert(Quoted(candidate));
+  }
+  if (by_closeness.empty()) return ".";
+  const std::set<std::string>& closest = by_closeness.begin()->second;
+  if (closest.size() > kMostToSuggest) return ".";
+  return absl::StrCat("; did you mean ", absl::StrJoin(closest, " or "), "?");
+}
+
 absl::Status UnknownName(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& candidates) {
   constexpr size_t kMostToList = 8;
   return absl::InvalidArgumentError(absl::StrCat(
-      "unknown ", std::string(kind), " ", Quoted(name), "; did you mean ",
-      Quoted(Nearest(name, candidates)), "? ",
+      "unknown ", std::string(kind), " ", Quoted(name),
+      DidYouMean(name, candidates), " ",
       candidates.size() <= kMostToList
           ? absl::StrCat("Accepted: ", absl::StrJoin(candidates, ", "))
           : "`lwsim list` shows them all"));

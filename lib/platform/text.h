@@ -31,11 +31,17 @@ std::string_view WithPlainSpaces(std::string_view text, std::string& scratch);
 // 1234567 as "1,234,567".
 std::string WithCommas(uint64_t number);
 
-// The candidate that is the fewest edits from `name`.
+// The candidate that is the fewest edits from `name`, however many.
 std::string Nearest(std::string_view name,
                     const std::vector<std::string>& candidates);
 
-// unknown <kind> "<name>"; did you mean "<nearest>"? <where to look>
+// Ends a sentence about an unknown name: with `; did you mean "<candidate>"?`
+// if it is a slip of the keys for one, or a part of one, and otherwise with
+// ".".
+std::string DidYouMean(std::string_view name,
+                       const std::vector<std::string>& candidates);
+
+// unknown <kind> "<name>"<DidYouMean> <where to look>
 absl::Status UnknownName(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& candidates);
 

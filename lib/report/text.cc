@@ -11,6 +11,7 @@
 #include "report/figures.h"
 #include "report/text_of_log.h"
 #include "report/text_table.h"
+#include "run/setting_names.h"
 #include "stats/dialect.h"
 #include "stats/totals.h"
 
@@ -32,6 +33,11 @@ std::string Heading(const Result& result) {
       config.unlogged_tables ? "unlogged" : "permanent", ", scale ",
       config.scale, ", ", config.clients,
       config.clients == 1 ? " client" : " clients");
+  // With a figure changed, it is no longer the machine of that name.
+  for (const auto& [name, value] : config.settings) {
+    if (KindOfSetting(name) == SettingKind::kFigure)
+      absl::StrAppend(&what, ", ", name, "=", value);
+  }
   for (const auto& [lock, design] : config.locks) {
     absl::StrAppend(&what, ", ", lock, "=", design);
   }

@@ -1,32 +1,47 @@
 #include "run/command_line.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "run/options.h"
+#include "platform/text.h"
+#include "run/machine_settings.h"
+#include "run/setting_names.h"
 #include "run/settings.h"
+#include "run/units.h"
 
 namespace lwsim::internal {
 namespace {
 
-// The shortest text that reads back as the same number.
-std::string Exact(double number) {
-  std::array<char, 400> text;
-  return {text.data(), std::to_chars(text.begin(), text.end(), number,
-                                     std::chars_format::fixed)
-                           .ptr};
+SettingTexts MachineDefaultsOf(RunOptions config) {
+  if (SameName(config.on, "native")) return {};
+  // To read a machine from a pipe or a terminal again would be to hang.
+  std::error_code ignored;
+  if (std::filesystem::is_other(config.on, ignored)) return SimulatedDefaults();
+  const absl::StatusOr<Machine> machine = MachineFor(config);
+  return machine.ok() ? DefaultsOn(*machine) : SimulatedDefaults();
 }
 
-// Empty if the options are bad.
-SettingTexts SettingsOf(const RunOptions& options) {
-  absl::StatusOr<ResolvedRun> run = Resolve(options);
-  return run.ok() ? std::move(run->config.settings) : SettingTexts();
-}
+// Spells settings out as on the server and the machine of one result. Nothing
+// else of it matters, so it may name designs that this program lacks.
+class Speller {
+ public:
+  explicit Speller(const RunOptions& config)
+      : version_(FindVersion(config.server).value_or(&DefaultVersion())),
+        defaults_(MachineDefaultsOf(config)) {}
+
+  // Empty if they are bad.
+  SettingTexts operator()(const SettingTexts& given) const {
+    const auto settings = ParseSettings(given, defaults_, *version_);
+    return settings.ok() ? SpellOut(*settings) : SettingTexts();
+  }
+
+ private:
+  const ServerVersion* version_;
+  SettingTexts defaults_;
+};
 
 }  // namespace
 
@@ -53,13 +68,13 @@ std::string CommandLineFor(const RunOptions& options,
   if (options.server != defaults.server) add("--server", options.server);
   add("-c", options.clients);
   if (options.scale != defaults.scale) add("-s", options.scale);
-  if (options.seconds) add("-T", Exact(*options.seconds));
+  if (options.seconds) add("-T", ExactNumber(*options.seconds));
   if (options.transactions) add("-t", *options.transactions);
   if (options.scripts != defaults.scripts) {
     for (const std::string& script : options.scripts) add("-b", script);
   }
   if (options.protocol != defaults.protocol) add("-M", options.protocol);
-  if (options.rate) add("-R", Exact(*options.rate));
+  if (options.rate) add("-R", ExactNumber(*options.rate));
   if (options.unlogged_tables) line += " --unlogged-tables";
   if (options.random_seed != defaults.random_seed) {
     add("--random-seed", options.random_seed);
@@ -74,24 +89,34 @@ std::string CommandLineFor(const RunOptions& options,
 }
 
 RunOptions WithoutDefaults(const RunOptions& config) {
-  // To read a machine from a pipe or a terminal again would be to hang.
-  std::error_code ignored;
-  if (std::filesystem::is_other(config.on, ignored)) return config;
-  const SettingTexts wanted = SettingsOf(config);
+  const Speller spell(config);
+  const SettingTexts wanted =
+      spell(SettingsOfKind(config.settings, SettingKind::kModelled));
   if (wanted.empty()) return config;
-  RunOptions brief = config;
-  brief.settings.clear();
-  SettingTexts defaults = SettingsOf(brief);
+  SettingTexts changed;
+  SettingTexts defaults = spell({});
   for (const auto& [name, value] : wanted) {
-    if (defaults[name] != value) brief.settings[name] = value;
+    if (defaults[name] != value) changed[name] = value;
   }
   // One default may follow another setting, as wal_buffers does.
-  if (SettingsOf(brief) != wanted) brief.settings = wanted;
-  for (const auto& [name, value] : SettingTexts(brief.settings)) {
-    brief.settings.erase(name);
-    if (SettingsOf(brief) != wanted) brief.settings[name] = value;
+  if (spell(changed) != wanted) changed = wanted;
+  for (const auto& [name, value] : SettingTexts(changed)) {
+    changed.erase(name);
+    if (spell(changed) != wanted) changed[name] = value;
   }
+  RunOptions brief = config;
+  std::erase_if(brief.settings, [](const auto& setting) {
+    return KindOfSetting(setting.first) == SettingKind::kModelled;
+  });
+  brief.settings.merge(changed);
   return brief;
+}
+
+RunOptions WithDefaults(const RunOptions& config) {
+  RunOptions whole = config;
+  whole.settings.merge(
+      Speller(config)(SettingsOfKind(config.settings, SettingKind::kModelled)));
+  return whole;
 }
 
 }  // namespace lwsim::internal

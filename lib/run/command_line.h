@@ -16,8 +16,13 @@ std::string CommandLineFor(const RunOptions& options,
 std::string ShellWord(const std::string& text);
 
 // A result's `config`, without the settings that it would have had anyway. It
-// keeps them all if it cannot be run here, as when a machine's file is gone.
+// need not be one that can be run here. If its machine's file is gone, it keeps
+// the costs and the devices that may have come from that.
 RunOptions WithoutDefaults(const RunOptions& config);
+
+// A result's `config`, with the settings that have been added since it was
+// made.
+RunOptions WithDefaults(const RunOptions& config);
 
 }  // namespace lwsim::internal
 

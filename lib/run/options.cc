@@ -9,10 +9,11 @@
 #include "locks/designs.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
+#include "run/machine_settings.h"
+#include "run/setting_names.h"
 #include "run/setting_rules.h"
 #include "run/settings.h"
 #include "run/units.h"
-#include "sim/machine_file.h"
 
 namespace lwsim::internal {
 namespace {
@@ -68,6 +69,7 @@ absl::Status ResolveScripts(ResolvedRun& run) {
                                           "select-only"};  // As Script.
   LWSIM_RETURN_IF_ERROR(CheckRange("the number of scripts (-b)",
                                    std::ssize(run.config.scripts), 1, 128));
+  int64_t total_weight = 0;
   for (std::string& text : run.config.scripts) {
     const size_t at = text.find('@');
     const absl::StatusOr<size_t> index = FindScript(text.substr(0, at), names);
@@ -79,13 +81,15 @@ absl::Status ResolveScripts(ResolvedRun& run) {
                                         " is not a whole number");
     }
     LWSIM_RETURN_IF_ERROR(
-        CheckRange("a script's weight", weight, 1, 1'000'000));
+        CheckRange("a script's weight", weight, 0, 1'000'000));
+    total_weight += weight;
     run.workload.scripts.push_back(
         {static_cast<Script>(*index), static_cast<uint32_t>(weight)});
     text =
         weight == 1 ? names[*index] : absl::StrCat(names[*index], "@", weight);
   }
-  return absl::OkStatus();
+  if (total_weight > 0) return absl::OkStatus();
+  return absl::InvalidArgumentError("some script needs a weight above 0");
 }
 
 // Replaces `name` with its own spelling.
@@ -107,6 +111,13 @@ absl::Status ResolveMachine(ResolvedRun& run) {
   RunOptions& config = run.config;
   if (SameName(config.on, "native") && !run.machine) {
     config.on = "native";
+    const SettingTexts figures =
+        SettingsOfKind(config.settings, SettingKind::kFigure);
+    if (!figures.empty()) {
+      return absl::InvalidArgumentError(
+          figures.begin()->first +
+          " is a figure of a simulated machine, such as --on opteron-32");
+    }
     if (!config.cores && config.fit == 1) return absl::OkStatus();
     return absl::InvalidArgumentError(
         "--cores and --fits need a simulated machine, such as --on opteron-32");
@@ -115,36 +126,24 @@ absl::Status ResolveMachine(ResolvedRun& run) {
     LWSIM_RETURN_IF_ERROR(
         CheckReal("simulated seconds (-T)", *config.seconds, 0.001, 50'000));
   }
-  absl::StatusOr<Machine> machine =
-      run.machine ? *run.machine : LoadMachine(config.on);
-  if (machine.ok()) machine = Configure(*machine, config.fit, config.cores);
+  absl::StatusOr<Machine> machine = MachineFor(config, run.machine);
   if (!machine.ok()) return machine.status();
   if (SameName(config.on, machine->name)) config.on = machine->name;
   run.machine = *std::move(machine);
   return absl::OkStatus();
 }
 
-SettingTexts DefaultsOn(const std::optional<Machine>& machine) {
-  if (!machine) return {};
-  const auto time = [](double ns) {
-    return absl::StrCat(std::llround(ns), "ns");
-  };
-  const auto size = [](double mb) {
-    return absl::StrCat(std::llround(mb * 1024), "kB");
-  };
-  return {{"track_lock_timing", "on"},
-          {"client_threads", "on"},
-          {"round_trip", "0"},
-          {"statement_cost", time(machine->statement_ns)},
-          {"client_cost", time(machine->client_ns)},
-          {"page_copy_cost", time(machine->page_copy_ns)},
-          {"wal_device_latency", time(machine->wal_sync_ns)},
-          {"wal_device_bandwidth", size(machine->wal_mb_per_second)},
-          {"data_device_latency", time(machine->data_sync_ns)},
-          {"data_device_bandwidth", size(machine->data_mb_per_second)},
-          {"data_device_seek", time(machine->data_seek_ns)},
-          {"one_disk", machine->one_disk != 0 ? "on" : "off"},
-          {"kernel_cache", size(machine->kernel_cache_mb)}};
+void NoteSettingsWithoutEffect(const SettingTexts& given, ResolvedRun& run) {
+  if (std::string note = UnmodelledNote(given); !note.empty())
+    run.notes.push_back(std::move(note));
+  const SettingTexts& used = run.config.settings;
+  const std::string& segments = used.at("checkpoint_segments");
+  if (used.contains("max_wal_size") && given.contains("checkpoint_segments") &&
+      given.at("checkpoint_segments") != segments) {
+    run.notes.push_back(absl::StrCat(
+        "max_wal_size overrides checkpoint_segments, and makes it ", segments,
+        "."));
+  }
 }
 
 absl::Status ResolveSettings(ResolvedRun& run) {
@@ -152,8 +151,14 @@ absl::Status ResolveSettings(ResolvedRun& run) {
       FindVersion(run.config.server);
   if (!version.ok()) return version.status();
   run.config.server = (*version)->name;
-  absl::StatusOr<Settings> settings =
-      ParseSettings(run.config.settings, DefaultsOn(run.machine), **version);
+  SettingTexts given;
+  for (const auto& [name, value] : run.config.settings) {
+    LWSIM_RETURN_IF_ERROR(CheckSettingName(name));
+    given[CanonicalSetting(name)] = value;
+  }
+  const absl::StatusOr<Settings> settings = ParseSettings(
+      SettingsOfKind(given, SettingKind::kModelled),
+      run.machine ? DefaultsOn(*run.machine) : SettingTexts(), **version);
   if (!settings.ok()) return settings.status();
   const auto needed = static_cast<int64_t>(
       kPageSize *
@@ -164,7 +169,9 @@ absl::Status ResolveSettings(ResolvedRun& run) {
         " for ", run.config.clients, " clients, or they could pin them all"));
   }
   run.config.settings = SpellOut(*settings);
-  run.workload.settings = *std::move(settings);
+  run.config.settings.merge(SettingsOfKind(given, SettingKind::kFigure));
+  run.workload.settings = *settings;
+  NoteSettingsWithoutEffect(given, run);
   return absl::OkStatus();
 }
 

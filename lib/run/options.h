@@ -15,7 +15,9 @@ inline constexpr int64_t kDefaultTransactions = 10;
 
 struct ResolvedRun {
   Workload workload;
-  RunOptions config;  // With names in their own spelling, and every default.
+  // With names in their own spelling, every default, and no setting that is
+  // not modelled.
+  RunOptions config;
   std::optional<Machine> machine;  // With its fit and its size; none if native.
   std::vector<std::string> notes;
 };

@@ -6,12 +6,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/page.h"
+#include "engine/wal_format.h"
 #include "platform/status_macros.h"
 
 namespace lwsim::internal {
 namespace {
 
 constexpr auto kPageBytes = static_cast<int64_t>(kPageSize);
+constexpr auto kSegmentBytes = static_cast<int64_t>(kWalSegmentSize);
 
 absl::Status SizeClog(const ServerVersion& version, ServerSettings& settings) {
   constexpr int64_t kBank = 16;
@@ -44,6 +46,7 @@ absl::Status SizeWal(ServerSettings& settings) {
     settings.wal_buffers = std::clamp(settings.shared_buffers / 32,
                                       8 * kPageBytes, 2048 * kPageBytes);
   }
+  settings.wal_buffers = std::max(settings.wal_buffers, 4 * kPageBytes);
   settings.wal_buffers -= settings.wal_buffers % kPageBytes;
   const bool is_parallel = settings.wal_insert == WalInsertion::kParallel;
   if (settings.wal_insert_locks == -1)
@@ -55,14 +58,33 @@ absl::Status SizeWal(ServerSettings& settings) {
                    "orders the records"));
 }
 
+// As PostgreSQL's CalculateCheckpointSegments. WAL is kept for one cycle of
+// checkpoints, or two before 11, and for the part of the next that it takes to
+// write one.
+void SpaceCheckpoints(const ServerVersion& version, Settings& settings) {
+  if (settings.max_wal_size == 0) return;
+  const double cycles =
+      (version.Number() < 1100 ? 2 : 1) +
+      static_cast<double>(settings.checkpoint_completion_target) / 1000;
+  const int64_t segments = settings.max_wal_size / kSegmentBytes;
+  settings.checkpoint_segments = std::max<int64_t>(
+      1, static_cast<int64_t>(static_cast<double>(segments) / cycles));
+}
+
 }  // namespace
 
+int64_t WalSizeUnit(const ServerVersion& version) {
+  const int number = version.Number();
+  return number >= 950 && number < 1000 ? kSegmentBytes : 1 << 20;
+}
+
 absl::Status CompleteSettings(const ServerVersion& version,
-                              ServerSettings& settings) {
+                              Settings& settings) {
   settings.lwlock = FindDesign(version.lwlock).value();
   settings.shared_buffers -= settings.shared_buffers % kPageBytes;
   LWSIM_RETURN_IF_ERROR(SizeClog(version, settings));
   LWSIM_RETURN_IF_ERROR(SizeWal(settings));
+  SpaceCheckpoints(version, settings);
   for (const auto& [name, value] :
        {std::pair("buffer_partitions", settings.buffer_partitions),
         std::pair("lock_partitions", settings.lock_partitions),

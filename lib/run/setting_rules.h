@@ -6,14 +6,16 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "engine/server_settings.h"
 #include "run/versions.h"
+#include "workload/workload.h"
 
 namespace lwsim::internal {
 
 // Works out the automatic sizes, and refuses a combination that cannot work.
-absl::Status CompleteSettings(const ServerVersion& version,
-                              ServerSettings& settings);
+absl::Status CompleteSettings(const ServerVersion& version, Settings& settings);
+
+// What a max_wal_size without a unit counts, in bytes.
+int64_t WalSizeUnit(const ServerVersion& version);
 
 // Why the design cannot be this lock, or "" if it can.
 std::string Unfitness(const ServerSettings& settings, const LockKind& kind,

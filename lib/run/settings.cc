@@ -1,18 +1,14 @@
 #include "run/settings.h"
 
-#include <algorithm>
-#include <cmath>
 #include <functional>
 #include <type_traits>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "engine/page.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
 #include "run/setting_rules.h"
-#include "run/units.h"
+#include "run/setting_values.h"
 
 namespace lwsim::internal {
 namespace {
@@ -40,17 +36,6 @@ struct Field {
   std::function<void(Settings&, int64_t)> set;
 };
 
-// What a setting accepts: one of `words`, which stand for 0, 1 and so on, or
-// else a quantity.
-struct Domain {
-  std::vector<std::string> words = {};
-  Units units = {};
-  int64_t implied_unit = 1;
-  std::string_view least = {};
-  std::string_view most = {};
-  bool is_fraction = false;  // Kept in thousandths.
-};
-
 struct Setting {
   std::string_view name;
   Field field;
@@ -59,34 +44,42 @@ struct Setting {
   std::string_view meaning;
 };
 
-Domain Flag() { return {.words = {"off", "on"}}; }
+Domain Flag(std::vector<std::string> also_on = {}) {
+  return {.words = {"off", "on"}, .also_on = std::move(also_on)};
+}
 Domain Count(std::string_view least, std::string_view most) {
   return {.least = least, .most = most};
 }
 Domain Fraction() { return {.least = "0", .most = "1", .is_fraction = true}; }
 Domain Bytes(std::string_view least, std::string_view most,
              int64_t implied = 0) {
-  return {{}, kByteUnits, implied, least, most};
+  return {{}, {}, kByteUnits, implied, least, most};
 }
 Domain Time(std::string_view least, std::string_view most,
             nanoseconds implied = {}) {
-  return {{}, kTimeUnits, implied.count(), least, most};
+  return {{}, {}, kTimeUnits, implied.count(), least, most};
+}
+// For a setting that PostgreSQL has, whose numbers are read as it reads them.
+Domain Guc(Domain domain) {
+  domain.notation = Notation::kServer;
+  return domain;
 }
 
 const std::vector<Setting>& AllSettings() {
   using std::chrono_literals::operator""ms;
   // clang-format off
   static const auto* const settings = new std::vector<Setting>{
-      {"shared_buffers", &Settings::shared_buffers, "8GB", Bytes("128kB", "1TB", kPage), "the buffer pool"},
-      {"wal_buffers", &Settings::wal_buffers, "-1", Bytes("32kB", "2GB", kPage), "the WAL ring; -1 is shared_buffers / 32, from 64kB to 16MB"},
-      {"synchronous_commit", &Settings::synchronous_commit, "off", Flag(), "whether a commit waits for its WAL flush"},
-      {"wal_writer_delay", &Settings::wal_writer_delay, "200ms", Time("1ms", "10s", 1ms), "the WAL writer's sleep between flushes"},
+      {"shared_buffers", &Settings::shared_buffers, "8GB", Guc(Bytes("128kB", "8TB", kPage)), "the buffer pool"},
+      {"wal_buffers", &Settings::wal_buffers, "-1", Guc(Bytes("0", "2GB", kPage)), "the WAL ring, of at least 32kB; -1 is shared_buffers / 32, from 64kB to 16MB"},
+      {"synchronous_commit", &Settings::synchronous_commit, "off", Flag({"local", "remote_write", "remote_apply"}), "whether a commit waits for its WAL flush; there is no standby, so all but off are on"},
+      {"wal_writer_delay", &Settings::wal_writer_delay, "200ms", Guc(Time("1ms", "10s", 1ms)), "the WAL writer's sleep between flushes"},
       {"full_page_writes", &Settings::full_page_writes, "on", Flag(), "log an image of each page first changed after a checkpoint"},
-      {"checkpoint_segments", &Settings::checkpoint_segments, "100", Count("1", "1000000"), "a checkpoint begins after so many 16MB segments of WAL"},
-      {"checkpoint_timeout", &Settings::checkpoint_timeout, "15min", Time("1s", "1d", 1000ms), "or after so long"},
+      {"checkpoint_segments", &Settings::checkpoint_segments, "100", Guc(Count("1", "2147483647")), "a checkpoint begins after so many 16MB segments of WAL"},
+      {"max_wal_size", &Settings::max_wal_size, "0", Guc(Bytes("0", "2048TB", 1 << 20)), "unless 0, it sets checkpoint_segments so that the version keeps no more WAL than this"},
+      {"checkpoint_timeout", &Settings::checkpoint_timeout, "15min", Guc(Time("1s", "1d", 1000ms)), "a checkpoint also begins after so long"},
       {"checkpoint_completion_target", &Settings::checkpoint_completion_target, "0.9", Fraction(), "its writes are spread over this much of the way to the next"},
-      {"bgwriter_delay", &Settings::bgwriter_delay, "200ms", Time("10ms", "10s", 1ms), "the background writer's sleep between rounds"},
-      {"bgwriter_lru_maxpages", &Settings::bgwriter_lru_maxpages, "100", Count("0", "1000000"), "the most buffers that it writes in one"},
+      {"bgwriter_delay", &Settings::bgwriter_delay, "200ms", Guc(Time("10ms", "10s", 1ms)), "the background writer's sleep between rounds"},
+      {"bgwriter_lru_maxpages", &Settings::bgwriter_lru_maxpages, "100", Guc(Count("0", "1073741823")), "the most buffers that it writes in one"},
 
       {"procarray_layout", &Settings::procarray_layout, "pgproc", {.words = {"pgproc", "pgxact", "dense"}}, "where a snapshot finds the XIDs: in each PGPROC, in 12-byte records, or in one array"},
       {"group_clear", &Settings::group_clear, "off", Flag(), "committers that find ProcArrayLock taken let one of them end them all"},
@@ -94,7 +87,7 @@ const std::vector<Setting>& AllSettings() {
       {"select_reuses_snapshot", &Settings::select_reuses_snapshot, "off", Flag(), "a SELECT runs with its planning snapshot, as it did during 2012"},
       {"remember_ended_xid", &Settings::remember_ended_xid, "off", Flag(), "the in-progress test has its own memory, and does not trust the CLOG cache"},
 
-      {"transaction_buffers", &Settings::transaction_buffers, "0", Bytes("0", "1GB", kPage), "the CLOG cache; 0 is shared_buffers / 512, within the version's limits"},
+      {"transaction_buffers", &Settings::transaction_buffers, "0", Guc(Bytes("0", "1GB", kPage)), "the CLOG cache; 0 is shared_buffers / 512, within the version's limits"},
       {"clog_group_update", &Settings::clog_group_update, "off", Flag(), "committers that find CLOG's lock taken let one of them set every status"},
       {"slru_banks", &Settings::slru_banks, "off", Flag(), "a lock for every 16 slots of CLOG and subtrans"},
       {"slru_skip_busy", &Settings::slru_skip_busy, "off", Flag(), "the choice of a victim passes over slots with I/O in progress"},
@@ -109,7 +102,7 @@ const std::vector<Setting>& AllSettings() {
       {"wal_insert_locks", &Settings::wal_insert_locks, "-1", Count("1", "128"), "the insertion locks; -1 is 8 if parallel, and otherwise 1"},
       {"group_commit", &Settings::group_commit, "off", Flag(), "a flusher that has waited takes WALWriteLock only if it still must"},
       {"wal_writer_wakeup", &Settings::wal_writer_wakeup, "never", {.words = {"never", "page", "flush_after"}}, "how much unflushed WAL makes a commit wake the WAL writer"},
-      {"wal_writer_flush_after", &Settings::wal_writer_flush_after, "0", Bytes("0", "2GB", kPage), "until so much is unflushed, or its delay is up, the WAL writer does not sync"},
+      {"wal_writer_flush_after", &Settings::wal_writer_flush_after, "0", Guc(Bytes("0", "16TB", kPage)), "until so much is unflushed, or its delay is up, the WAL writer does not sync"},
       {"wal_atomic_positions", &Settings::wal_atomic_positions, "off", Flag(), "how far WAL is inserted, written and flushed is read with no lock"},
 
       {"buffer_sweep", &Settings::buffer_sweep, "lwlock", {.words = {"lwlock", "spinlock", "atomic"}}, "what guards the clock hand: BufFreelistLock for a whole search, a spinlock for each step, or nothing"},
@@ -155,62 +148,20 @@ const std::vector<Setting>& AllSettings() {
   return *settings;
 }
 
-std::string Accepted(const Domain& domain) {
-  if (!domain.words.empty()) return absl::StrJoin(domain.words, ", ");
-  return absl::StrCat(std::string(domain.least), " to ",
-                      std::string(domain.most));
-}
-
-std::string_view WithoutQuotes(std::string_view text) {
-  text = Trimmed(text);
-  if (text.size() < 2 || text.front() != '\'' || text.back() != '\'')
-    return text;
-  return Trimmed(text.substr(1, text.size() - 2));
-}
-
-absl::StatusOr<int64_t> ParseWord(const Domain& domain, std::string_view text) {
-  if (domain.words == Flag().words) {
-    for (const char* word : {"true", "yes", "1"}) {
-      if (SameName(text, word)) return 1;
-    }
-    for (const char* word : {"false", "no", "0"}) {
-      if (SameName(text, word)) return 0;
-    }
-  }
-  const absl::StatusOr<size_t> index = FindName("value", text, domain.words);
-  if (!index.ok()) return index.status();
-  return static_cast<int64_t>(*index);
-}
-
-absl::StatusOr<int64_t> ParseFraction(std::string_view text) {
-  double value = 0;
-  if (absl::SimpleAtod(std::string(text), &value) && value >= 0 && value <= 1)
-    return std::llround(value * 1000);
-  return absl::InvalidArgumentError("must be from 0 to 1, not " + Quoted(text));
-}
-
 absl::StatusOr<int64_t> ParseValue(const Setting& setting,
-                                   std::string_view text) {
-  const Domain& domain = setting.domain;
-  if (!domain.words.empty()) return ParseWord(domain, text);
-  if (domain.is_fraction) return ParseFraction(text);
+                                   std::string_view text,
+                                   const ServerVersion& version) {
   if (text == "-1" && setting.default_value == "-1") return -1;
-  const auto parse = [&](std::string_view one) {
-    return ParseQuantity(one, domain.units, domain.implied_unit);
-  };
-  absl::StatusOr<int64_t> value = parse(text);
-  if (value.ok() &&
-      (*value < *parse(domain.least) || *value > *parse(domain.most))) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "must be from ", Accepted(domain), ", not ", Quoted(text)));
-  }
-  return value;
+  if (setting.name != "max_wal_size") return setting.domain.Parse(text);
+  Domain domain = setting.domain;
+  domain.implied_unit = WalSizeUnit(version);
+  return domain.Parse(text);
 }
 
 absl::Status Apply(const Setting& setting, std::string_view text,
-                   Settings& settings) {
+                   const ServerVersion& version, Settings& settings) {
   const absl::StatusOr<int64_t> value =
-      ParseValue(setting, WithoutQuotes(text));
+      ParseValue(setting, WithoutQuotes(text), version);
   if (!value.ok()) {
     return absl::InvalidArgumentError(absl::StrCat(
         std::string(setting.name), ": ", value.status().message()));
@@ -219,13 +170,22 @@ absl::Status Apply(const Setting& setting, std::string_view text,
   return absl::OkStatus();
 }
 
+absl::Status Apply(std::string_view name, std::string_view text,
+                   const ServerVersion& version, Settings& settings) {
+  for (const Setting& setting : AllSettings()) {
+    if (SameName(name, setting.name))
+      return Apply(setting, text, version, settings);
+  }
+  return absl::InvalidArgumentError("unknown setting " + Quoted(name));
+}
+
 }  // namespace
 
 std::vector<SettingInfo> DescribeSettings() {
   std::vector<SettingInfo> all;
   for (const Setting& one : AllSettings()) {
     all.push_back(
-        {one.name, one.default_value, Accepted(one.domain), one.meaning});
+        {one.name, one.default_value, one.domain.Describe(), one.meaning});
   }
   return all;
 }
@@ -234,32 +194,31 @@ absl::StatusOr<Settings> ParseSettings(const SettingTexts& given,
                                        const SettingTexts& defaults,
                                        const ServerVersion& version) {
   Settings settings;
-  std::vector<std::string> names;
   for (const Setting& setting : AllSettings()) {
-    LWSIM_RETURN_IF_ERROR(Apply(setting, setting.default_value, settings));
-    names.emplace_back(setting.name);
+    LWSIM_RETURN_IF_ERROR(
+        Apply(setting, setting.default_value, version, settings));
   }
   for (const SettingTexts* layer : {&version.switches, &defaults, &given}) {
-    for (const auto& [name, text] : *layer) {
-      const absl::StatusOr<size_t> index = FindName("setting", name, names);
-      if (!index.ok()) return index.status();
-      LWSIM_RETURN_IF_ERROR(Apply(AllSettings()[*index], text, settings));
-    }
+    for (const auto& [name, text] : *layer)
+      LWSIM_RETURN_IF_ERROR(Apply(name, text, version, settings));
   }
   LWSIM_RETURN_IF_ERROR(CompleteSettings(version, settings));
   return settings;
 }
 
+absl::Status CheckSettingValue(std::string_view name, std::string_view text,
+                               const ServerVersion& version) {
+  Settings unused;
+  return Apply(name, text, version, unused);
+}
+
 SettingTexts SpellOut(const Settings& settings) {
   SettingTexts texts;
   for (const Setting& setting : AllSettings()) {
-    const int64_t value = setting.field.get(settings);
-    const Domain& domain = setting.domain;
     texts[std::string(setting.name)] =
-        domain.is_fraction     ? absl::StrCat(static_cast<double>(value) / 1000)
-        : domain.words.empty() ? FormatQuantity(value, domain.units)
-                               : domain.words[static_cast<size_t>(value)];
+        setting.domain.Format(setting.field.get(settings));
   }
+  if (settings.max_wal_size == 0) texts.erase("max_wal_size");
   return texts;
 }
 

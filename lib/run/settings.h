@@ -28,7 +28,12 @@ absl::StatusOr<Settings> ParseSettings(
     const SettingTexts& given, const SettingTexts& defaults = {},
     const ServerVersion& version = DefaultVersion());
 
-// Every setting, such that ParseSettings gives `settings` again.
+// Whether the value is one that the setting accepts, whatever the others are.
+absl::Status CheckSettingValue(std::string_view name, std::string_view text,
+                               const ServerVersion& version);
+
+// Every setting, such that ParseSettings gives `settings` again. max_wal_size
+// is left out unless it is in use.
 SettingTexts SpellOut(const Settings& settings);
 
 }  // namespace lwsim::internal

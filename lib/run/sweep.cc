@@ -37,7 +37,7 @@ size_t BytesFor(const RunOptions& options) {
 }  // namespace
 
 std::string KeyOf(const Result& result) {
-  return CommandLineFor(result.config);
+  return CommandLineFor(WithDefaults(result.config));
 }
 
 absl::StatusOr<std::vector<SweepPoint>> PlanSweep(

@@ -33,13 +33,24 @@ inline constexpr Unit kTimeUnits[] = {{"ns", 1},
                                       {"h", 3'600'000'000'000},
                                       {"d", 86'400'000'000'000}};
 
+enum class Notation {
+  kDecimal,
+  // As PostgreSQL's parse_int: also 0x1f, octal 017 and 1e3, and a plain count
+  // is rounded.
+  kServer,
+};
+
 // Returns the quantity in the smallest unit. A number without a unit is
 // multiplied by `implied`; if that is 0, only zero may go without.
 absl::StatusOr<int64_t> ParseQuantity(std::string_view text, Units units,
-                                      int64_t implied);
+                                      int64_t implied,
+                                      Notation notation = Notation::kDecimal);
 
 // In the largest unit that is exact.
 std::string FormatQuantity(int64_t value, Units units);
+
+// The shortest text, without an exponent, that reads back as the same number.
+std::string ExactNumber(double number);
 
 }  // namespace lwsim::internal
 

@@ -1,9 +1,12 @@
 #include "run/versions.h"
 
+#include "absl/strings/str_cat.h"
 #include "lwsim/run_options.h"
-#include "platform/text.h"
+#include "stats/release.h"
 
 namespace lwsim::internal {
+
+int ServerVersion::Number() const { return FindRelease(name).value().number; }
 
 const std::vector<ServerVersion>& ServerVersions() {
   static const auto* const versions = [] {
@@ -73,13 +76,40 @@ const ServerVersion& DefaultVersion() {
   return *FindVersion(RunOptions().server).value();
 }
 
-absl::StatusOr<const ServerVersion*> FindVersion(std::string_view name) {
-  std::vector<std::string> names;
-  for (const ServerVersion& version : ServerVersions()) {
-    if (SameName(name, version.name)) return &version;
-    names.push_back(version.name);
+SettingTexts InstalledDefaults(const ServerVersion& version) {
+  const int number = version.Number();
+  SettingTexts defaults = {{"synchronous_commit", "on"},
+                           {"shared_buffers", number < 930 ? "32MB" : "128MB"},
+                           {"checkpoint_timeout", "5min"}};
+  if (number < 950) {
+    defaults["checkpoint_segments"] = "3";
+  } else {
+    defaults["max_wal_size"] = "1GB";
   }
-  return UnknownName("server", name, names);
+  if (version.name == "pg7.2") {
+    defaults["shared_buffers"] = "512kB";
+    defaults["wal_buffers"] = "64kB";
+  } else if (number < 1400) {
+    defaults["checkpoint_completion_target"] = "0.5";
+  }
+  return defaults;
+}
+
+absl::StatusOr<const ServerVersion*> FindVersion(std::string_view name) {
+  const absl::StatusOr<Release> release = FindRelease(name);
+  if (!release.ok()) return release.status();
+  // The oldest and the newest release are both modelled.
+  const ServerVersion* later = &ServerVersions().front();
+  for (const Release& one : Releases()) {
+    if (one.name == release->name) break;
+    if (one.name == later->name) ++later;
+  }
+  if (later->name == release->name) return later;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the server ", std::string(release->name),
+      " is not modelled, though its logs can be read. It lies between ",
+      (later - 1)->name, " and ", later->name,
+      ", and `lwsim list servers` shows the switches in which they differ"));
 }
 
 }  // namespace lwsim::internal

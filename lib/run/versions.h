@@ -15,6 +15,8 @@ namespace lwsim::internal {
 using SettingTexts = std::map<std::string, std::string>;
 
 struct ServerVersion {
+  int Number() const;  // As Release::number.
+
   std::string name;
   std::string description;
   std::string lwlock;  // The name of a design.
@@ -28,7 +30,11 @@ struct ServerVersion {
 const std::vector<ServerVersion>& ServerVersions();
 const ServerVersion& DefaultVersion();
 
-// In any letter case.
+// The defaults of the real server, once initdb has run, where they may not be
+// lwsim's, which are the settings of Haas 2011.
+SettingTexts InstalledDefaults(const ServerVersion& version);
+
+// In any spelling that FindRelease takes.
 absl::StatusOr<const ServerVersion*> FindVersion(std::string_view name);
 
 }  // namespace lwsim::internal

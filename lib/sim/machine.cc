@@ -79,8 +79,8 @@ absl::StatusOr<const Figure*> FindFigure(std::string_view name) {
     names.emplace_back(figure.name);
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("unknown figure ", Quoted(name), "; did you mean ",
-                   Quoted(Nearest(name, names)), "?"));
+      absl::StrCat("unknown figure ", Quoted(name), DidYouMean(name, names),
+                   " `lwsim list figures` shows them all"));
 }
 
 Machine Borrowing(Machine base) {

@@ -1,5 +1,8 @@
 #include "stats/release.h"
 
+#include <string>
+#include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "platform/text.h"
@@ -37,17 +40,24 @@ LineFormat Release::Format() const {
 std::span<const Release> Releases() { return kReleases; }
 
 absl::StatusOr<Release> FindRelease(std::string_view name) {
-  std::string text = absl::AsciiStrToLower(std::string(Trimmed(name)));
-  if (!text.starts_with("pg")) text.insert(0, "pg");
+  const std::string lower = absl::AsciiStrToLower(std::string(Trimmed(name)));
+  std::string_view number = lower;
+  for (const std::string_view word :
+       {"postgresql", "postgres", "pg", "-", "v"}) {
+    if (number.starts_with(word)) number = Trimmed(number.substr(word.size()));
+  }
+  const std::string text = "pg" + std::string(number);
+  std::vector<std::string> names;
   for (const Release& release : kReleases) {
     if (text.starts_with(release.name) &&
         IsMinorVersion(std::string_view(text).substr(release.name.size()))) {
       return release;
     }
+    names.emplace_back(release.name);
   }
   return absl::InvalidArgumentError(absl::StrCat(
-      "unknown server ", Quoted(name),
-      "; give a release from pg8.2 to pg18, or pg7.2, pg2011 or pg2012"));
+      "unknown server ", Quoted(name), DidYouMean(text, names),
+      " Give a release from pg8.2 to pg18, or pg7.2, pg2011 or pg2012"));
 }
 
 }  // namespace lwsim::internal

@@ -33,7 +33,7 @@ inline constexpr Release kJanuary2012{"pg2012", 917};
 
 std::span<const Release> Releases();
 
-// "pg9.4", "9.4", "9.4.26", "PG18" or "18beta1".
+// "pg9.4", "9.4", "9.4.26", "PG18", "18beta1", "v18" or "PostgreSQL 18.1".
 absl::StatusOr<Release> FindRelease(std::string_view name);
 
 }  // namespace lwsim::internal
