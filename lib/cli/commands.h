@@ -24,6 +24,9 @@ class Grammar {
   // The last one given counts.
   virtual void Value(const char* flags, const char* type,
                      std::optional<std::string>& value, const char* help) = 0;
+  // Values with commas between them. Those of a repeated flag are joined.
+  virtual void List(const char* flags, const char* type,
+                    std::optional<std::string>& value, const char* help) = 0;
   virtual void Values(const char* flags, const char* type,
                       std::vector<std::string>& values, const char* help) = 0;
   virtual void Operands(const char* name, std::vector<std::string>& values,

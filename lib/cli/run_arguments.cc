@@ -4,14 +4,20 @@
 #include <map>
 #include <random>
 
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "platform/status_macros.h"
+#include "report/text_table.h"
+#include "run/config_settings.h"
 #include "run/options.h"
+#include "run/setting_names.h"
 
 namespace lwsim::internal {
 namespace {
 
 // As with `postgres -c`, the last of a name counts.
 absl::Status ReadPairs(const char* form, const std::vector<std::string>& texts,
+                       std::string (*canonical)(std::string_view),
                        std::map<std::string, std::string>& pairs) {
   for (const std::string_view text : texts) {
     const size_t equals = text.find('=');
@@ -19,10 +25,8 @@ absl::Status ReadPairs(const char* form, const std::vector<std::string>& texts,
       return absl::InvalidArgumentError(
           absl::StrCat("expected ", form, ", not ", Quoted(text)));
     }
-    const std::string_view name = Trimmed(text.substr(0, equals));
-    std::erase_if(pairs,
-                  [&](const auto& pair) { return SameName(pair.first, name); });
-    pairs.emplace(name, Trimmed(text.substr(equals + 1)));
+    pairs[canonical(Trimmed(text.substr(0, equals)))] =
+        Trimmed(text.substr(equals + 1));
   }
   return absl::OkStatus();
 }
@@ -79,7 +83,34 @@ double FractionDone(const RunOptions& options, const Progress& progress) {
              options.transactions.value_or(kDefaultTransactions));
 }
 
+std::string CanonicalLock(std::string_view name) {
+  const LockKind* kind = FindLockKind(name);
+  if (kind != nullptr) return std::string(kind->name);
+  return std::string(SameName(name, "all") ? "all" : name);
+}
+
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
+  if (arguments.configs.empty()) return ToRunOptions(arguments, nullptr);
+  const absl::StatusOr<ServerConfig> config =
+      ReadConfigFiles(arguments.configs);
+  if (!config.ok()) return config.status();
+  absl::StatusOr<RunOptions> options = ToRunOptions(arguments, &*config);
+  if (!options.ok()) return options;
+  const std::string settings =
+      absl::StrJoin(SettingsOfKind(options->settings, SettingKind::kModelled),
+                    ", ", absl::PairFormatter("="));
+  absl::FPrintF(
+      stderr, "%s",
+      Wrapped("Note: ",
+              absl::StrCat("With --config, and the defaults of a real ",
+                           FindVersion(options->server).value()->name,
+                           " for what it omits: ", Printable(settings, 4000),
+                           ".")));
+  return options;
+}
+
+absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments,
+                                        const ServerConfig* config) {
   RunOptions options;
   for (const absl::Status& status : {
            ReadNumber<int>("clients (-c)", arguments.clients, options.clients),
@@ -94,8 +125,10 @@ absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
                            arguments.fits == "all" ? "1" : arguments.fits,
                            options.fit),
            ReadSeed(arguments.random_seed, options.random_seed),
-           ReadPairs("--set NAME=VALUE", arguments.settings, options.settings),
-           ReadPairs("--lock LOCK=DESIGN", arguments.locks, options.locks),
+           ReadPairs("--set NAME=VALUE", arguments.settings, CanonicalSetting,
+                     options.settings),
+           ReadPairs("--lock LOCK=DESIGN", arguments.locks, CanonicalLock,
+                     options.locks),
        }) {
     LWSIM_RETURN_IF_ERROR(status);
   }
@@ -107,6 +140,8 @@ absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
   options.on = arguments.on.value_or(options.on);
   options.server = arguments.server.value_or(options.server);
   options.unlogged_tables = arguments.unlogged_tables;
+  if (config != nullptr)
+    LWSIM_RETURN_IF_ERROR(AddServerConfig(*config, options));
   return options;
 }
 

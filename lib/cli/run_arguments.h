@@ -14,6 +14,7 @@
 #include "lwsim/run_hooks.h"
 #include "lwsim/run_options.h"
 #include "platform/text.h"
+#include "run/config_file.h"
 
 namespace lwsim::internal {
 
@@ -37,6 +38,7 @@ struct RunArguments {
   std::optional<std::string> trace_start;
   std::optional<std::string> trace_length;
   std::vector<std::string> scripts;
+  std::vector<std::string> configs;
   std::vector<std::string> settings;
   std::vector<std::string> locks;
   bool simple_update = false;
@@ -80,8 +82,16 @@ absl::StatusOr<std::optional<std::string>> ReadLogPrefix(
 // How much of a run with these options is over, from 0 to about 1.
 double FractionDone(const RunOptions& options, const Progress& progress);
 
-// Checks only the syntax; Run checks the values.
+// One spelling for all the names of a lock in --lock.
+std::string CanonicalLock(std::string_view name);
+
+// Checks only the syntax, and the files of --config; Run checks the values. It
+// says on standard error what comes of those files.
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments);
+
+// The same in silence, with those files already read. Null if there are none.
+absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments,
+                                        const ServerConfig* config);
 
 void DeclareRun(Grammar& grammar, RunArguments& arguments);
 

@@ -6,6 +6,9 @@ namespace lwsim::internal {
 
 void DeclareRun(Grammar& grammar, RunArguments& arguments) {
   grammar.Footer(
+      "pgbench's -h, -p, -U, -j, -n, -r and the like, and a database's name, "
+      "are\n"
+      "accepted and have no effect. Nothing is connected to.\n\n"
       "Example:\n  lwsim run -c 32 -T 60 --unlogged-tables "
       "--set wal_writer_delay=20ms");
   // clang-format off
@@ -27,7 +30,8 @@ void DeclareRun(Grammar& grammar, RunArguments& arguments) {
   grammar.Value("--cores", "N", arguments.cores, "Resize the machine, up to 1024");
   grammar.Value("--fits", "N|all", arguments.fits, "One of the machine's fits, or the range over all [1]");
   grammar.Value("--server", "NAME", arguments.server, "The PostgreSQL version [pg2011]");
-  grammar.Values("--set", "NAME=VALUE", arguments.settings, "A setting; see `lwsim list settings`");
+  grammar.Values("--config", "FILE", arguments.configs, "A postgresql.conf; --set wins over it");
+  grammar.Values("--set", "NAME=VALUE", arguments.settings, "A setting, or a machine's figure; see `lwsim list settings figures`");
   grammar.Values("--lock", "LOCK=DESIGN", arguments.locks, "Another design for one lock, or for all");
   grammar.Value("--format", "FORMAT", arguments.format, "text, json, csv or lwlock-stats [text]");
   grammar.Value("--trace", "FILE", arguments.trace, "Write holds, waits and wake-ups, for Perfetto");

@@ -1,40 +1,22 @@
 #include "cli/sweep_arguments.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
+#include <map>
 
+#include "absl/strings/str_format.h"
+#include "cli/sweep_lists.h"
 #include "platform/status_macros.h"
+#include "report/text_table.h"
+#include "run/setting_names.h"
 #include "run/sweep.h"
 #include "sim/machine_file.h"
 
 namespace lwsim::internal {
 namespace {
 
-using List = std::vector<std::string>;
 using Option = std::optional<std::string> RunArguments::*;
-using Repeated = List RunArguments::*;
-
-absl::StatusOr<List> Split(const char* flag, std::string_view text) {
-  List values(1);
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("\\,")) {
-      values.back() += text[++i];
-    } else if (text[i] == ',') {
-      values.emplace_back();
-    } else {
-      values.back() += text[i];
-    }
-  }
-  for (std::string& value : values) {
-    value = std::string(Trimmed(value));
-    if (value.empty()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(flag, " has an empty value in ", Quoted(text)));
-    }
-  }
-  return values;
-}
+using Repeated = ValueList RunArguments::*;
 
 bool IsNative(const RunArguments& point) {
   return SameName(point.on.value_or("native"), "native");
@@ -49,7 +31,7 @@ class Product {
 
   // Replaces each point with one for each of values_for(point).
   absl::Status Times(
-      const std::function<List(const RunArguments&)>& values_for,
+      const std::function<ValueList(const RunArguments&)>& values_for,
       const std::function<void(RunArguments&, const std::string&)>& set) {
     std::vector<RunArguments> product;
     for (const RunArguments& point : points_) {
@@ -66,7 +48,7 @@ class Product {
     return absl::OkStatus();
   }
 
-  absl::Status Times(const List& values, Option option) {
+  absl::Status Times(const ValueList& values, Option option) {
     return Times([&](const RunArguments&) { return values; },
                  [&](RunArguments& point, const std::string& value) {
                    point.*option = value;
@@ -76,7 +58,7 @@ class Product {
   absl::Status Times(const char* flag, Option option) {
     const std::optional<std::string>& text = lists_.*option;
     if (!text) return absl::OkStatus();
-    const absl::StatusOr<List> values = Split(flag, *text);
+    const absl::StatusOr<ValueList> values = SplitList(flag, *text);
     return values.ok() ? Times(*values, option) : values.status();
   }
 
@@ -86,7 +68,8 @@ class Product {
       const std::string& text = (lists_.*option)[i];
       const std::string name = text.substr(0, text.find('=') + 1);
       if (name.empty() && option != &RunArguments::scripts) continue;
-      const absl::StatusOr<List> values = Split(flag, text.substr(name.size()));
+      const absl::StatusOr<ValueList> values =
+          SplitList(flag, text.substr(name.size()));
       if (!values.ok()) return values.status();
       LWSIM_RETURN_IF_ERROR(
           Times([&](const RunArguments&) { return *values; },
@@ -103,11 +86,33 @@ class Product {
 };
 
 absl::Status TimesMachines(const SweepArguments& lists, Product& product) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(lists.on.value_or(""), ignored)) {
-    LWSIM_RETURN_IF_ERROR(product.Times("--on", &RunArguments::on));
+  if (lists.on) {
+    const absl::StatusOr<ValueList> machines = SplitFiles("--on", *lists.on);
+    if (!machines.ok()) return machines.status();
+    LWSIM_RETURN_IF_ERROR(product.Times(*machines, &RunArguments::on));
   }
   return product.Times("--cores", &RunArguments::cores);
+}
+
+// Reads each file once, into `configs`.
+absl::Status TimesConfigs(const SweepArguments& lists, Product& product,
+                          std::map<std::string, ServerConfig>& configs) {
+  if (lists.configs.empty()) return absl::OkStatus();
+  ValueList paths;
+  for (const std::string& text : lists.configs) {
+    const absl::StatusOr<ValueList> more = SplitFiles("--config", text);
+    if (!more.ok()) return more.status();
+    paths.insert(paths.end(), more->begin(), more->end());
+  }
+  for (const std::string& path : paths) {
+    absl::StatusOr<ServerConfig> config = ReadConfigFiles({&path, 1});
+    if (!config.ok()) return config.status();
+    configs.emplace(path, *std::move(config));
+  }
+  return product.Times([&](const RunArguments&) { return paths; },
+                       [](RunArguments& point, const std::string& path) {
+                         point.configs = {path};
+                       });
 }
 
 absl::Status TimesTables(const SweepArguments& lists, Product& product) {
@@ -116,7 +121,7 @@ absl::Status TimesTables(const SweepArguments& lists, Product& product) {
     return absl::InvalidArgumentError(
         "give either --tables or --unlogged-tables, not both");
   }
-  const absl::StatusOr<List> kinds = Split("--tables", *lists.tables);
+  const absl::StatusOr<ValueList> kinds = SplitList("--tables", *lists.tables);
   if (!kinds.ok()) return kinds.status();
   for (const std::string& kind : *kinds) {
     LWSIM_RETURN_IF_ERROR(
@@ -128,8 +133,8 @@ absl::Status TimesTables(const SweepArguments& lists, Product& product) {
                        });
 }
 
-List Counting(uint64_t first, size_t count) {
-  List numbers(count);
+ValueList Counting(uint64_t first, size_t count) {
+  ValueList numbers(count);
   for (std::string& number : numbers) number = absl::StrCat(first++);
   return numbers;
 }
@@ -152,8 +157,8 @@ absl::Status TimesFits(const SweepArguments& lists, Product& product) {
 }
 
 absl::Status TimesSeeds(const SweepArguments& lists, Product& product) {
-  absl::StatusOr<List> seeds =
-      Split("--random-seed", lists.random_seed.value_or("1"));
+  absl::StatusOr<ValueList> seeds =
+      SplitList("--random-seed", lists.random_seed.value_or("1"));
   if (!seeds.ok()) return seeds.status();
   // Not "time" or "rand", with which it could not know its points again.
   uint64_t first = 0;
@@ -175,14 +180,35 @@ absl::Status TimesSeeds(const SweepArguments& lists, Product& product) {
   return product.Times(*seeds, &RunArguments::random_seed);
 }
 
+// In a sweep that also has a simulated machine, these are meant for that.
+void DropWhatIsForMachines(RunArguments& native) {
+  native.cores = native.fits = std::nullopt;
+  std::erase_if(native.settings, [](const std::string& text) {
+    return KindOfSetting(Trimmed(text.substr(0, text.find('=')))) ==
+           SettingKind::kFigure;
+  });
+}
+
+// The table at the end has no place for the results' notes.
+void NoteUnmodelled(const std::vector<RunOptions>& points) {
+  SettingTexts all;
+  for (const RunOptions& point : points)
+    all.insert(point.settings.begin(), point.settings.end());
+  if (const std::string note = UnmodelledNote(all); !note.empty())
+    absl::FPrintF(stderr, "%s", Wrapped("Note: ", note));
+}
+
 }  // namespace
 
-absl::StatusOr<std::vector<RunOptions>> ExpandLists(
-    const SweepArguments& arguments) {
+absl::StatusOr<std::vector<RunOptions>> ExpandLists(SweepArguments arguments) {
+  arguments.settings = JoinedByName(arguments.settings, CanonicalSetting);
+  arguments.locks = JoinedByName(arguments.locks, CanonicalLock);
+  std::map<std::string, ServerConfig> configs;
   Product product(arguments);
   for (const absl::Status& status : {
            TimesMachines(arguments, product),
            product.Times("--server", &RunArguments::server),
+           TimesConfigs(arguments, product, configs),
            TimesTables(arguments, product),
            product.Times("-b", &RunArguments::scripts),
            product.Times("-M", &RunArguments::protocol),
@@ -203,13 +229,13 @@ absl::StatusOr<std::vector<RunOptions>> ExpandLists(
       !std::all_of(points.begin(), points.end(), IsNative);
   std::vector<RunOptions> all;
   for (RunArguments& point : points) {
-    // Beside a machine, these are meant for the machine.
-    if (has_simulated && IsNative(point))
-      point.cores = point.fits = std::nullopt;
-    absl::StatusOr<RunOptions> options = ToRunOptions(point);
+    if (has_simulated && IsNative(point)) DropWhatIsForMachines(point);
+    absl::StatusOr<RunOptions> options = ToRunOptions(
+        point, point.configs.empty() ? nullptr : &configs.at(point.configs[0]));
     if (!options.ok()) return options.status();
     all.push_back(*std::move(options));
   }
+  NoteUnmodelled(all);
   return all;
 }
 

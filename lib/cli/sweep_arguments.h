@@ -21,8 +21,7 @@ struct SweepArguments : RunArguments {
 
 // Every combination of the lists. Seeds change fastest, then fits, then
 // clients. Checks only the syntax, and the number of points.
-absl::StatusOr<std::vector<RunOptions>> ExpandLists(
-    const SweepArguments& arguments);
+absl::StatusOr<std::vector<RunOptions>> ExpandLists(SweepArguments arguments);
 
 void DeclareSweep(Grammar& grammar, SweepArguments& arguments);
 

@@ -39,13 +39,20 @@ TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
            {"run --set shared_buffers", "NAME=VALUE"},
            {"run --set shared_bufers=1GB", R"(did you mean "shared_buffers")"},
            {"run --set shared_buffers=1gig", "use one of B, kB, MB, GB, TB"},
-           {"run --set shared_buffers=0", "128kB to 1TB"},
+           {"run --set shared_buffers=0", "128kB to 8TB"},
            {"run --set shared_buffers=1MB -c 100", "for 100 clients"},
            {"run --set wal_writer_delay=-5ms",
             "wal_writer_delay: must be from"},
            {"run --set statement_cost=5", "no unit"},
            {"run --set statement_repeats=1.5", "whole number"},
            {"run --set commit_record=maybe", "off, on"},
+           {"run --set wake_ns=5", "figure of a simulated machine"},
+           {"run --on xeon-64 --set wake_sn=5", R"(did you mean "wake_ns")"},
+           {"run --on xeon-64 --set wake_ns=-5", "wake_ns must be from 0"},
+           {"run --on xeon-64 --set read_ns=1/2", "one for each distance"},
+           {"run --on xeon-64 --set cores=2 --cores 4", "not both"},
+           {"run --config /no/such/file", "cannot read"},
+           {"help rnu", R"(did you mean "run")"},
            {"run --lock ProcAray=SpinLock", R"(did you mean "ProcArray")"},
            {"run --lock all=SpinLck", R"(did you mean "SpinLock")"},
            {"run -l --log-prefix /no/such/log", "cannot write"},
@@ -85,6 +92,18 @@ TEST(Cli, BadInputExitsTwoAndNamesTheCause) {
     EXPECT_EQ(output.status, 2) << line;
     EXPECT_EQ(output.out, "") << line;
     EXPECT_THAT(output.err, HasSubstr(message)) << line;
+  }
+}
+
+TEST(Cli, SuggestsNothingThatIsFarOrOpposite) {
+  for (const char* line :
+       {"frobnicate", "run --set synchronous_commit=async", "run --set hot=o",
+        "run --set fast_path=on", "run --set wal_turbo=1", "run --server pg19",
+        "run --server pg9.2", "run --on xeon-32", "run --format xml",
+        "run --lock all=Mutex", "run --fast", "sweep --tables logged"}) {
+    const Output output = Lwsim(line);
+    EXPECT_EQ(output.status, 2) << line;
+    EXPECT_THAT(output.err, ::testing::Not(HasSubstr("did you mean")));
   }
 }
 

@@ -65,6 +65,21 @@ TEST(SweepLists, GiveEveryCombinationOnce) {
                           "-c 1 -T 0.10000000000000002 -b tpcb@9 -b select"));
 }
 
+TEST(SweepLists, ARepeatedOptionAddsToItsList) {
+  EXPECT_THAT(PointsOf("-c 1 -c 2,3"), ElementsAre("-c 1", "-c 2", "-c 3"));
+  EXPECT_THAT(PointsOf("--set hot=off --set HOT=on"),
+              ElementsAre("-c 1 --set hot=off", "-c 1 --set hot=on"));
+  EXPECT_THAT(
+      PointsOf("--lock XidGen=SpinLock --lock XidGenLock=McsLock"),
+      ElementsAre("-c 1 --lock XidGen=SpinLock", "-c 1 --lock XidGen=McsLock"));
+}
+
+TEST(SweepLists, FiguresApplyOnlyToSimulatedMachines) {
+  EXPECT_THAT(PointsOf("--on native --on xeon-64 --set wake_ns=1,2"),
+              ElementsAre("-c 1", "--on xeon-64 -c 1 --set wake_ns=1",
+                          "--on xeon-64 -c 1 --set wake_ns=2"));
+}
+
 TEST(SweepLists, FitsAndCoresApplyToEachMachineThatHasThem) {
   const std::vector<std::string> points =
       PointsOf("--on native,xeon-64,opteron-32 --fits all --cores 8");
