@@ -30,8 +30,6 @@ bool IsPresent(const path& file) {
   return std::filesystem::exists(file, ignored);
 }
 
-// Includes recurse, to a limited depth.
-// NOLINTBEGIN(misc-no-recursion)
 class ConfigReader {
  public:
   // `from` is the line that asks for the file.
@@ -101,7 +99,6 @@ class ConfigReader {
   ServerConfig config_;
   int files_ = 0;
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
