@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "cli/command.h"
 #include "cli/pgbench_options.h"
 #include "platform/text_file.h"
@@ -63,7 +64,8 @@ TEST(PgbenchWords, EachOptionIsNotedOrRefusedInEveryForm) {
       forms.emplace_back(letter, option.takes_value ? "7" : "");
     for (const auto& [flag, value] : forms) {
       // The format is checked only once the words have been accepted.
-      const Output output = Lwsim("run " + flag + value + " --format x");
+      const Output output =
+          Lwsim(absl::StrCat("run ", flag, value, " --format x"));
       if (option.treatment == internal::PgbenchOption::kIgnored) {
         EXPECT_THAT(output.err, AllOf(HasSubstr("Ignored: " + flag + " ("),
                                       HasSubstr("unknown format")));
