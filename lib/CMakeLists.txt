@@ -24,6 +24,12 @@ target_link_libraries(lwsim
           LibArchive::LibArchive
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+# A large frame on a fiber's stack would otherwise step over the guard, into
+# another thread's stack. Older clang has the flag only for x86.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(lwsim INTERFACE -fstack-clash-protection)
+endif()
+
 lwsim_embed(built_in_machines.inc
   sim/machines/opteron-32.json
   sim/machines/epyc-2.json

@@ -6,6 +6,7 @@
 #ifndef LWSIM_CHECK_H_
 #define LWSIM_CHECK_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -30,6 +31,8 @@ struct CheckOptions {
   int max_steps = 5000;
   // A CheckResult::token: run only that schedule.
   std::string replay = {};
+  // Of each thread, and of the scenario; 128 kB to 1 GB.
+  size_t stack_bytes = size_t{512} << 10;
 };
 
 struct CheckResult {

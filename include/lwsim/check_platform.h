@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -16,6 +17,9 @@
 #include "lwsim/platform.h"
 
 namespace lwsim {
+namespace internal {
+struct Lifetime;
+}  // namespace internal
 
 // Threads are fibers, which the checker runs in many orders. They must share
 // data only through this seam, and do the same whenever it answers the same.
@@ -37,7 +41,7 @@ struct Check {
     void HandOff(Site site = Site::Here()) { Post(site); }
     void Wait(Site site = Site::Here());
     void WaitUncounted(Site site = Site::Here());
-    // It may time out, however long the timeout is.
+    // It may time out, however long the timeout is, short of a century.
     bool WaitFor(std::chrono::nanoseconds timeout, Site site = Site::Here());
 
    private:
@@ -86,6 +90,8 @@ struct Check {
   }
   static void EnterCode(uint64_t /*bit*/) {}
   static internal::ThreadContext& Context();
+  // Ends a structure with the schedule, unless it is destroyed before.
+  static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);
 
  private:
   static void* SingletonFor(const void* type, size_t size);

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "lwsim/device.h"
+#include "lwsim/internal/lifetime.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/lock_stats.h"
 #include "lwsim/platform.h"
@@ -35,7 +36,8 @@ struct ClogOptions {
   LockDesign io_lock = {};  // One for each slot.
   LockStats* stats = nullptr;
   Device<P>* device = nullptr;  // Null: I/O takes no time.
-  // Called before a page is written, with its latest commit_lsn.
+  // Called before a page is written, with its latest commit_lsn. If it throws,
+  // the call that led to it is finished first, and then throws the same.
   std::function<void(Lsn)> flush_wal = {};
   // Called under CLogControlLock when Extend has started a page.
   std::function<void()> log_new_page = {};
@@ -58,6 +60,7 @@ struct ClogOptions {
 template <Platform P>
 class Clog {
   struct State;
+  using Borrowed = internal::Borrowed<P, State>;
 
  public:
   // A connection, which remembers the last ended XID that it looked up.
@@ -74,9 +77,9 @@ class Clog {
 
    private:
     friend Clog;
-    explicit Backend(State* state) : state_(state) {}
+    explicit Backend(const Borrowed& state) : state_(state) {}
 
-    State* state_;
+    Borrowed state_;
     Xid cached_xid_ = kInvalidXid;
     ClogEntry cached_;
   };
@@ -85,7 +88,7 @@ class Clog {
       const ClogOptions<P>& options = {});
   ~Clog();
 
-  Backend Connect() { return Backend(state_.get()); }
+  Backend Connect() { return Backend(state_); }
 
   // Call with each XID in order, before it is used: if it is the first of its
   // page, the page is zeroed. See ProcArrayOptions::before_assign.
@@ -105,7 +108,7 @@ class Clog {
  private:
   explicit Clog(const ClogOptions<P>& options);
 
-  const std::unique_ptr<State> state_;
+  const internal::Owned<P, State> state_;
 };
 
 }  // namespace lwsim

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "lwsim/internal/lifetime.h"
 #include "lwsim/platform.h"
 
 namespace lwsim {
@@ -22,7 +23,8 @@ struct DeviceOptions {
 
 // The time that storage takes; it stores nothing. Reads and writes go to a
 // kernel cache that holds everything, and cost only CPU. A sync sleeps, and
-// syncs are served one at a time. Thread-safe.
+// syncs are served one at a time. A structure that is given it may outlive it.
+// Thread-safe.
 template <Platform P>
 class Device {
  public:
@@ -32,6 +34,11 @@ class Device {
   // their own speeds, but each one's syncs wait for the other's.
   absl::StatusOr<std::unique_ptr<Device>> CreateOnSameDisk(
       const DeviceOptions& options) const;
+  // For the library's own use. The same device, or null, for as long as needed.
+  static std::unique_ptr<Device> Share(const Device* device) {
+    return device != nullptr ? std::make_unique<Device>(*device) : nullptr;
+  }
+  Device(const Device&) = default;
   ~Device();
 
   // A read or a write.
@@ -46,7 +53,7 @@ class Device {
   explicit Device(const DeviceOptions& options);
 
   const DeviceOptions options_;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<internal::Owned<P, State>> state_;
 };
 
 }  // namespace lwsim

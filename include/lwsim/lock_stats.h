@@ -58,9 +58,10 @@ struct LockCounts {
   uint64_t followers = 0;
 };
 
-// Collects the counts of the locks that are given it, and must outlive them.
+// Collects the counts of the locks that are given it, which may outlive it.
 // Locks of one name are summed; there may be 64 names. Thread-safe: counts may
-// be read while threads run.
+// be read while threads run. Reading throws std::bad_alloc if a thread found no
+// memory to count in.
 class LockStats {
  public:
   struct Options {
@@ -81,7 +82,8 @@ class LockStats {
   LockCounts Total(std::string_view lock) const;
 
   // A line "lwlock 4: shacq 10 exacq 1 blk 0" for each lock or partition that
-  // was used, with the ids of July 2011.
+  // was used, with the ids of July 2011. A lock of your own has its name in
+  // place of an id: "lwlock Queue: shacq 0 ...".
   std::string ToString() const;
 
  private:

@@ -74,7 +74,8 @@ concept Platform = requires(typename P::Semaphore semaphore,
   P::Label(address, size, text);
 
   // Runs body(0) to body(count - 1), each on a new thread, and waits for them.
-  // If not all the threads can be had, none runs.
+  // If not all the threads can be had, none runs. An exception that leaves a
+  // body ends a simulation or a check; on real threads it becomes the status.
   { P::RunThreads(1, body) } -> std::same_as<absl::Status>;
 
   // Reports a broken invariant, with the thread and the lock that it was

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lwsim/internal/lifetime.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/lock_stats.h"
 #include "lwsim/platform.h"
@@ -71,6 +72,7 @@ struct ProcArrayOptions {
 template <Platform P>
 class ProcArray {
   struct State;
+  using Borrowed = internal::Borrowed<P, State>;
 
  public:
   // One connection. Destroying it ends its transaction and disconnects.
@@ -103,7 +105,7 @@ class ProcArray {
 
    private:
     friend ProcArray;
-    Backend(State* state, int proc);
+    Backend(const Borrowed& state, int proc, Snapshot room);
 
     // What spares it a look at the array.
     struct Memory {
@@ -112,7 +114,7 @@ class ProcArray {
       Xid xmin_at_horizon = kInvalidXid;
     };
 
-    State* state_;
+    Borrowed state_;
     int proc_;
     Xid xid_ = kInvalidXid;
     bool has_xmin_ = false;
@@ -140,7 +142,7 @@ class ProcArray {
  private:
   explicit ProcArray(const ProcArrayOptions& options);
 
-  const std::unique_ptr<State> state_;
+  const internal::Owned<P, State> state_;
 };
 
 }  // namespace lwsim

@@ -12,8 +12,8 @@ namespace lwsim {
 // what it left. Several runs may share a process.
 //
 // Fails with kInvalidArgument, before any work, for bad options; with
-// kResourceExhausted if memory, threads or XIDs run out; and with kInternal if
-// a self-check fails.
+// kResourceExhausted if memory, threads or XIDs run out; with kAborted if a
+// hook throws; and with kInternal if a self-check fails.
 absl::StatusOr<Result> Run(const RunOptions& options,
                            const RunHooks& hooks = {});
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -18,6 +19,8 @@
 
 namespace lwsim {
 namespace internal {
+
+struct Lifetime;
 
 namespace sim {
 struct Thread;
@@ -82,7 +85,10 @@ struct Sim {
   static std::chrono::nanoseconds Now() {
     internal::SimThread* self = internal::sim_thread;
     if (self == nullptr) return UntimedNow();
-    ++self->effects;  // A spin that watches the clock will end by itself.
+    // A spin that watches the clock will end by itself, if it takes any time.
+    if (++self->effects % kReadsPerClockCheck == 0) [[unlikely]] {
+      CheckThatTimePasses();
+    }
     return std::chrono::nanoseconds(self->now / internal::kTicksPerNs);
   }
 
@@ -121,8 +127,19 @@ struct Sim {
     internal::SimThread* self = internal::sim_thread;
     return self != nullptr ? self->context : internal::UntimedSimContext();
   }
+  // Ends a structure with the simulation, unless it is destroyed before.
+  static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);
+  // A block that takes address space only for the parts that are mapped.
+  static size_t ClaimRange(size_t size);
+  static void* MapRange(size_t offset, size_t size);
+  static void ReleaseRange(size_t offset, size_t size);
+  // The usage that the simulation returns goes no further than this.
+  static void EndUsage();
 
  private:
+  static constexpr uint64_t kReadsPerClockCheck = uint64_t{1} << 24;
+
+  static void CheckThatTimePasses();
   static std::chrono::nanoseconds UntimedNow();
   static void* SingletonFor(const void* type, size_t size);
 };

@@ -2,6 +2,7 @@
 #define LWSIM_SIMULATE_H_
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -24,6 +25,8 @@ struct SimulationOptions {
   // Put plain accesses, as well as atomic ones, in order of time. It is slower,
   // and matters only if they race.
   bool order_plain_accesses = false;
+  // Of each thread; 128 kB to 1 GB. `main` has at least 8 MB.
+  size_t stack_bytes = size_t{256} << 10;
 };
 
 // Calls `main` on a simulated machine. Its own work takes no virtual time, but
@@ -35,12 +38,14 @@ struct SimulationOptions {
 //   });
 //
 // Create what the threads share inside `main`: there its place in memory, and
-// so the result, is the same in every run. A thread has 256 kB of stack.
+// so the result, is the same in every run. A structure that outlives `main` may
+// be destroyed, but not used.
 //
-// Fails with kInvalidArgument for bad options, and with main's own status. A
-// deadlock, a livelock, the time limit, an exception or Sim::Fail gives
-// kAborted, which says who waits for what; the threads' stacks are then dropped
-// without running destructors. Each real thread may run one simulation at once.
+// Fails with kInvalidArgument for bad options, with kResourceExhausted if
+// memory runs out, and with main's own status. A deadlock, a livelock, the time
+// limit, an exception or Sim::Fail gives kAborted, which says who waits for
+// what; the threads' stacks are then dropped without running destructors. Each
+// real thread may run one simulation at once.
 absl::StatusOr<MachineUsage> Simulate(
     const SimulationOptions& options,
     const std::function<absl::Status()>& main);

@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "lwsim/device.h"
+#include "lwsim/internal/lifetime.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/lock_stats.h"
 #include "lwsim/platform.h"
@@ -62,6 +63,7 @@ struct WalBufferOptions {
   LockStats* stats = nullptr;
   Device<P>* device = nullptr;  // Null: I/O takes no time.
   // Called under WALWriteLock with each record, in order, once it is written.
+  // If it throws, the call that led to it is finished first, and then throws.
   std::function<void(const WrittenWalRecord&)> on_written = {};
 
   // From 9.4: an inserter takes any one of `insert_locks` locks, reserves its
@@ -95,6 +97,7 @@ struct WalBufferOptions {
 template <Platform P>
 class WalBuffer {
   struct State;
+  using Borrowed = internal::Borrowed<P, State>;
 
  public:
   // One process, with its private and possibly stale copies of the positions.
@@ -121,10 +124,10 @@ class WalBuffer {
 
    private:
     friend WalBuffer;
-    Backend(State* state, int number)
+    Backend(const Borrowed& state, int number)
         : state_(state), insert_lock_(static_cast<unsigned>(number)) {}
 
-    State* state_;
+    Borrowed state_;
     unsigned insert_lock_;  // The one to try next, modulo their number.
     WalPositions known_;
     std::optional<std::chrono::nanoseconds> last_background_flush_;
@@ -135,7 +138,7 @@ class WalBuffer {
   ~WalBuffer();
 
   // With parallel_insert, a process's number chooses its first insertion lock.
-  Backend Connect(int number) { return Backend(state_.get(), number); }
+  Backend Connect(int number) { return Backend(state_, number); }
   Backend Connect() { return Connect(0); }
 
   // Takes no LWLock.
@@ -149,7 +152,7 @@ class WalBuffer {
  private:
   explicit WalBuffer(const WalBufferOptions<P>& options);
 
-  const std::unique_ptr<State> state_;
+  const internal::Owned<P, State> state_;
 };
 
 }  // namespace lwsim

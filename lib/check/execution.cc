@@ -6,24 +6,27 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "platform/exceptions.h"
 
 namespace lwsim::internal::check {
-namespace {
-
-constexpr size_t kStackSize = size_t{512} << 10;
-
-}  // namespace
 
 [[gnu::tls_model(
     "initial-exec")]] constinit thread_local Execution* Execution::current_ =
     nullptr;
 
-Execution::Execution(Chooser& chooser, int max_steps)
+Execution::Execution(Chooser& chooser, const CheckOptions& options)
     : chooser_(chooser),
-      max_steps_(max_steps),
-      stacks_(Reserve<std::byte>(kLanes * kStackSize)) {
-  for (size_t i = 0; i < threads_.size(); ++i)
-    GuardStack(&stacks_[i * kStackSize]);
+      max_steps_(options.max_steps),
+      // One more for rounding, which also leaves room to stagger them.
+      stack_stride_((options.stack_bytes / kGuardSize + 2) * kGuardSize),
+      stacks_(Reserve<std::byte>(kLanes * stack_stride_)),
+      overflow_watch_("Check", "raise CheckOptions::stack_bytes") {
+  for (size_t i = 0; i < threads_.size(); ++i) {
+    GuardStack(&stacks_[i * stack_stride_]);
+    watched_stacks_.push_back({&stacks_[(i + 1) * stack_stride_],
+                               options.stack_bytes, static_cast<int>(i) - 1});
+  }
+  overflow_watch_.Watch(watched_stacks_);
 }
 
 const Execution::Outcome& Execution::Run(const std::function<void()>& scenario,
@@ -47,6 +50,7 @@ const Execution::Outcome& Execution::Run(const std::function<void()>& scenario,
   for (; launched_ != 0; launched_ &= launched_ - 1) {
     threads_[Lowest(launched_)].context.locals.Clear();
   }
+  residents_.Evict(/*are_intact=*/std::exchange(scenario_has_returned_, false));
   for (const auto& [address, size] : allocations_) Native::Free(address, size);
   allocations_.clear();
   singletons_.Clear();
@@ -74,29 +78,32 @@ void Execution::Launch(size_t index) {
   context.random = Random(0, index);
   launched_ |= Only(index);
   // Staggered, or their tops would share a set of the host's cache.
-  thread.fiber.Start({&stacks_[index * kStackSize + kGuardSize],
-                      kStackSize - kGuardSize - index * 576},
+  thread.fiber.Start({&stacks_[index * stack_stride_ + kGuardSize],
+                      stack_stride_ - kGuardSize - index * 576},
                      ThreadMain);
 }
 
 void Execution::ThreadMain() {
   Execution& execution = *current_;
   const size_t self = execution.self_;
-  // Fibers share the state of exceptions, so none may switch inside a handler.
-  const char* thrown = nullptr;
+  bool has_thrown = false;
   try {
     self == 0 ? (*execution.scenario_)()
               : (*execution.body_)(static_cast<int>(self) - 1);
-  } catch (const std::exception& error) {
-    thrown = (execution.outcome_.summary = error.what()).c_str();
   } catch (...) {
-    thrown = "not a std::exception";
+    has_thrown = true;
+    execution.outcome_.summary =
+        std::string(StatusOfException(std::current_exception()).message());
   }
-  if (thrown != nullptr) {
+  // Outside the handler, whose end frees the exception.
+  if (has_thrown) {
     execution.Stop(Verdict::kFailed,
-                   [&] { return absl::StrCat("an exception: ", thrown); });
+                   [&] { return execution.outcome_.summary; });
   }
-  if (self == 0) execution.threads_[0].fiber.SwitchTo(execution.host_);
+  if (self == 0) {
+    execution.scenario_has_returned_ = true;
+    execution.threads_[0].fiber.SwitchTo(execution.host_);
+  }
   execution.enabled_ &= ~Only(self);
   execution.unfinished_ &= ~Only(self);
   if (execution.unfinished_ == 0) execution.enabled_ = Only(0);
@@ -142,6 +149,7 @@ void Execution::BeginStep(Site site) {
   // A loop without a pause is treated as if it had one.
   constexpr int kQuietSteps = 100;
   Thread& self = threads_[self_];
+  ++accesses_;
   if (++self.quiet_steps > kQuietSteps) Pause("loops", kQuietSteps, site);
   const uint64_t line = uint64_t{1} << (site.line & 63);
   self.turn |= line;
@@ -171,6 +179,7 @@ void Execution::EndSpin(Site site) {
 
 void Execution::Work() {
   BeginStep({});
+  --accesses_;  // It is a step, but touches nothing.
   threads_[self_].is_fresh = true;
   threads_[self_].quiet_steps = 0;
 }

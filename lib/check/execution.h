@@ -23,7 +23,9 @@
 #include "check/trace.h"
 #include "lwsim/check.h"
 #include "platform/fiber.h"
+#include "platform/overflow_watch.h"
 #include "platform/reservation.h"
+#include "platform/residents.h"
 #include "platform/singletons.h"
 
 namespace lwsim::internal::check {
@@ -41,7 +43,7 @@ class Execution {
   // Null outside Run.
   static Execution* Current() { return current_; }
 
-  Execution(Chooser& chooser, int max_steps);
+  Execution(Chooser& chooser, const CheckOptions& options);
 
   // `trace` may be null.
   const Outcome& Run(const std::function<void()>& scenario, Trace* trace);
@@ -76,7 +78,10 @@ class Execution {
   Check::Semaphore& semaphore() { return threads_[self_].semaphore; }
   std::chrono::nanoseconds& clock() { return clock_; }
   Singletons& singletons() { return singletons_; }
+  Residents& residents() { return residents_; }
   void* Allocate(size_t size);
+  // Of atomics, semaphores and plain data, in all its runs.
+  uint64_t accesses() const { return accesses_; }
 
   static constexpr int kSpinLimit = 100'000;
 
@@ -119,7 +124,9 @@ class Execution {
 
   Chooser& chooser_;
   const int max_steps_;
+  const size_t stack_stride_;  // With the guard.
   const Reservation<std::byte> stacks_;
+  std::vector<WatchedStack> watched_stacks_;
   // The first is the scenario's.
   std::vector<Thread> threads_ = std::vector<Thread>(kLanes - 1);
   Fiber host_;
@@ -134,6 +141,9 @@ class Execution {
   std::chrono::nanoseconds clock_{};
   std::vector<std::pair<void*, size_t>> allocations_;
   Singletons singletons_;
+  Residents residents_;
+  bool scenario_has_returned_ = false;
+  uint64_t accesses_ = 0;
 
   size_t self_ = 0;
   ThreadSet launched_ = 0;
@@ -143,6 +153,8 @@ class Execution {
   ThreadSet parked_ = 0;
   ThreadSet stirred_ = 0;   // Something has changed in its present turn.
   ThreadSet hopeless_ = 0;  // Parked, and has spun on in vain.
+
+  OverflowWatch overflow_watch_;
 };
 
 }  // namespace lwsim::internal::check

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "check/execution.h"
 #include "check/token.h"
+#include "platform/exceptions.h"
 #include "platform/text.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
@@ -27,7 +28,7 @@ class Explorer {
   Explorer(std::span<const Scenario> scenarios, const CheckOptions& options)
       : scenarios_(scenarios),
         options_(options),
-        execution_(chooser_, options.max_steps) {}
+        execution_(chooser_, options) {}
 
   CheckResult Run(const std::string& scope) {
     bool is_exhaustive = options_.max_schedules > 0;
@@ -81,8 +82,8 @@ class Explorer {
             outcome.verdict == Verdict::kPassed
                 ? "the one schedule of the token"
                 : outcome.summary,
-            scenario.description + trace.ToString(), ToToken(schedule),
-            schedules_ + 1};
+            scenario.description + trace.ToString() + trace.Legend(),
+            ToToken(schedule), schedules_ + 1};
   }
 
  private:
@@ -144,21 +145,9 @@ class Explorer {
   int failure_steps_ = 0;
 };
 
-}  // namespace
-
-CheckResult Explore(std::span<const Scenario> scenarios,
-                    const std::string& scope, const CheckOptions& options) {
-  if (Execution::Current() != nullptr)
-    return BadInput("a check cannot start another");
-  for (const absl::Status& range :
-       {CheckRange("preemptions", options.preemptions, 0, 100),
-        CheckRange("weak_outcomes", options.weak_outcomes, 0, 100),
-        CheckRange("max_steps", options.max_steps, 1, 30'000)}) {
-    if (!range.ok()) return BadInput(std::string(range.message()));
-  }
-#ifdef LWSIM_ADDRESS_SANITIZER
-  const __lsan::ScopedDisabler dropped_stacks_leak;
-#endif
+CheckResult SearchOrReplay(std::span<const Scenario> scenarios,
+                           const std::string& scope,
+                           const CheckOptions& options) {
   Explorer explorer(scenarios, options);
   if (options.replay.empty()) {
     if (options.max_schedules > 0 || options.random_schedules > 0)
@@ -170,6 +159,32 @@ CheckResult Explore(std::span<const Scenario> scenarios,
     return BadInput(Quoted(options.replay) + " is not a token of this check");
   }
   return explorer.Replay(*schedule);
+}
+
+}  // namespace
+
+CheckResult Explore(std::span<const Scenario> scenarios,
+                    const std::string& scope, const CheckOptions& options) {
+  if (Execution::Current() != nullptr)
+    return BadInput("a check cannot start another");
+  for (const absl::Status& range :
+       {CheckRange("preemptions", options.preemptions, 0, 100),
+        CheckRange("weak_outcomes", options.weak_outcomes, 0, 100),
+        CheckRange("max_steps", options.max_steps, 1, 30'000),
+        CheckStackBytes(options.stack_bytes)}) {
+    if (!range.ok()) return BadInput(std::string(range.message()));
+  }
+#ifdef LWSIM_ADDRESS_SANITIZER
+  const __lsan::ScopedDisabler dropped_stacks_leak;
+#endif
+  try {
+    return SearchOrReplay(scenarios, scope, options);
+  } catch (const std::bad_alloc&) {
+    CheckResult result = BadInput(
+        std::string(StatusOfException(std::current_exception()).message()));
+    result.verdict = Verdict::kFailed;
+    return result;
+  }
 }
 
 }  // namespace internal::check

@@ -180,6 +180,7 @@ void Execution::Fence(std::memory_order order, Site site) {
 // values.
 void Execution::AccessPlain(const void* address, size_t size, bool writes,
                             Site site) {
+  ++accesses_;
   // What the scenario does alone is ordered with everything.
   if (self_ == 0) return;
   if (IsTraced()) {
@@ -195,11 +196,16 @@ void Execution::AccessPlain(const void* address, size_t size, bool writes,
         races_.Access(byte, self_, writes, memory_.Ordered(self_));
     if (!other) continue;
     Stop(Verdict::kDataRace, [&] {
-      return absl::StrCat(Trace::Who(self_), writes ? " writes " : " reads ",
-                          trace_->Place(byte), " at step ", trace_->size(),
-                          ", and nothing orders that after ",
-                          trace_->LastAccess(*other, byte, !writes), " of ",
-                          Trace::Who(*other));
+      const std::string place = trace_->Place(byte);
+      return absl::StrCat(
+          Trace::Who(self_), writes ? " writes " : " reads ", place,
+          " at step ", trace_->size(), ", and nothing orders that after ",
+          trace_->LastAccess(*other, byte, !writes), " of ", Trace::Who(*other),
+          place.starts_with('#')
+              ? absl::StrCat("; ", place, " is the data used at ",
+                             trace_->LastLine(self_),
+                             ", which Check::Label can name")
+              : "");
     });
   }
 }

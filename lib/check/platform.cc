@@ -1,6 +1,8 @@
 // The members of Check, in terms of the current Execution. Outside one, atomics
 // are bare values, so that objects can be built and read.
 
+#include <algorithm>
+
 #include "check/execution.h"
 #include "lwsim/check_platform.h"
 #include "platform/failure.h"
@@ -17,6 +19,14 @@ Execution& Executing() {
     AbortWith(nullptr, "lwsim::Check is used outside a check");
   }
   return *execution;
+}
+
+constexpr std::chrono::nanoseconds kCentury = std::chrono::hours(24 * 36'525);
+
+// The clock neither goes back nor overflows.
+void Advance(std::chrono::nanoseconds duration) {
+  std::chrono::nanoseconds& clock = Executing().clock();
+  clock += std::max(std::min(duration, 2 * kCentury - clock), {});
 }
 
 }  // namespace
@@ -81,6 +91,10 @@ void Check::Semaphore::WaitUncounted(Site site) {
 }
 
 bool Check::Semaphore::WaitFor(nanoseconds timeout, Site site) {
+  if (timeout >= internal::kCentury) {
+    Wait(site);
+    return true;
+  }
   if (Executing().Take(posts_, /*blocks=*/false, site)) return true;
   if (timeout <= nanoseconds::zero()) return false;
   Sleep(timeout, site);
@@ -107,12 +121,12 @@ void Check::Yield(Site site) { Executing().Pause("yield", 10, site); }
 
 // A loop may sleep a hundred times before it is taken for endless.
 void Check::Sleep(nanoseconds duration, Site site) {
-  Executing().clock() += duration;
+  internal::Advance(duration);
   Executing().Pause("sleep", Execution::kSpinLimit / 100, site);
 }
 
 void Check::Work(nanoseconds duration) {
-  Executing().clock() += duration;
+  internal::Advance(duration);
   Executing().Work();
 }
 
@@ -130,6 +144,10 @@ void* Check::Allocate(size_t size) { return Executing().Allocate(size); }
 
 void Check::Free(void* /*address*/, size_t /*size*/) {}
 
+void Check::Adopt(std::shared_ptr<internal::Lifetime> lifetime) {
+  Executing().residents().Add(std::move(lifetime));
+}
+
 void Check::Label(const void* address, size_t size, std::string_view name) {
   if (Execution::Current() != nullptr && Executing().trace() != nullptr) {
     Executing().trace()->Label(address, size, name);
@@ -142,6 +160,7 @@ absl::Status Check::RunThreads(int count,
 }
 
 void Check::Fail(std::string_view message) {
+  if (Execution::Current() == nullptr) internal::AbortWith(nullptr, message);
   Executing().Stop(CheckResult::Verdict::kFailed,
                    [&] { return std::string(message); });
 }

@@ -84,6 +84,13 @@ std::string Trace::LastLine(size_t thread) const {
   return "its start";
 }
 
+std::string Trace::Legend() const {
+  if (unlabelled_.empty()) return "";
+  return "A place such as #1 has no name; each step's line shows what it is. "
+         "To name one, call Check::Label(&data, sizeof(data), \"data\") in "
+         "the scenario.\n";
+}
+
 std::string Trace::ToString() const {
   constexpr size_t kEach = 100;
   size_t width = 0;

@@ -32,6 +32,9 @@ class Trace {
                          bool only_writes) const;
   std::string LastLine(size_t thread) const;
 
+  // Says how to name the places that have only numbers. Empty if none has.
+  std::string Legend() const;
+
   size_t size() const { return steps_.size(); }
   // A long one loses its middle.
   std::string ToString() const;

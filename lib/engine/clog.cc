@@ -1,8 +1,10 @@
 #include "lwsim/clog.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/deferred_exceptions.h"
 #include "engine/group.h"
 #include "engine/slru.h"
+#include "platform/exceptions.h"
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
@@ -29,6 +31,7 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
     Lsn commit_lsn;
   };
   using Group = internal::Group<P, Update>;
+  using Deferred = internal::DeferredExceptions<P>;
 
   explicit State(const ClogOptions<P>& options)
       : cache({.control_kind = internal::kClogControlLock,
@@ -40,7 +43,7 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
                .slots = static_cast<size_t>(options.slots),
                .xids_per_page = kXidsPerPage,
                .durable = true,
-               .flush_wal = options.flush_wal,
+               .flush_wal = Deferred::Around(&deferred, options.flush_wal),
                .banked = options.banked,
                .skip_busy_victims = options.skip_busy_victims,
                .defer_sync = options.defer_sync}),
@@ -75,6 +78,7 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
   internal::Slru<P> cache;
   const std::function<void()> log_new_page;
   const std::unique_ptr<Group> group;  // Null without group_update.
+  Deferred deferred;
 };
 
 template <Platform P>
@@ -96,44 +100,62 @@ absl::StatusOr<std::unique_ptr<Clog<P>>> Clog<P>::Create(
     LWSIM_RETURN_IF_ERROR(internal::CheckCanGroup<P>(
         "group_update", internal::kClogControlLock, options.lock));
   }
-  return std::unique_ptr<Clog>(new Clog(options));
+  return internal::UnlessOutOfMemory(
+      [&]() -> absl::StatusOr<std::unique_ptr<Clog>> {
+        return std::unique_ptr<Clog>(new Clog(options));
+      });
 }
 
 template <Platform P>
 Clog<P>::Clog(const ClogOptions<P>& options)
-    : state_(std::make_unique<State>(options)) {}
+    : state_("Clog", std::make_unique<State>(options)) {}
 
 template <Platform P>
 Clog<P>::~Clog() = default;
 
 template <Platform P>
 void Clog<P>::Extend(Xid xid) {
-  state_->cache.Extend(xid, state_->log_new_page);
+  State& state = *state_;
+  state.cache.MakeRoomFor(xid);
+  state.cache.Extend(xid, state.log_new_page);
+  state.deferred.Rethrow();
 }
 
 template <Platform P>
 void Clog<P>::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
-  state_->ApplyAlone({xid, status, commit_lsn});
+  State& state = *state_;
+  state.cache.MakeRoomFor(xid);
+  state.ApplyAlone({xid, status, commit_lsn});
+  state.deferred.Rethrow();
 }
 
 template <Platform P>
 void Clog<P>::Checkpoint() {
   state_->cache.Flush();
+  state_->deferred.Rethrow();
 }
 
 template <Platform P>
 bool Clog<P>::CleanOldest() {
-  return state_->cache.CleanOldest();
+  const bool has_written = state_->cache.CleanOldest();
+  state_->deferred.Rethrow();
+  return has_written;
 }
 
 template <Platform P>
 void Clog<P>::Backend::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
   const typename State::Update update = {xid, status, commit_lsn};
-  if (state_->group == nullptr) return state_->ApplyAlone(update);
-  const uint32_t page = xid / kXidsPerPage;
-  state_->group->Submit(
-      update, [this](const auto& one) { state_->Apply(one); },
-      state_->cache.BankOfPage(page), page);
+  State& state = *state_;
+  state.cache.MakeRoomFor(xid);
+  if (state.group == nullptr) {
+    state.ApplyAlone(update);
+  } else {
+    const uint32_t page = xid / kXidsPerPage;
+    state.group->Submit(
+        update, [&state](const auto& one) { state.Apply(one); },
+        state.cache.BankOfPage(page), page);
+  }
+  state.deferred.Rethrow();
 }
 
 template <Platform P>
@@ -148,6 +170,7 @@ ClogEntry Clog<P>::Backend::Lookup(Xid xid) {
     entry.status = static_cast<XidStatus>(byte >> ShiftOf(xid) & kStatusMask);
     entry.commit_lsn = page.group_lsns[LsnGroupOf(xid)].get();
   });
+  state_->deferred.Rethrow();
   // Only an outcome can be remembered: "in progress" will change.
   if (entry.status != XidStatus::kInProgress) {
     cached_xid_ = xid;

@@ -4,12 +4,26 @@
 #include <limits>
 
 #include "engine/page.h"
+#include "platform/exceptions.h"
 #include "platform/instantiate.h"
 #include "platform/memory.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
 
 namespace lwsim {
+namespace {
+
+// A century. Longer times are cut to it, so that no sum of them overflows.
+constexpr int64_t kLongestServiceNs = int64_t{36'525} * 86'400 * std::nano::den;
+
+int64_t TimeFor(uint64_t count, std::chrono::nanoseconds each) {
+  int64_t ns = 0;
+  return __builtin_mul_overflow(count, each.count(), &ns)
+             ? kLongestServiceNs
+             : std::min(ns, kLongestServiceNs);
+}
+
+}  // namespace
 
 template <Platform P>
 struct Device<P>::State : internal::InPlatformMemory<P> {
@@ -29,7 +43,10 @@ absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::Create(
   LWSIM_RETURN_IF_ERROR(
       internal::CheckRange("bytes_per_second", options.bytes_per_second, 1,
                            std::numeric_limits<int64_t>::max()));
-  return std::unique_ptr<Device>(new Device(options));
+  return internal::UnlessOutOfMemory(
+      [&]() -> absl::StatusOr<std::unique_ptr<Device>> {
+        return std::unique_ptr<Device>(new Device(options));
+      });
 }
 
 template <Platform P>
@@ -42,7 +59,9 @@ absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::CreateOnSameDisk(
 
 template <Platform P>
 Device<P>::Device(const DeviceOptions& options)
-    : options_(options), state_(std::make_unique<State>()) {}
+    : options_(options),
+      state_(std::make_shared<internal::Owned<P, State>>(
+          "Device", std::make_unique<State>())) {}
 
 template <Platform P>
 Device<P>::~Device() = default;
@@ -50,8 +69,8 @@ Device<P>::~Device() = default;
 template <Platform P>
 void Device<P>::Copy(uint64_t bytes) {
   const uint64_t pages =
-      (bytes + internal::kPageSize - 1) / internal::kPageSize;
-  P::Work(options_.page_copy_cost * static_cast<int64_t>(pages));
+      bytes / internal::kPageSize + (bytes % internal::kPageSize != 0 ? 1 : 0);
+  P::Work(std::chrono::nanoseconds(TimeFor(pages, options_.page_copy_cost)));
 }
 
 template <Platform P>
@@ -61,18 +80,21 @@ void Device<P>::Sync(uint64_t bytes) {
 
 template <Platform P>
 std::chrono::nanoseconds Device<P>::Submit(uint64_t bytes, uint64_t seeks) {
+  Atomic<P, int64_t>& busy_until_ns = (*state_)->busy_until_ns;
+  const double transfer_ns = 1e9 * static_cast<double>(bytes) /
+                             static_cast<double>(options_.bytes_per_second);
   const int64_t service_ns =
-      options_.latency.count() +
-      options_.seek.count() * static_cast<int64_t>(seeks) +
-      static_cast<int64_t>(1e9 * static_cast<double>(bytes) /
-                           static_cast<double>(options_.bytes_per_second));
+      options_.latency.count() + TimeFor(seeks, options_.seek) +
+      static_cast<int64_t>(std::min(transfer_ns, double{kLongestServiceNs}));
   const int64_t now = P::Now().count();
-  int64_t busy_until = state_->busy_until_ns.load(std::memory_order_relaxed);
+  int64_t busy_until = busy_until_ns.load(std::memory_order_relaxed);
   int64_t done = 0;
   do {
-    done = std::max(busy_until, now) + service_ns;
-  } while (!state_->busy_until_ns.compare_exchange_weak(
-      busy_until, done, std::memory_order_relaxed));
+    const int64_t start = std::max(busy_until, now);
+    done = start +
+           std::min(service_ns, std::numeric_limits<int64_t>::max() - start);
+  } while (!busy_until_ns.compare_exchange_weak(busy_until, done,
+                                                std::memory_order_relaxed));
   return std::chrono::nanoseconds(done - now);
 }
 

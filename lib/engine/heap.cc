@@ -8,11 +8,13 @@ namespace lwsim::internal {
 template <Platform P>
 Heap<P>::Heap(const TableShape& shape)
     : shape_(shape),
-      page_bytes_(HeapPage<P>::Bytes(shape.layout)),
       relation_(shape.name, shape.id, shape.logged, shape.LoadedBlocks(),
                 2 * shape.LoadedBlocks() + (1 << 19)),
-      pages_(relation_.max_blocks() * page_bytes_, shape.name) {
-  pages_.Prefault(relation_.blocks() * page_bytes_);
+      pages_({.limit = relation_.max_blocks(),
+              .initial = relation_.blocks(),
+              .width = HeapPage<P>::Bytes(shape.layout)},
+             shape.name) {
+  pages_.Prefault(relation_.blocks());
   Key key = 0;
   for (Block block = 0; block < relation_.blocks(); ++block) {
     const HeapPage<P> page = PageAt(block);

@@ -9,6 +9,7 @@
 #include "engine/backend.h"
 #include "engine/heap_page.h"
 #include "engine/relation.h"
+#include "platform/growing_array.h"
 
 namespace lwsim::internal {
 
@@ -90,7 +91,7 @@ class Heap {
   };
 
   HeapPage<P> PageAt(Block block) const {
-    return {&pages_[block * page_bytes_], shape_.layout};
+    return {&pages_[block], shape_.layout};
   }
   Successor SuccessorOf(Tid tid) const;
   // Marks the buffer dirty and, for a logged table, logs the change.
@@ -109,9 +110,8 @@ class Heap {
                        std::optional<Buffer<P>>& map);
 
   const TableShape shape_;
-  const size_t page_bytes_;
   Relation<P> relation_;
-  const ZeroedArray<P, std::byte> pages_;
+  const GrowingArray<P, std::byte, 12> pages_;
 };
 
 }  // namespace lwsim::internal

@@ -167,7 +167,7 @@ absl::StatusOr<typename Heap<P>::UpdateResult> Heap<P>::Replace(
   buffer.content().Unlock(kExclusive);
   const typename Relation<P>::Companion companion = {tid.block, buffer};
   const auto place =
-      relation_.FindRoom(backend, target, &companion, [&](Block block) {
+      relation_.FindRoom(backend, pages_, target, &companion, [&](Block block) {
         return block != tid.block && PageAt(block).HasRoom();
       });
   if (!place.ok()) {

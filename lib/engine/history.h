@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "engine/heap.h"
 #include "engine/relation.h"
+#include "platform/growing_array.h"
 #include "platform/status_macros.h"
 
 namespace lwsim::internal {
@@ -17,7 +18,8 @@ class History {
  public:
   History(RelationId id, bool logged)
       : relation_("pgbench_history", id, logged, 0, kMaxBlocks),
-        pages_(relation_.max_blocks(), "pgbench_history") {}
+        pages_({.limit = relation_.max_blocks(), .initial = 1},
+               "pgbench_history") {}
 
   void Open(Backend<P>& backend) const {
     backend.LockRelation(relation_.id(), RelationAccess::kWrite);
@@ -26,8 +28,8 @@ class History {
   // `target` is the backend's, for Relation::FindRoom.
   absl::Status Insert(Backend<P>& backend, Balance delta, Block& target) {
     LWSIM_RETURN_IF_ERROR(backend.AssignXid());
-    const auto place =
-        relation_.FindRoom(backend, target, nullptr, [this](Block block) {
+    const auto place = relation_.FindRoom(
+        backend, pages_, target, nullptr, [this](Block block) {
           return pages_[block].rows.get() < kLayout.RowsPerPage();
         });
     if (!place.ok()) return place.status();
@@ -71,7 +73,7 @@ class History {
   };
 
   Relation<P> relation_;
-  const ZeroedArray<P, Page> pages_;
+  const GrowingArray<P, Page, 16> pages_;
 };
 
 }  // namespace lwsim::internal

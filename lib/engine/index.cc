@@ -13,7 +13,8 @@ Index<P>::Index(Heap<P>& heap)
       id_(static_cast<RelationId>(heap.shape().id + 1)),
       level_sizes_(IndexLevels(heap.shape().rows)),
       leaves_(level_sizes_.front(), "index leaves"),
-      pool_(2 * size_t{heap.shape().rows} + (1 << 20), "index leaves") {
+      pool_({.limit = 2 * size_t{heap.shape().rows} + (1 << 20)},
+            "index leaves") {
   leaves_.Prefault(leaves_.size());
 }
 
@@ -74,7 +75,12 @@ void Index<P>::KillMarked(const Scan& scan) {
 template <Platform P>
 typename Index<P>::Scan Index<P>::BeginScan(Backend<P>& backend, Key key) {
   Scan scan = {key, Descend(backend, key), {}};
-  Collect(scan);
+  try {
+    Collect(scan);
+  } catch (const std::bad_alloc&) {
+    scan.leaf.content().Unlock(kShared);
+    throw;
+  }
   scan.leaf.content().Unlock(kShared);
   return scan;
 }
@@ -109,7 +115,9 @@ uint32_t Index<P>::TakeFreeEntry(Leaf& leaf, Key key) {
     return at;
   }
   const uint32_t at = pool_used_.fetch_add(1, std::memory_order_relaxed) + 1;
-  return at < pool_.size() ? at : 0;
+  if (at >= pool_.limit()) return 0;
+  pool_.MakeRoomFor(at);
+  return at;
 }
 
 template <Platform P>

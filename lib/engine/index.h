@@ -9,6 +9,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "engine/heap.h"
+#include "platform/growing_array.h"
 
 namespace lwsim::internal {
 
@@ -87,7 +88,7 @@ class Index {
   const RelationId id_;
   const std::vector<Block> level_sizes_;  // From the leaves up.
   ZeroedArray<P, Leaf> leaves_;
-  const ZeroedArray<P, Added> pool_;  // From 1.
+  const GrowingArray<P, Added, 16> pool_;  // From 1.
   alignas(kCacheLine) Atomic<P, uint32_t> pool_used_{0};
 };
 

@@ -23,6 +23,7 @@
 #include "engine/group.h"
 #include "engine/proc_array_layouts.h"
 #include "locks/lock_array.h"
+#include "platform/exceptions.h"
 #include "platform/instantiate.h"
 #include "platform/memory.h"
 #include "platform/status_macros.h"
@@ -158,25 +159,33 @@ absl::StatusOr<std::unique_ptr<ProcArray<P>>> ProcArray<P>::Create(
     LWSIM_RETURN_IF_ERROR(internal::CheckCanGroup<P>(
         "group_clear", internal::kProcArrayLock, options.lock));
   }
-  return std::unique_ptr<ProcArray>(new ProcArray(options));
+  return internal::UnlessOutOfMemory(
+      [&]() -> absl::StatusOr<std::unique_ptr<ProcArray>> {
+        return std::unique_ptr<ProcArray>(new ProcArray(options));
+      });
 }
 
 template <Platform P>
 ProcArray<P>::ProcArray(const ProcArrayOptions& options)
-    : state_(std::make_unique<State>(options)) {}
+    : state_("ProcArray", std::make_unique<State>(options)) {}
 
 template <Platform P>
 ProcArray<P>::~ProcArray() = default;
 
 template <Platform P>
 absl::StatusOr<typename ProcArray<P>::Backend> ProcArray<P>::Connect() {
+  Snapshot room;
+  LWSIM_RETURN_IF_ERROR(internal::UnlessOutOfMemory([&] {
+    room.running.reserve(state_->max_backends);
+    return absl::OkStatus();
+  }));
   const std::optional<size_t> proc =
       state_->ChangeMembers([](auto& layout) { return layout.Join(); });
   if (!proc) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "too many backends: max_backends is ", state_->max_backends));
   }
-  return Backend(state_.get(), static_cast<int>(*proc));
+  return Backend(state_, static_cast<int>(*proc), std::move(room));
 }
 
 template <Platform P>
@@ -198,14 +207,12 @@ void ProcArray<P>::SetOldestUnfrozenXid(Xid xid) {
 }
 
 template <Platform P>
-ProcArray<P>::Backend::Backend(State* state, int proc)
-    : state_(state), proc_(proc) {
-  snapshot_.running.reserve(state->max_backends);
-}
+ProcArray<P>::Backend::Backend(const Borrowed& state, int proc, Snapshot room)
+    : state_(state), proc_(proc), snapshot_(std::move(room)) {}
 
 template <Platform P>
 ProcArray<P>::Backend::Backend(Backend&& other) noexcept
-    : state_(std::exchange(other.state_, nullptr)),
+    : state_(std::exchange(other.state_, {})),
       proc_(other.proc_),
       xid_(other.xid_),
       has_xmin_(other.has_xmin_),
@@ -224,7 +231,7 @@ typename ProcArray<P>::Backend& ProcArray<P>::Backend::operator=(
 
 template <Platform P>
 ProcArray<P>::Backend::~Backend() {
-  if (state_ == nullptr) return;
+  if (!state_.NeedsCleanUp()) return;
   state_->ChangeMembers([this](auto& layout) {
     if (xid_ != kInvalidXid) state_->End({proc_, xid_});
     state_->SetXmin(proc_, kInvalidXid);
@@ -235,17 +242,18 @@ ProcArray<P>::Backend::~Backend() {
 template <Platform P>
 absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
   if (xid_ != kInvalidXid) return xid_;
-  const Hold hold(state_->xid_lock[0], kExclusive);
-  const Xid xid = state_->next_xid.get();
-  if (!XidPrecedes(xid, state_->stop_xid.get())) [[unlikely]] {
+  State& state = *state_;
+  const Hold hold(state.xid_lock[0], kExclusive);
+  const Xid xid = state.next_xid.get();
+  if (!XidPrecedes(xid, state.stop_xid.get())) [[unlikely]] {
     return absl::ResourceExhaustedError(
         absl::StrCat("XID ", xid,
                      " is refused to avoid wraparound: it is nearly 2^31 past "
                      "the oldest unfrozen XID"));
   }
-  if (state_->before_assign) state_->before_assign(xid);
-  state_->next_xid.set(internal::NextXid(xid));
-  state_->WithLayout([&](auto& layout) {
+  if (state.before_assign) state.before_assign(xid);
+  state.next_xid.set(internal::NextXid(xid));
+  state.WithLayout([&](auto& layout) {
     layout.Publish(static_cast<size_t>(proc_), xid);  // Step 3.
   });
   xid_ = xid;
@@ -254,20 +262,21 @@ absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
 
 template <Platform P>
 const Snapshot& ProcArray<P>::Backend::TakeSnapshot() {
-  const Hold hold(state_->array_lock[0], kShared);
-  const uint64_t ended = state_->completions.get() - snapshot_.completions;
+  State& state = *state_;
+  const Hold hold(state.array_lock[0], kShared);
+  const uint64_t ended = state.completions.get() - snapshot_.completions;
   const bool is_first = snapshot_.xmax == kInvalidXid;
-  if (!state_->reuses_snapshots || ended != 0 || is_first) {  // Step 5.
+  if (!state.reuses_snapshots || ended != 0 || is_first) {  // Step 5.
     snapshot_.completions += ended;
-    snapshot_.xmax = state_->xmax.get();
+    snapshot_.xmax = state.xmax.get();
     snapshot_.running.clear();
-    state_->WithLayout([this](auto& layout) {
+    state.WithLayout([this](auto& layout) {
       layout.Scan(static_cast<size_t>(proc_), snapshot_);
     });
-    if (state_->is_dense()) state_->CarryOverHorizon(snapshot_, ended);
+    if (state.is_dense()) state.CarryOverHorizon(snapshot_, ended);
   }
   // Set under the lock, or a horizon computed next could pass this snapshot.
-  if (!std::exchange(has_xmin_, true)) state_->SetXmin(proc_, snapshot_.xmin);
+  if (!std::exchange(has_xmin_, true)) state.SetXmin(proc_, snapshot_.xmin);
   return snapshot_;
 }
 

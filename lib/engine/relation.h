@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/backend.h"
+#include "platform/exceptions.h"
 
 namespace lwsim::internal {
 
@@ -51,10 +52,12 @@ class Relation {
   }
 
   // `target` is the backend's memory of the last page that had room. On
-  // success the companion, which must be unlocked, is locked too.
-  template <class HasRoom>
-  absl::StatusOr<Place> FindRoom(Backend<P>& backend, Block& target,
-                                 const Companion* companion, HasRoom has_room) {
+  // success the companion, which must be unlocked, is locked too. `pages` is
+  // the GrowingArray that holds the contents.
+  template <class Pages, class HasRoom>
+  absl::StatusOr<Place> FindRoom(Backend<P>& backend, const Pages& pages,
+                                 Block& target, const Companion* companion,
+                                 HasRoom has_room) {
     if (target == kNoBlock) {
       VisitMap(backend, Fork::kFreeSpaceMap, kMapRoot, kShared);
       target = blocks() - 1;  // kNoBlock if there is none.
@@ -75,7 +78,7 @@ class Relation {
                kFirstMapLeaf + target / kBlocksPerFreeSpacePage, kExclusive);
       VisitMap(backend, Fork::kFreeSpaceMap, kMapRoot, kShared);
     }
-    return Extend(backend, target, companion);
+    return Extend(backend, pages, target, companion);
   }
 
   // The first change to a page since the load's vacuum clears its bit.
@@ -94,15 +97,27 @@ class Relation {
     const Hold hold(buffer.content(), mode);
   }
 
-  absl::StatusOr<Place> Extend(Backend<P>& backend, Block& target,
-                               const Companion* companion) {
-    backend.locks().Acquire(LockPurpose::kExtension, id_);
-    const Block block = blocks();
+  template <class Pages>
+  absl::Status MakeRoom(const Pages& pages, Block block) const {
     if (block == max_blocks_) {
-      backend.locks().Release(LockPurpose::kExtension);
       return absl::ResourceExhaustedError(
           name_ + " has grown to its limit of " + std::to_string(block) +
           " pages; there is no vacuum to reclaim them");
+    }
+    return UnlessOutOfMemory([&] {
+      pages.MakeRoomFor(block);
+      return absl::OkStatus();
+    });
+  }
+
+  template <class Pages>
+  absl::StatusOr<Place> Extend(Backend<P>& backend, const Pages& pages,
+                               Block& target, const Companion* companion) {
+    backend.locks().Acquire(LockPurpose::kExtension, id_);
+    const Block block = blocks();
+    if (absl::Status room = MakeRoom(pages, block); !room.ok()) {
+      backend.locks().Release(LockPurpose::kExtension);
+      return room;
     }
     Buffer<P> buffer = backend.ReadNew({id_, Fork::kMain, block});
     if (companion != nullptr) companion->buffer.content().Lock(kExclusive);

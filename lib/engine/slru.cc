@@ -17,7 +17,7 @@ Slru<P>::Slru(const Options& options)
       skips_busy_victims_(options.skip_busy_victims),
       defers_sync_(options.defer_sync),
       flush_wal_(options.flush_wal),
-      device_(options.device),
+      device_(Device<P>::Share(options.device)),
       // A LockStats has only so many columns.
       bank_locks_(options.control_kind, options.control_lock, options.stats,
                   {.size = banks_, .as_class = banks_ > 64}),
@@ -27,10 +27,10 @@ Slru<P>::Slru(const Options& options)
       states_(options.slots, options.control_kind.name),
       numbers_(options.slots, options.control_kind.name),
       dirty_(options.slots, options.control_kind.name),
-      last_used_(options.slots, options.control_kind.name) {
-  if (options.durable) {
-    stored_.emplace((uint64_t{1} << 32) / xids_per_page_, "stored SLRU pages");
-  }
+      last_used_(options.slots, options.control_kind.name),
+      stored_(
+          {.limit = options.durable ? (uint64_t{1} << 32) / xids_per_page_ : 0},
+          "stored SLRU pages") {
   if (options.banked) bank_clocks_.emplace(banks_, options.control_kind.name);
 }
 
@@ -68,7 +68,7 @@ void Slru<P>::Flush() {
   // The loop has waited out the writes that were in progress, and the bank
   // locks order their additions before this.
   if (defers_sync_) written += deferred_.exchange(0, std::memory_order_relaxed);
-  if (written > 0 && stored_ && device_ != nullptr) {
+  if (written > 0 && is_durable() && device_ != nullptr) {
     device_->Sync(written * kPageSize);
   }
 }
@@ -213,9 +213,9 @@ void Slru<P>::ReadIn(size_t slot, uint32_t number) {
   if (device_ != nullptr) device_->Copy(kPageSize);
   P::NoteWrite(&page, sizeof(page));
   std::memset(static_cast<void*>(&page), 0, sizeof(page));
-  if (stored_) {
-    std::memcpy(static_cast<void*>(page.bytes.data()),
-                (*stored_)[number].data(), kPageSize);
+  if (is_durable() && stored_.HasRoomFor(number)) {
+    std::memcpy(static_cast<void*>(page.bytes.data()), stored_[number].data(),
+                kPageSize);
   }
 
   bank_locks_[BankOfSlot(slot)].Lock(kExclusive);
@@ -248,9 +248,9 @@ bool Slru<P>::WriteOut(size_t slot, bool for_checkpoint) {
   Lsn latest = 0;
   for (const auto& lsn : page.group_lsns) latest = std::max(latest, lsn.get());
   if (latest != 0 && flush_wal_) flush_wal_(latest);
-  if (stored_) (*stored_)[number] = copy;
+  if (is_durable()) stored_[number] = copy;
   if (device_ != nullptr) device_->Copy(kPageSize);
-  if (device_ != nullptr && stored_ && !for_checkpoint) {
+  if (device_ != nullptr && is_durable() && !for_checkpoint) {
     if (defers_sync_) {
       deferred_.fetch_add(1, std::memory_order_relaxed);
     } else {

@@ -20,12 +20,14 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "engine/page.h"
 #include "locks/lock_array.h"
 #include "lwsim/device.h"
 #include "lwsim/xid.h"
+#include "platform/growing_array.h"
 #include "platform/memory.h"
 
 namespace lwsim::internal {
@@ -64,6 +66,10 @@ class Slru {
   };
 
   explicit Slru(const Options& options);
+
+  // A durable log requires this before the page of `xid` is extended or
+  // changed. It may throw std::bad_alloc, which an eviction cannot afford to.
+  void MakeRoomFor(Xid xid) const { stored_.MakeRoomFor(xid / xids_per_page_); }
 
   // If `xid` is the first of its page, makes that a dirty page of zeros and
   // the latest, and calls `logged` under the control lock.
@@ -107,6 +113,7 @@ class Slru {
  private:
   enum class SlotState : uint8_t { kEmpty, kReading, kValid, kWriting };
 
+  bool is_durable() const { return stored_.limit() > 0; }
   size_t BankOfSlot(size_t slot) const {
     return banks_ == 1 ? 0 : slot / kBankSlots;
   }
@@ -133,10 +140,9 @@ class Slru {
   const bool skips_busy_victims_;
   const bool defers_sync_;
   const std::function<void(Lsn)> flush_wal_;
-  Device<P>* const device_;
+  const std::unique_ptr<Device<P>> device_;
   const LockArray<P> bank_locks_;
   const LockArray<P> io_locks_;
-  std::optional<ZeroedArray<P, std::array<uint8_t, kPageSize>>> stored_;
 
   // By slot, in parallel arrays as in the server.
   const ZeroedArray<P, Page> pages_;
@@ -146,6 +152,8 @@ class Slru {
   // Readers update these under the shared lock. A lost update only makes for a
   // worse victim.
   const ObjectArray<P, Racy<P, uint32_t>> last_used_;
+  // By page number. Its limit is 0 if the log is not durable.
+  const GrowingArray<P, std::array<uint8_t, kPageSize>, 7> stored_;
   // Unpadded, as in the server. Without banks, clock_ is the one.
   std::optional<ObjectArray<P, Racy<P, uint32_t>>> bank_clocks_;
   alignas(kCacheLine) Racy<P, uint32_t> clock_;

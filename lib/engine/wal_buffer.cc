@@ -11,10 +11,12 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "engine/deferred_exceptions.h"
 #include "engine/wal_copy.h"
 #include "engine/wal_format.h"
 #include "engine/wal_parallel_insert.h"
 #include "engine/wal_single_insert.h"
+#include "platform/exceptions.h"
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
@@ -23,17 +25,21 @@ namespace lwsim {
 
 template <Platform P>
 struct alignas(internal::kCacheLine) WalBuffer<P>::State {
+  using Deferred = internal::DeferredExceptions<P>;
+
   explicit State(const WalBufferOptions<P>& options)
       : inserter(MakeInserter(options)), writer(inserter->writer()) {}
 
-  static std::unique_ptr<internal::WalInserter<P>> MakeInserter(
-      const WalBufferOptions<P>& options) {
+  std::unique_ptr<internal::WalInserter<P>> MakeInserter(
+      WalBufferOptions<P> options) {
+    options.on_written = Deferred::Around(&deferred, options.on_written);
     if (options.parallel_insert) {
       return std::make_unique<internal::ParallelWalInserter<P>>(options);
     }
     return std::make_unique<internal::SingleWalInserter<P>>(options);
   }
 
+  Deferred deferred;
   const std::unique_ptr<internal::WalInserter<P>> inserter;
   internal::WalWriter<P>& writer;
 };
@@ -55,12 +61,15 @@ absl::StatusOr<std::unique_ptr<WalBuffer<P>>> WalBuffer<P>::Create(
         absl::StrCat("writer_delay must not be negative, but is ",
                      options.writer_delay.count(), " ns"));
   }
-  return std::unique_ptr<WalBuffer>(new WalBuffer(options));
+  return internal::UnlessOutOfMemory(
+      [&]() -> absl::StatusOr<std::unique_ptr<WalBuffer>> {
+        return std::unique_ptr<WalBuffer>(new WalBuffer(options));
+      });
 }
 
 template <Platform P>
 WalBuffer<P>::WalBuffer(const WalBufferOptions<P>& options)
-    : state_(std::make_unique<State>(options)) {}
+    : state_("WalBuffer", std::make_unique<State>(options)) {}
 
 template <Platform P>
 WalBuffer<P>::~WalBuffer() = default;
@@ -93,7 +102,8 @@ absl::StatusOr<Lsn> WalBuffer<P>::Backend::Insert(const WalRecord& record) {
     return absl::InvalidArgumentError(absl::StrCat(
         "a WAL record may change 3 pages, not ", record.pages.size()));
   }
-  internal::WalInserter<P>& inserter = *state_->inserter;
+  const State& state = *state_;
+  internal::WalInserter<P>& inserter = *state.inserter;
   if (known_.redo == 0) known_.redo = inserter.Redo();
   for (;;) {
     const internal::WalPayload payload(record,
@@ -106,15 +116,18 @@ absl::StatusOr<Lsn> WalBuffer<P>::Backend::Insert(const WalRecord& record) {
         inserter.Insert(record, payload, insert_lock_, known_);
     if (!before.has_value()) continue;
     if (internal::PageStart(known_.inserted) > *before) {
-      state_->writer.RequestWrite(internal::PageStart(known_.inserted), known_);
+      state.writer.RequestWrite(internal::PageStart(known_.inserted), known_);
     }
+    state.deferred.Rethrow();
     return known_.inserted;
   }
 }
 
 template <Platform P>
 void WalBuffer<P>::Backend::Flush(Lsn lsn) {
-  if (lsn > known_.flushed) state_->inserter->Flush(lsn, known_);
+  if (lsn <= known_.flushed) return;
+  state_->inserter->Flush(lsn, known_);
+  state_->deferred.Rethrow();
 }
 
 template <Platform P>
@@ -133,6 +146,7 @@ void WalBuffer<P>::Backend::FlushInBackground() {
   const auto round = state_->writer.PlanRound(known_, last_background_flush_);
   if (!round.has_value()) return;
   state_->inserter->WriteInBackground(round->target, round->sync, known_);
+  state_->deferred.Rethrow();
 }
 
 template <Platform P>

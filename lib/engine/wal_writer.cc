@@ -10,7 +10,7 @@ namespace lwsim::internal {
 template <Platform P>
 WalWriter<P>::WalWriter(const WalBufferOptions<P>& options)
     : ring_(static_cast<size_t>(options.pages) * kPageSize, "WAL buffers"),
-      device_(options.device),
+      device_(Device<P>::Share(options.device)),
       write_lock_(
           kWalWriteLock, options.write_lock, options.stats,
           options.group_commit ? LockWaits::kRelease : LockWaits::kNone),

@@ -105,7 +105,7 @@ class WalWriter {
   void Publish(const WalPositions& known);
 
   ZeroedArray<P, std::byte> ring_;
-  Device<P>* const device_;
+  const std::unique_ptr<Device<P>> device_;  // May be null.
   const WaitableLocks<P> write_lock_;
   const bool group_commit_;
   const bool wake_at_flush_after_;

@@ -1,18 +1,15 @@
-// Native's threads: their slots, and starting them.
+// Native's threads: the slot that each has, however it was started.
 
 #include <pthread.h>
-#include <sys/prctl.h>
 
 #include <algorithm>
 #include <array>
-#include <latch>
 #include <mutex>
 #include <new>
 #include <string>
-#include <system_error>
-#include <vector>
 
 #include "lwsim/native.h"
+#include "native/threads.h"
 #include "platform/failure.h"
 #include "platform/reservation.h"
 
@@ -92,29 +89,9 @@ class ThreadSlots {
   uint64_t attachments_ = 0;
 };
 
-struct Launch {
-  const std::function<void(int)>* body;
-  std::latch all_created{1};
-  bool cancelled = false;
-};
-
-struct Launched {
-  Launch* launch;
-  int number;
-  pthread_t thread;
-};
-
-void* ThreadMain(void* argument) {
-  const auto* self = static_cast<Launched*>(argument);
-  // By default the kernel may stretch each sleep by 50 us, which is more than
-  // a client's round trip.
-  prctl(PR_SET_TIMERSLACK, 1);
-  self->launch->all_created.wait();
-  if (!self->launch->cancelled) (*self->launch->body)(self->number);
-  return nullptr;
-}
-
 }  // namespace
+
+void ReserveThreadSlots() { ThreadSlots::Get(); }
 
 ThreadContext& AttachNativeThread() {
   native_context = &ThreadSlots::Get().Attach();
@@ -125,37 +102,6 @@ ThreadContext& AttachNativeThread() {
 
 Native::Semaphore& Native::ThreadSemaphore() {
   return internal::ThreadSlots::Get().SemaphoreOf(ThreadIndex());
-}
-
-absl::Status Native::RunThreads(int count,
-                                const std::function<void(int)>& body) {
-  // std::thread cannot choose a stack size, and 4,096 default ones are 32 GB.
-  constexpr size_t kStackSize = size_t{1} << 20;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackSize);
-
-  internal::Launch launch{.body = &body};
-  std::vector<internal::Launched> threads;
-  threads.reserve(static_cast<size_t>(std::max(count, 0)));
-  int error = 0;
-  for (int number = 0; number < count && error == 0; ++number) {
-    threads.push_back({&launch, number, {}});
-    error = pthread_create(&threads.back().thread, &attributes,
-                           internal::ThreadMain, &threads.back());
-    if (error != 0) threads.pop_back();
-  }
-  pthread_attr_destroy(&attributes);
-  launch.cancelled = error != 0;
-  launch.all_created.count_down();
-  for (const internal::Launched& launched : threads) {
-    pthread_join(launched.thread, nullptr);
-  }
-  if (error == 0) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      "could start only " + std::to_string(threads.size()) + " of " +
-      std::to_string(count) +
-      " threads: " + std::generic_category().message(error));
 }
 
 void Native::Fail(std::string_view message) {

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -99,8 +100,9 @@ bool Native::Semaphore::WaitFor(nanoseconds timeout) {
     internal::NoteWait<Native>(&internal::LockCounters::blocks);
     // sem_clockwait would be immune to clock changes, but ThreadSanitizer does
     // not know it, and would report the data that a post publishes as racing.
+    const nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
     const nanoseconds deadline =
-        std::chrono::system_clock::now().time_since_epoch() + timeout;
+        now + std::min(timeout, nanoseconds::max() - now);
     const timespec until = {.tv_sec = deadline.count() / std::nano::den,
                             .tv_nsec = deadline.count() % std::nano::den};
     const internal::TracedSleep<Native> traced(this);

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "lwsim/internal/lifetime.h"
+
 namespace lwsim::internal {
 
 void AbortWith(const ThreadContext* thread, std::string_view message) {
@@ -18,6 +20,18 @@ void AbortWith(const ThreadContext* thread, std::string_view message) {
   line.append(message).append("\n");
   std::fputs(line.c_str(), stderr);
   std::abort();
+}
+
+std::string DescribeUseAfterEnd(const Lifetime* lifetime) {
+  if (lifetime == nullptr) return "a Backend is used after it was moved from";
+  const std::string name = lifetime->name;
+  if (lifetime->ended_with_machine) {
+    return "a " + name +
+           " is used after the end of the simulation or the check that created "
+           "it; it must not outlive that";
+  }
+  return "a " + name + "::Backend has outlived its " + name +
+         ", which was destroyed first";
 }
 
 }  // namespace lwsim::internal

@@ -1,9 +1,12 @@
 #ifndef LWSIM_LIB_PLATFORM_FIBER_H_
 #define LWSIM_LIB_PLATFORM_FIBER_H_
 
+#include <cxxabi.h>
+
 #include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "platform/sanitizers.h"
 
@@ -27,6 +30,7 @@ class Fiber {
   // The next switch to this fiber calls entry, which must not return.
   void Start(std::span<std::byte> stack, void (*entry)()) {
     Unpoison();
+    exceptions_ = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
     bottom_ = stack.data();
     size_ = stack.size();
     entry_ = entry;
@@ -40,6 +44,30 @@ class Fiber {
 
   // Requires that this is the running fiber.
   void SwitchTo(Fiber& target) {
+    if (exceptions_->caught != nullptr || exceptions_->uncaught != 0)
+        [[unlikely]] {
+      return SwitchWithExceptions(target);
+    }
+    Switch(target);
+  }
+
+ private:
+  using Transfer = boost::context::detail::transfer_t;
+
+  // The C++ ABI's record of the exceptions that a real thread is handling or
+  // unwinding for. It is empty at every switch, so each fiber has its own.
+  struct [[gnu::may_alias]] Exceptions {
+    void* caught;
+    unsigned uncaught;
+  };
+
+  [[gnu::noinline]] void SwitchWithExceptions(Fiber& target) {
+    const Exceptions own = std::exchange(*exceptions_, {});
+    Switch(target);
+    *exceptions_ = own;
+  }
+
+  void Switch(Fiber& target) {
     target_ = &target;
     void* fake_stack = nullptr;
 #ifdef LWSIM_ADDRESS_SANITIZER
@@ -47,9 +75,6 @@ class Fiber {
 #endif
     Arrive(Jump(target.context_, this), fake_stack);
   }
-
- private:
-  using Transfer = boost::context::detail::transfer_t;
 
 #if defined(__x86_64__) && defined(__ELF__) && !defined(__CET__)
   // Boost's switch is entered by a call but left by a jump, after which the
@@ -81,6 +106,10 @@ class Fiber {
     if (entry_ != nullptr) __asan_unpoison_memory_region(bottom_, size_);
 #endif
   }
+
+  [[gnu::tls_model(
+      "initial-exec")]] static inline constinit thread_local Exceptions*
+      exceptions_ = nullptr;
 
   boost::context::detail::fcontext_t context_ = nullptr;
   Fiber* target_ = nullptr;

@@ -3,13 +3,21 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 
 namespace lwsim::internal {
 
+struct MappingRefused : std::bad_alloc {
+  explicit MappingRefused(size_t bytes) : size(bytes) {}
+  size_t size;
+};
+
 // Zeroed address space that takes memory only where it is written. Throws
-// std::bad_alloc, as new does.
+// MappingRefused, as new would.
 void* ReservePages(size_t size);
 void ReleasePages(void* address, size_t size);
+// Whether ReservePages would succeed. It allocates nothing, as a throw would.
+bool CanReserve(size_t size);
 
 // For reserved memory that is about to be written in full, and then read at
 // random: asks for huge pages, which spare it the host's TLB misses.
@@ -38,6 +46,11 @@ Reservation<T> Reserve(size_t count) {
   const size_t size = count * sizeof(T);
   return Reservation<T>(static_cast<T*>(ReservePages(size)), {size});
 }
+
+// At an address that equals `offset` modulo `period`, a power of two. All three
+// are multiples of the page size.
+Reservation<std::byte> ReserveCongruent(size_t size, size_t offset,
+                                        size_t period);
 
 }  // namespace lwsim::internal
 

@@ -2,9 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstring>
-#include <memory>
-#include <new>
+#include <functional>
 
 #include "lwsim/internal/sim_thread.h"
 
@@ -13,47 +14,63 @@ namespace {
 
 // Also a multiple of every host's page size.
 constexpr size_t kLargeBlock = size_t{64} << 10;
-constexpr size_t kSmallRegion = size_t{256} << 20;
+constexpr size_t kLeastMapping = size_t{4} << 20;
 
 size_t Rounded(size_t size) {
+  if (size > PTRDIFF_MAX) throw MappingRefused(size);
   const size_t unit = size >= kLargeBlock ? kLargeBlock : 128;
   return size == 0 ? unit : (size + unit - 1) / unit * unit;
 }
 
-// Enough for the largest scale, or else as much as the process may map.
-Reservation<std::byte> ReserveArena() {
-  for (size_t size = size_t{128} << 30;; size /= 2) {
-    try {
-      return Reserve<std::byte>(size);
-    } catch (const std::bad_alloc&) {
-      if (size <= 2 * kSmallRegion) throw;
-    }
+bool StartsAfter(const void* address, const Reservation<std::byte>& mapping) {
+  return std::less<const void*>()(address, mapping.get());
+}
+
+template <class Block>
+void Remember(std::multimap<size_t, Block>& free, size_t size, Block block) {
+  try {
+    free.emplace(size, block);
+  } catch (const std::bad_alloc&) {
+    // Destructors free as memory runs out. The block is merely not reused.
   }
 }
 
 }  // namespace
 
-Arena::Arena() : reservation_(ReserveArena()), large_end_(kSmallRegion) {
-  void* start = reservation_.get();
-  size_t size = reservation_.get_deleter().size;
-  std::align(kTrackedLines << kLineBits, 1, start, size);
-  bytes_ = {static_cast<std::byte*>(start), size};
+bool Arena::Contains(const void* address) const {
+  const auto next = std::upper_bound(mappings_.begin(), mappings_.end(),
+                                     address, StartsAfter);
+  return next != mappings_.begin() &&
+         std::less<const void*>()(address,
+                                  next[-1].get() + next[-1].get_deleter().size);
+}
+
+std::byte* Arena::Map(size_t offset, size_t size) {
+  constexpr size_t kTrackedBytes = kTrackedLines << kLineBits;
+  const size_t lead = offset % kLargeBlock;
+  Reservation<std::byte> mapping =
+      ReserveCongruent(Rounded(std::max(lead + size, kLargeBlock)),
+                       offset - lead, kTrackedBytes);
+  std::byte* start = mapping.get();
+  mappings_.insert(
+      std::upper_bound(mappings_.begin(), mappings_.end(), start, StartsAfter),
+      std::move(mapping));
+  return start + lead;
 }
 
 void* Arena::Allocate(size_t size) {
-  if (size > this->size()) throw std::bad_alloc();
   size = Rounded(size);
   if (const auto found = free_.lower_bound(size);
       found != free_.end() && found->first == size) {
     return free_.extract(found).mapped();
   }
-  const bool is_large = size >= kLargeBlock;
-  size_t& end = is_large ? large_end_ : small_end_;
-  if (end + size > (is_large ? this->size() : kSmallRegion)) {
-    throw std::bad_alloc();
+  Region& region = size >= kLargeBlock ? large_ : small_;
+  if (size > region.spare.size()) {
+    const size_t mapped = std::max(size, kLeastMapping);
+    region.spare = {Map(region.end, mapped), mapped};
   }
-  end += size;
-  return &bytes_[end - size];
+  region.end += size;
+  return std::exchange(region.spare, region.spare.subspan(size)).data();
 }
 
 void Arena::Free(void* address, size_t size) {
@@ -63,13 +80,42 @@ void Arena::Free(void* address, size_t size) {
   } else {
     std::memset(address, 0, size);
   }
-  free_.emplace(size, static_cast<std::byte*>(address));
+  Remember(free_, size, static_cast<std::byte*>(address));
 }
 
 std::span<std::byte> Arena::AllocateStack(size_t size) {
   auto* guard = static_cast<std::byte*>(Allocate(kGuardSize + size));
   GuardStack(guard);
   return {guard + kGuardSize, size};
+}
+
+size_t Arena::ClaimRange(size_t size) {
+  if (size == 0) return 0;
+  if (const auto found = free_ranges_.lower_bound(size);
+      found != free_ranges_.end() && found->first == size) {
+    return free_ranges_.extract(found).mapped();
+  }
+  large_.spare = {};
+  return std::exchange(large_.end,
+                       large_.end + Rounded(std::max(size, kLargeBlock)));
+}
+
+std::byte* Arena::MapRange(size_t offset, size_t size) {
+  std::byte*& part = range_parts_[{offset, size}];
+  if (part == nullptr) part = Map(offset, size);
+  return part;
+}
+
+void Arena::ReleaseRange(size_t offset, size_t size, Labels& labels) {
+  for (auto part = range_parts_.lower_bound({offset, 0});
+       part != range_parts_.end() && part->first.first < offset + size;
+       ++part) {
+    if (part->second == nullptr) continue;  // Its mapping was refused.
+    const size_t lead = part->first.first % kLargeBlock;
+    labels.Forget(part->second, part->first.second);
+    madvise(part->second - lead, lead + part->first.second, MADV_DONTNEED);
+  }
+  if (size > 0) Remember(free_ranges_, size, offset);
 }
 
 }  // namespace lwsim::internal::sim

@@ -17,8 +17,7 @@ bool IsInMemory(const SimLine& line) { return line.reader == kNoCore; }
 }  // namespace
 
 Caches::Caches(const Machine& machine, const Arena& arena)
-    : arena_first_line_(arena.base() >> kLineBits),
-      arena_lines_(arena.size() >> kLineBits),
+    : arena_(arena),
       sharer_words_(static_cast<size_t>(machine.Cores() + 63) / 64),
       line_stride_((sizeof(SimLine) + 8 * sharer_words_ + 31) / 32 * 32),
       lines_(Reserve<std::byte>(kTrackedLines * line_stride_)),
@@ -57,15 +56,21 @@ void Caches::Attach(Thread& thread) const {
 
 inline SimLine& Caches::LineAt(const Thread& thread, const void* address) {
   const uint64_t number = LineNumberOf(address);
-  SimLine& line = thread.SlotOf(number - arena_first_line_ < arena_lines_
-                                    ? number
-                                    : SlotOutsideArena(number));
+  SimLine& line = thread.SlotOf(number);
+  return line.number == number ? line : Track(thread, address);
+}
+
+[[gnu::noinline]] SimLine& Caches::Track(const Thread& thread,
+                                         const void* address) {
+  const uint64_t number = LineNumberOf(address);
+  SimLine& line = thread.SlotOf(
+      arena_.Contains(address) ? number : SlotOutsideArena(number));
   if (line.number != number) Displace(line, number, address);
   return line;
 }
 
-[[gnu::noinline]] void Caches::Displace(SimLine& line, uint64_t number,
-                                        const void* address) {
+inline void Caches::Displace(SimLine& line, uint64_t number,
+                             const void* address) {
   line = {number,  line.requests,        0, kNoCore, kNoCore,
           kNoCore, labels_.IdAt(address)};
   for (size_t i = 0; i < sharer_words_; ++i) line.sharers()[i] = 0;

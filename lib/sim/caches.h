@@ -60,6 +60,7 @@ class Caches {
   // A line that was not being tracked displaces the one in its slot, and is
   // then in memory only. Requests for the old one stay with the slot.
   SimLine& LineAt(const Thread& thread, const void* address);
+  SimLine& Track(const Thread& thread, const void* address);
   void Displace(SimLine& line, uint64_t number, const void* address);
   uint64_t SlotOutsideArena(uint64_t number);
   size_t Distance(int16_t from, int16_t to) const;
@@ -69,8 +70,7 @@ class Caches {
   void Stream(Thread& thread, const void* address, size_t size,
               SimAccess access);
 
-  const uint64_t arena_first_line_;
-  const uint64_t arena_lines_;
+  const Arena& arena_;
   const size_t sharer_words_;
   const size_t line_stride_;
   const Reservation<std::byte> lines_;

@@ -31,6 +31,12 @@ Ticks TicksOf(std::chrono::nanoseconds duration) {
 
 ThreadContext& UntimedSimContext() { return Running().self().context; }
 
+void SimSetUpSpins() {
+  if (Simulation* simulation = Simulation::Current()) {
+    simulation->FailSpinOfSetUp();
+  }
+}
+
 [[gnu::flatten]] void SimPlainMiss(const void* address, size_t size,
                                    SimAccess access) {
   Simulation::Current()->AccessPlain(address, size, access);
@@ -83,7 +89,10 @@ bool Sim::Semaphore::Take(internal::Ticks timeout) {
     return true;
   }
   simulation.self().awaited = this;
-  if (timeout == 0) return false;
+  if (timeout == 0) {
+    simulation.CountPoll();
+    return false;
+  }
   const internal::TracedSleep<Sim> traced(this);
   return simulation.Sleep(&waiters_, timeout, "waiting on a semaphore");
 }
@@ -129,6 +138,8 @@ nanoseconds Sim::UntimedNow() {
   return nanoseconds(Running().self().now / internal::kTicksPerNs);
 }
 
+void Sim::CheckThatTimePasses() { Running().CheckThatTimePasses(); }
+
 Sim::Semaphore& Sim::ThreadSemaphore() { return Running().self().semaphore; }
 
 void* Sim::SingletonFor(const void* type, size_t size) {
@@ -138,9 +149,30 @@ void* Sim::SingletonFor(const void* type, size_t size) {
 void* Sim::Allocate(size_t size) { return Running().arena().Allocate(size); }
 
 void Sim::Free(void* address, size_t size) {
+  if (!Running().arena().Contains(address)) {
+    Fail("Sim::Free is given memory that this simulation did not allocate");
+  }
   Running().caches().labels().Forget(address, size);
   Running().arena().Free(address, size);
 }
+
+size_t Sim::ClaimRange(size_t size) {
+  return Running().arena().ClaimRange(size);
+}
+
+void* Sim::MapRange(size_t offset, size_t size) {
+  return Running().arena().MapRange(offset, size);
+}
+
+void Sim::ReleaseRange(size_t offset, size_t size) {
+  Running().arena().ReleaseRange(offset, size, Running().caches().labels());
+}
+
+void Sim::Adopt(std::shared_ptr<internal::Lifetime> lifetime) {
+  Running().residents().Add(std::move(lifetime));
+}
+
+void Sim::EndUsage() { Running().EndUsage(); }
 
 void Sim::Label(const void* address, size_t size, std::string_view name) {
   if (Simulation* simulation = Simulation::Current()) {
@@ -153,6 +185,7 @@ absl::Status Sim::RunThreads(int count, const std::function<void(int)>& body) {
 }
 
 void Sim::Fail(std::string_view message) {
+  if (Simulation::Current() == nullptr) internal::AbortWith(nullptr, message);
   Simulation& simulation = Running();
   simulation.self().wait_kind = "failing";
   simulation.Abort(message);

@@ -4,9 +4,24 @@
 #include <utility>
 
 #include "sim/simulation.h"
-#include "sim/watchdog.h"
 
 namespace lwsim::internal::sim {
+namespace {
+
+// A thread that spins alone would hit in its cache until the time limit, and
+// never leave the inline path. So its horizon is at most this far ahead.
+constexpr Ticks kCheckupInterval = 100'000 * kTicksPerNs;
+// About what so long a run of hits costs the host, in ordinary polls.
+constexpr int64_t kPollsPerCheckup = 10'000;
+
+constexpr const char* kLivelock =
+    "livelock: threads run, but none gets anywhere";
+
+}  // namespace
+
+inline void Simulation::SetHorizon(Thread& thread) {
+  thread.horizon = std::min(events_.NextTime(), thread.now + kCheckupInterval);
+}
 
 void Simulation::SwitchTo(Thread& next) {
   Thread& previous = *std::exchange(self_, &next);
@@ -51,7 +66,7 @@ inline Thread& Simulation::NextToExecute() {
 
 void Simulation::SwitchToNext() {
   Thread& next = NextToExecute();
-  next.horizon = events_.NextTime();
+  SetHorizon(next);
   if (&next != self_) SwitchTo(next);
 }
 
@@ -60,10 +75,29 @@ void Simulation::SwitchToNext() {
   SwitchToNext();
 }
 
+// The thread has reached a horizon that is no event. Returns whether the inline
+// test would have passed without it, so that a checkup changes no result.
+[[gnu::noinline]] bool Simulation::HitsPastCheckup(const void* address,
+                                                   SimAccess access) {
+  Thread& self = *self_;
+  CountPoll(kPollsPerCheckup);
+  SetHorizon(self);
+  const uint64_t number = LineNumberOf(address);
+  SimLine& line = self.SlotOf(number);
+  return self.Hits(line, number, access) &&
+         self.now <
+             events_.NextTime() + (line.requests == 0 ? self.lookahead : 0);
+}
+
 void Simulation::AccessAtomic(const void* address, SimAccess access) {
   Thread& self = *self_;
   self.awaited = address;
   if (self.now >= self.horizon) {
+    if (self.horizon < events_.NextTime() && HitsPastCheckup(address, access))
+        [[unlikely]] {
+      return;
+    }
+    CountPoll();
     self.request = address;
     self.request_access = access;
     Reschedule();
@@ -83,14 +117,33 @@ void Simulation::AccessPlain(const void* address, size_t size,
 }
 
 void Simulation::CountWait(const char* kind) {
-  constexpr uint64_t kWaitsPerAudit = 2'000'000;
   self_->wait_kind = kind;
   ++self_->waits;
-  if (++waits_since_audit_ < kWaitsPerAudit) return;
-  waits_since_audit_ = 0;
-  if (AuditFindsLivelock(threads_, std::exchange(last_audit_, self_->now))) {
-    Abort("livelock: threads run, but none gets anywhere");
+  if (wait_watchdog_.Count(1)) Audit(wait_watchdog_);
+}
+
+[[gnu::noinline]] void Simulation::Audit(Watchdog& watchdog) {
+  if (!watchdog.FindsLivelock(threads_, self_->now)) return;
+  for (Thread* thread : threads_) {
+    // Those who never pause have not said what they are doing.
+    if (std::string_view(thread->wait_kind) == "running" &&
+        thread->now <= options_.time_limit.count() * kTicksPerNs) {
+      thread->wait_kind = "spinning";
+    }
   }
+  Abort(kLivelock);
+}
+
+void Simulation::CheckThatTimePasses() {
+  if (std::exchange(self_->clock_when_checked, self_->now) != self_->now)
+    return;
+  self_->wait_kind = "reading the clock, which only work and waits advance";
+  Abort(kLivelock);
+}
+
+// Time stands still, so nothing else can change what it reads.
+void Simulation::FailSpinOfSetUp() {
+  Abort("livelock: the set-up spins while no thread is running");
 }
 
 void Simulation::Work(Ticks duration) {
@@ -132,6 +185,9 @@ bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
       Abort("deadlock: the set-up waits while no thread is running");
     }
     self.now += timeout;
+    if (self.now > kLongestSimulation.count() * kTicksPerNs) {
+      Abort("the time limit was reached in a sleep of the set-up");
+    }
     return false;
   }
   self.list = list;
@@ -175,7 +231,7 @@ void Simulation::WakeFirst(SimWaitList& list, bool hands_off) {
     cores_.Wake(thread, self_->now);
   }
   self_->now += wake_call_;
-  self_->horizon = events_.NextTime();
+  SetHorizon(*self_);
 }
 
 // The caller's load has only just taken effect, and it has not let go since. It

@@ -2,22 +2,26 @@
 
 #include "sim/simulation.h"
 
+#include <algorithm>
 #include <exception>
 #include <memory>
 #include <new>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "platform/exceptions.h"
+#include "platform/failure.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
 #include "sim/machine_file.h"
-#include "sim/watchdog.h"
 
 namespace lwsim {
 namespace internal {
 
 [[gnu::tls_model(
     "initial-exec")]] constinit thread_local SimThread* sim_thread = nullptr;
+[[gnu::tls_model(
+    "initial-exec")]] constinit thread_local uint32_t sim_set_up_polls = 0;
 
 namespace sim {
 
@@ -32,11 +36,16 @@ Simulation::Simulation(const Machine& machine, const SimulationOptions& options)
       system_call_(ToTicks(machine.system_call_ns)),
       events_(options.time_limit.count() * kTicksPerNs),
       caches_(machine, arena_),
-      cores_(machine, events_, options.order_plain_accesses) {}
+      cores_(machine, events_, options.order_plain_accesses),
+      wait_watchdog_(Watchdog::Sign::kWaits, events_.NextTime()),
+      poll_watchdog_(Watchdog::Sign::kPolls, events_.NextTime()),
+      overflow_watch_("Sim", "raise SimulationOptions::stack_bytes") {}
 
 Simulation::~Simulation() {
+  if (!main_has_returned_) residents_.Evict(/*are_intact=*/false);
   // While this is still current: a thread's locals may hold simulated memory.
   for (Thread* thread : threads_) std::destroy_at(&thread->context.locals);
+  residents_.Evict(/*are_intact=*/true);
   for (Thread* thread : threads_) std::destroy_at(&thread->fiber);
   current_ = nullptr;
 }
@@ -44,15 +53,19 @@ Simulation::~Simulation() {
 absl::StatusOr<MachineUsage> Simulation::Run(
     const std::function<absl::Status()>& main) {
   current_ = this;
+  sim_set_up_polls = 0;
   main_ = &main;
-  self_ = &NewThread(size_t{8} << 20);
+  self_ = &NewThread(std::max(size_t{8} << 20, options_.stack_bytes));
   self_->state = Thread::State::kRunning;
   host_.SwitchTo(self_->fiber);
+  if (thrown_ != nullptr) {
+    status_ = StatusOfException(thrown_);
+    if (absl::IsAborted(status_))
+      Describe(std::string(status_.message()), *stopped_at_);
+  }
   LWSIM_RETURN_IF_ERROR(status_);
-  MachineUsage usage;
-  cores_.Report(self_->now, usage);
-  usage.transfers = caches_.Transfers();
-  return usage;
+  if (!usage_) EndUsage();
+  return *std::move(usage_);
 }
 
 Thread& Simulation::NewThread(size_t stack_size) {
@@ -64,6 +77,10 @@ Thread& Simulation::NewThread(size_t stack_size) {
     // cache.
     thread->stack = arena_.AllocateStack(stack_size)
                         .first(stack_size - threads_.size() % 61 * 576);
+    stacks_.push_back({std::to_address(thread->stack.end()), stack_size});
+    overflow_watch_.Watch(stacks_);
+    wait_watchdog_.MakeRoomFor(stacks_.size());
+    poll_watchdog_.MakeRoomFor(stacks_.size());
     threads_.push_back(thread);
     caches_.Attach(*thread);
     caches_.Label(thread, sizeof(Thread), "wait queue nodes");
@@ -84,24 +101,18 @@ Thread& Simulation::NewThread(size_t stack_size) {
 void Simulation::ThreadMain() {
   Simulation& simulation = *current_;
   Thread& self = *simulation.self_;
-  // Fibers share the state of exceptions, so none may switch inside a handler.
-  std::string thrown;
   try {
     if (simulation.IsInSetUp()) {
       simulation.status_ = (*simulation.main_)();
+      simulation.main_has_returned_ = true;
     } else {
       self.team->body(self.number);
     }
-  } catch (const std::bad_alloc&) {
-    simulation.status_ =
-        absl::ResourceExhaustedError("out of memory or address space");
-  } catch (const std::exception& error) {
-    thrown = absl::StrCat("an exception: ", error.what());
   } catch (...) {
-    thrown = "an exception";
+    simulation.thrown_ = std::current_exception();
   }
-  if (!thrown.empty()) simulation.Abort(thrown);
-  if (simulation.IsInSetUp() || !simulation.status_.ok()) simulation.Stop();
+  if (simulation.thrown_ != nullptr || simulation.IsInSetUp())
+    simulation.Stop();
   simulation.Finish();
 }
 
@@ -114,16 +125,13 @@ absl::Status Simulation::RunThreads(int count,
         "a simulation may have ", kMaxThreads - 1, " threads at once"));
   }
   Team team = {body, count, *self_, {}};
-  int first_index = 0;
-  for (int number = 0; number < count; ++number) {
-    Thread& thread = NewThread(size_t{256} << 10);
-    thread.team = &team;
-    thread.number = number;
-    // They never overlap, so one set of histograms serves them all.
-    if (number == 0) first_index = thread.index;
-    thread.context.times_row = first_index;
-    cores_.Start(thread, self_->now);
+  try {
+    StartTeam(team);
+  } catch (const std::bad_alloc&) {
+    // Some have started, and must not run with the caller's frame gone.
+    thrown_ = std::current_exception();
   }
+  if (thrown_ != nullptr) Stop();
   active_ += count;
   if (IsInSetUp()) {
     self_->state = Thread::State::kBlocked;
@@ -132,6 +140,20 @@ absl::Status Simulation::RunThreads(int count,
     Sleep(&team.joiner, kForever, "waiting for its own threads");
   }
   return absl::OkStatus();
+}
+
+void Simulation::StartTeam(Team& team) {
+  int first_index = 0;
+  for (int number = 0; number < team.unfinished; ++number) {
+    Thread& thread = NewThread(options_.stack_bytes);
+    thread.team = &team;
+    thread.number = number;
+    stacks_[static_cast<size_t>(thread.index)].thread = number;
+    // They never overlap, so one set of histograms serves them all.
+    if (number == 0) first_index = thread.index;
+    thread.context.times_row = first_index;
+    cores_.Start(thread, self_->now);
+  }
 }
 
 void Simulation::Finish() {
@@ -158,15 +180,28 @@ void Simulation::RestartUsage() {
   caches_.ResetTransfers();
 }
 
+// It does not wait for its turn, so that measuring changes no result.
+void Simulation::EndUsage() {
+  cores_.Report(self_->now, usage_.emplace());
+  usage_->transfers = caches_.Transfers();
+}
+
 void Simulation::Abort(std::string_view why) {
-  status_ = absl::AbortedError(
-      absl::StrFormat("%s, after %.6f simulated seconds%s", std::string(why),
-                      static_cast<double>(self_->now) / kTicksPerNs / 1e9,
-                      WhoWaitsForWhat(threads_, caches_.labels())));
+  // From a destructor, once there is no run left to end.
+  if (stopped_at_) AbortWith(nullptr, why);
+  Describe(why, self_->now);
   Stop();
 }
 
+void Simulation::Describe(std::string_view why, Ticks when) {
+  status_ = absl::AbortedError(
+      absl::StrFormat("%s, after %.6f simulated seconds%s", std::string(why),
+                      static_cast<double>(when) / kTicksPerNs / 1e9,
+                      WhoWaitsForWhat(threads_, caches_.labels())));
+}
+
 void Simulation::Stop() {
+  stopped_at_ = self_->now;
   Thread& last = *std::exchange(self_, threads_.front());
   sim_thread = nullptr;
   last.fiber.SwitchTo(host_);
@@ -183,12 +218,11 @@ absl::StatusOr<MachineUsage> SimulateOn(
   }
   LWSIM_RETURN_IF_ERROR(CheckRange("time_limit in ns",
                                    options.time_limit.count(), 1,
-                                   SimulationOptions().time_limit.count()));
-  try {
-    return sim::Simulation(machine, options).Run(main);
-  } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory or address space");
-  }
+                                   sim::kLongestSimulation.count()));
+  LWSIM_RETURN_IF_ERROR(CheckStackBytes(options.stack_bytes));
+  return UnlessOutOfMemory([&] {
+    return std::make_unique<sim::Simulation>(machine, options)->Run(main);
+  });
 }
 
 void RestartMachineUsage() { sim::Simulation::Current()->RestartUsage(); }

@@ -6,18 +6,24 @@
 #ifndef LWSIM_LIB_SIM_SIMULATION_H_
 #define LWSIM_LIB_SIM_SIMULATION_H_
 
+#include <chrono>
+#include <exception>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
 #include "absl/status/statusor.h"
 #include "lwsim/simulate.h"
+#include "platform/overflow_watch.h"
+#include "platform/residents.h"
 #include "platform/singletons.h"
 #include "sim/arena.h"
 #include "sim/caches.h"
 #include "sim/cores.h"
 #include "sim/event_queue.h"
+#include "sim/watchdog.h"
 
 namespace lwsim::internal {
 
@@ -30,6 +36,9 @@ absl::StatusOr<MachineUsage> SimulateOn(
 void RestartMachineUsage();
 
 namespace sim {
+
+inline constexpr std::chrono::nanoseconds kLongestSimulation =
+    std::chrono::hours(16);
 
 class Simulation {
  public:
@@ -50,6 +59,7 @@ class Simulation {
   bool IsInSetUp() const { return self_ == threads_.front(); }
   Arena& arena() { return arena_; }
   Singletons& singletons() { return singletons_; }
+  Residents& residents() { return residents_; }
   Caches& caches() { return caches_; }
 
   void AccessAtomic(const void* address, SimAccess access);
@@ -61,6 +71,15 @@ class Simulation {
   void Work(Ticks duration);
   void Pause();
   void Yield();
+  // Notes what may be a turn of a loop that never pauses.
+  void CountPoll(int64_t weight = 1) {
+    ++self_->polls;
+    if (poll_watchdog_.Count(weight)) [[unlikely]] {
+      Audit(poll_watchdog_);
+    }
+  }
+  void CheckThatTimePasses();
+  [[noreturn]] void FailSpinOfSetUp();
   // Requires the turn. Sleeps on `list`, if any. Returns false if the time ran
   // out.
   bool Sleep(SimWaitList* list, Ticks timeout, const char* kind);
@@ -71,11 +90,13 @@ class Simulation {
 
   absl::Status RunThreads(int count, const std::function<void(int)>& body);
   void RestartUsage();
+  void EndUsage();
   [[noreturn]] void Abort(std::string_view why);
 
  private:
   static void ThreadMain();
   Thread& NewThread(size_t stack_size);
+  void StartTeam(Team& team);
   void Finish();
 
   void Reschedule();
@@ -86,6 +107,10 @@ class Simulation {
   void SwitchTo(Thread& next);
   void EndSleep(Thread& thread);
   void CountWait(const char* kind);
+  void Audit(Watchdog& watchdog);
+  void SetHorizon(Thread& thread);
+  bool HitsPastCheckup(const void* address, SimAccess access);
+  void Describe(std::string_view why, Ticks when);
   [[noreturn]] void Stop();
 
   [[gnu::tls_model(
@@ -100,6 +125,7 @@ class Simulation {
   Caches caches_;
   Cores cores_;
   Singletons singletons_;
+  Residents residents_;
 
   std::vector<Thread*> threads_;  // By index. The first runs the set-up.
   std::vector<Thread*> finished_;
@@ -109,12 +135,19 @@ class Simulation {
   int active_ = 0;
   absl::node_hash_map<const void*, SimWaitList> atomic_waiters_;
 
-  uint64_t waits_since_audit_ = 0;
-  Ticks last_audit_ = 0;
+  Watchdog wait_watchdog_;
+  Watchdog poll_watchdog_;
+  std::vector<WatchedStack> stacks_;  // By thread index.
 
   Fiber host_;
   const std::function<absl::Status()>* main_ = nullptr;
+  bool main_has_returned_ = false;
   absl::Status status_;
+  // It is put into words on the host, which can cope if that needs memory.
+  std::exception_ptr thrown_;
+  std::optional<Ticks> stopped_at_;
+  std::optional<MachineUsage> usage_;  // Once it has ended.
+  OverflowWatch overflow_watch_;
 };
 
 }  // namespace sim

@@ -58,8 +58,8 @@ struct Thread : SimThread {
 
   // The watchdog's.
   uint64_t waits = 0;
-  uint64_t audited_waits = 0;
-  uint64_t audited_effects = 0;
+  uint64_t polls = 0;
+  Ticks clock_when_checked = -1;
 
   Team* team = nullptr;
   int number = 0;  // In its team.

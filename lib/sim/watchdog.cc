@@ -10,19 +10,6 @@
 namespace lwsim::internal::sim {
 namespace {
 
-bool IsStuck(const Thread& thread, Ticks since) {
-  const ThreadContext& context = thread.context;
-  const bool has_waited = thread.waits != thread.audited_waits;
-  if (thread.state == Thread::State::kFinished || thread.RestsInBackground()) {
-    return true;
-  }
-  if (thread.state == Thread::State::kBlocked && !has_waited) return true;
-  if (!has_waited) return false;  // In one long piece of work, or one sleep.
-  return thread.effects == thread.audited_effects ||
-         (context.waiting &&
-          context.waiting_since.count() * kTicksPerNs < since);
-}
-
 std::string NameAt(const void* address, const Labels& labels) {
   const uint16_t id = labels.IdAt(address);
   return id == Labels::kNone ? "an unlabelled one" : labels.names()[id];
@@ -49,13 +36,37 @@ std::string Plight(const Thread& thread, const Labels& labels) {
 
 }  // namespace
 
-bool AuditFindsLivelock(std::span<Thread* const> threads, Ticks since) {
-  bool all_stuck = true;
-  for (Thread* thread : threads) {
-    all_stuck = all_stuck && IsStuck(*thread, since);
-    thread->audited_waits = thread->waits;
-    thread->audited_effects = thread->effects;
+Watchdog::Seen Watchdog::Look(const Thread& thread) const {
+  return {thread.waits + (sign_ == Sign::kPolls ? thread.polls : 0),
+          thread.effects};
+}
+
+bool Watchdog::IsStuck(const Thread& thread, const Seen& before) const {
+  if (thread.state == Thread::State::kFinished || thread.RestsInBackground()) {
+    return true;
   }
+  const bool is_asleep = thread.state == Thread::State::kAsleep;
+  if (Look(thread).signs == before.signs) {
+    // Otherwise it is in one long piece of work or one sleep, which will end.
+    return thread.state == Thread::State::kBlocked ||
+           (is_asleep ? thread.wake_at : thread.now) > limit_;
+  }
+  const ThreadContext& context = thread.context;
+  const bool is_acquiring =
+      sign_ == Sign::kPolls ? context.acquiring != nullptr : context.waiting;
+  return thread.effects == before.effects ||
+         (is_acquiring &&
+          context.waiting_since.count() * kTicksPerNs < last_audit_);
+}
+
+bool Watchdog::FindsLivelock(std::span<Thread* const> threads, Ticks now) {
+  bool all_stuck = true;
+  for (size_t i = 0; i < threads.size(); ++i) {
+    all_stuck = all_stuck && IsStuck(*threads[i], seen_[i]);
+    seen_[i] = Look(*threads[i]);
+  }
+  left_ = Period();
+  last_audit_ = now;
   return all_stuck;
 }
 

@@ -13,28 +13,24 @@
 namespace lwsim::internal {
 namespace {
 
-constexpr size_t kPageSize = 4096;
-static_assert(LockMeter::kCountersPerThread * sizeof(LockCounters) %
-                  kPageSize ==
-              0);
-static_assert(LockMeter::kHistogramsPerThread * sizeof(LockHistograms) % 128 ==
-              0);
+// A user's own locks are numbered after the server's, as an extension's are.
+int64_t FirstOwnLockId(const LockIds& ids) {
+  return ids.IdOf(kFastPathLock.name, kMaxThreads);
+}
 
 }  // namespace
 
-void LockMeter::UseRow(int thread) const {
-  int rows = rows_in_use->load(std::memory_order_relaxed);
-  while (rows <= thread && !rows_in_use->compare_exchange_weak(
-                               rows, thread + 1, std::memory_order_relaxed)) {
-  }
+LockCounters* LockMeter::AddCounters(int thread) const noexcept {
+  return rows->counters.Add(thread);
 }
 
-CounterTable::CounterTable(bool timing)
-    : counters_(
-          Reserve<LockCounters>(kMaxThreads * LockMeter::kCountersPerThread)),
-      histograms_(timing ? Reserve<LockHistograms>(
-                               kMaxThreads * LockMeter::kHistogramsPerThread)
-                         : nullptr) {}
+LockHistograms* LockMeter::AddHistograms(int thread) const noexcept {
+  return rows->histograms->Add(thread);
+}
+
+CounterTable::CounterTable(bool timing) {
+  if (timing) rows_->histograms.emplace();
+}
 
 std::vector<LockMeter> CounterTable::Register(std::string_view name,
                                               int parts) {
@@ -46,14 +42,13 @@ std::vector<LockMeter> CounterTable::Register(std::string_view name,
   while (index < locks_.size() && !SameName(locks_[index].name, name)) ++index;
   if (index == locks_.size()) {
     const size_t end = columns_in_use_ + static_cast<size_t>(parts);
-    if (index == LockMeter::kHistogramsPerThread ||
-        end > LockMeter::kCountersPerThread) {
-      AbortWith(nullptr,
-                absl::StrCat("no room to count ", Quoted(name),
-                             ": one LockStats takes ",
-                             LockMeter::kHistogramsPerThread, " lock names"));
+    if (index == CounterRows::kNames || end > CounterRows::kCounters) {
+      AbortWith(nullptr, absl::StrCat("no room to count ", Quoted(name),
+                                      ": one LockStats takes ",
+                                      CounterRows::kNames, " lock names"));
     }
-    locks_.push_back({std::string(name), kind, columns_in_use_, parts});
+    locks_.push_back(
+        {rows_->names.emplace_back(name), kind, columns_in_use_, parts});
     columns_in_use_ = end;
   }
 
@@ -62,23 +57,26 @@ std::vector<LockMeter> CounterTable::Register(std::string_view name,
   meters.reserve(static_cast<size_t>(parts));
   for (int part = 0; part < parts; ++part) {
     meters.push_back(
-        {.counters = &counters_[lock.first_column +
-                                static_cast<size_t>(part % lock.parts)],
-         .histograms = histograms_ ? &histograms_[index] : nullptr,
-         .rows_in_use = &rows_in_use_,
-         .name = kind != nullptr ? kind->label : lock.name});
+        {.counters = rows_->counters.rows(),
+         .histograms = rows_->histograms ? rows_->histograms->rows() : nullptr,
+         .counters_column = static_cast<uint32_t>(
+             lock.first_column + static_cast<size_t>(part % lock.parts)),
+         .histograms_column = static_cast<uint32_t>(index),
+         .name = kind != nullptr ? kind->label : lock.name,
+         .rows = rows_});
   }
   return meters;
 }
 
 void CounterTable::Clear(int thread) {
   const std::lock_guard guard(mutex_);
-  const auto row = static_cast<size_t>(thread);
-  std::uninitialized_value_construct_n(
-      &counters_[row * LockMeter::kCountersPerThread], columns_in_use_);
-  for (size_t i = 0; histograms_ && i < locks_.size(); ++i) {
-    LockHistograms& times =
-        histograms_[row * LockMeter::kHistogramsPerThread + i];
+  if (LockCounters* row = rows_->counters.Find(thread)) {
+    std::uninitialized_value_construct_n(row, columns_in_use_);
+  }
+  LockHistograms* row =
+      rows_->histograms ? rows_->histograms->Find(thread) : nullptr;
+  for (size_t i = 0; row != nullptr && i < locks_.size(); ++i) {
+    LockHistograms& times = row[i];
     // Writing to an unused one would make it take memory.
     if (times.holds[kShared].count() + times.holds[kExclusive].count() > 0) {
       std::construct_at(&times);
@@ -87,26 +85,31 @@ void CounterTable::Clear(int thread) {
 }
 
 std::vector<int> CounterTable::Threads() const {
-  std::vector<int> threads(
-      static_cast<size_t>(rows_in_use_.load(std::memory_order_relaxed)));
+  std::vector<int> threads(static_cast<size_t>(rows_->counters.end()));
   std::iota(threads.begin(), threads.end(), 0);
   return threads;
 }
 
+bool CounterTable::IsOutOfMemory() const {
+  return rows_->counters.is_out_of_memory() ||
+         (rows_->histograms && rows_->histograms->is_out_of_memory());
+}
+
 const LockCounters& CounterTable::CountersAt(int thread, const Lock& lock,
                                              int part) const {
-  return counters_[static_cast<size_t>(thread) * LockMeter::kCountersPerThread +
-                   lock.first_column + static_cast<size_t>(part)];
+  static const LockCounters none;
+  const LockCounters* row = rows_->counters.Find(thread);
+  return row != nullptr ? row[lock.first_column + static_cast<size_t>(part)]
+                        : none;
 }
 
 LockTimes CounterTable::TimesOf(size_t lock_index,
                                 std::span<const int> threads) const {
   LockHistograms sum;
   for (const int thread : threads) {
-    const LockHistograms& one =
-        histograms_[static_cast<size_t>(thread) *
-                        LockMeter::kHistogramsPerThread +
-                    lock_index];
+    const LockHistograms* row = rows_->histograms->Find(thread);
+    if (row == nullptr) continue;
+    const LockHistograms& one = row[lock_index];
     for (const LockMode mode : {kShared, kExclusive}) {
       sum.waits[mode].Merge(one.waits[mode]);
       sum.holds[mode].Merge(one.holds[mode]);
@@ -120,6 +123,7 @@ LockTimes CounterTable::TimesOf(size_t lock_index,
 
 std::vector<LockCounts> CounterTable::Totals(
     std::span<const int> threads) const {
+  if (IsOutOfMemory()) throw std::bad_alloc();
   const std::lock_guard guard(mutex_);
   std::vector<LockCounts> totals;
   for (const Lock& lock : locks_) {
@@ -140,7 +144,7 @@ std::vector<LockCounts> CounterTable::Totals(
         total.followers += counters.followers.Get();
       }
     }
-    if (histograms_) total.times = TimesOf(totals.size(), threads);
+    if (rows_->histograms) total.times = TimesOf(totals.size(), threads);
     totals.push_back(std::move(total));
   }
   return totals;
@@ -149,11 +153,11 @@ std::vector<LockCounts> CounterTable::Totals(
 std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
                                           int64_t shared_buffers,
                                           int backend) const {
+  if (IsOutOfMemory()) throw std::bad_alloc();
   const std::lock_guard guard(mutex_);
   std::vector<LockLine> lines;
   const LockIds ids(kJuly2011, {.shared_buffers = shared_buffers});
-  // A user's own locks are numbered after the server's, as an extension's are.
-  int64_t next_user_id = ids.IdOf(kFastPathLock.name, kMaxThreads);
+  int64_t next_user_id = FirstOwnLockId(ids);
   for (const Lock& lock : locks_) {
     for (int part = 0; part < lock.parts; ++part) {
       LockLine line;
@@ -178,6 +182,18 @@ std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
       lines.begin(), lines.end(),
       [](const LockLine& a, const LockLine& b) { return a.id < b.id; });
   return lines;
+}
+
+std::string_view CounterTable::OwnNameOf(const LockLine& line,
+                                         int64_t shared_buffers) const {
+  if (!line.lock.empty()) return {};
+  const std::lock_guard guard(mutex_);
+  int64_t end =
+      FirstOwnLockId(LockIds(kJuly2011, {.shared_buffers = shared_buffers}));
+  for (const Lock& lock : locks_) {
+    if (lock.kind == nullptr && line.id < (end += lock.parts)) return lock.name;
+  }
+  return {};
 }
 
 LockCounts CountsNamed(std::span<const LockCounts> locks,

@@ -1,9 +1,8 @@
 #ifndef LWSIM_LIB_STATS_COUNTER_TABLE_H_
 #define LWSIM_LIB_STATS_COUNTER_TABLE_H_
 
-#include <atomic>
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -13,8 +12,8 @@
 #include "lwsim/internal/lock_meter.h"
 #include "lwsim/lock_stats.h"
 #include "lwsim/result.h"
-#include "platform/reservation.h"
 #include "stats/catalog.h"
+#include "stats/counter_rows.h"
 
 namespace lwsim::internal {
 
@@ -35,6 +34,10 @@ class CounterTable {
   // The thread indexes that may have counted anything.
   std::vector<int> Threads() const;
 
+  // Whether a thread has found no memory to count in. Then the two that follow
+  // throw std::bad_alloc.
+  bool IsOutOfMemory() const;
+
   // Per lock, summed over its parts and over `threads`.
   std::vector<LockCounts> Totals(std::span<const int> threads) const;
 
@@ -44,9 +47,13 @@ class CounterTable {
   std::vector<LockLine> Lines(std::span<const int> threads,
                               int64_t shared_buffers, int backend) const;
 
+  // What LockStats::ToString calls the line's lock. Empty for the server's own.
+  std::string_view OwnNameOf(const LockLine& line,
+                             int64_t shared_buffers) const;
+
  private:
   struct Lock {
-    std::string name;
+    std::string_view name;
     const LockKind* kind;  // Null for a user's own lock.
     size_t first_column;
     int parts;
@@ -55,13 +62,9 @@ class CounterTable {
   const LockCounters& CountersAt(int thread, const Lock& lock, int part) const;
   LockTimes TimesOf(size_t lock_index, std::span<const int> threads) const;
 
-  const Reservation<LockCounters> counters_;
-  const Reservation<LockHistograms> histograms_;
-  // Read at every acquisition, so kept clear of anything that is written.
-  alignas(128) std::atomic<int> rows_in_use_{0};
-
-  alignas(128) mutable std::mutex mutex_;
-  std::deque<Lock> locks_;  // Meters point at the names, which must not move.
+  const std::shared_ptr<CounterRows> rows_ = std::make_shared<CounterRows>();
+  mutable std::mutex mutex_;
+  std::vector<Lock> locks_;
   size_t columns_in_use_ = 0;
 };
 

@@ -2,11 +2,30 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "lwsim/counted.h"
 #include "stats/counter_table.h"
 #include "stats/dialect.h"
 
 namespace lwsim {
+namespace {
+
+// To a reader of the lines, a colon ends the name, and a number at either end
+// of it is an id.
+std::string AsKey(std::string_view name) {
+  std::string key =
+      absl::ascii_isdigit(static_cast<unsigned char>(name.front())) ? "_" : "";
+  for (size_t i = 0; i < name.size(); ++i) {
+    const auto letter = static_cast<unsigned char>(name[i]);
+    const bool precedes_number =
+        letter == ' ' && i + 1 < name.size() &&
+        absl::ascii_isdigit(static_cast<unsigned char>(name[i + 1]));
+    key += letter == ':' || letter < ' ' || precedes_number ? '_' : name[i];
+  }
+  return key;
+}
+
+}  // namespace
 
 LockStats::LockStats() : LockStats(Options()) {}
 
@@ -29,7 +48,10 @@ std::string LockStats::ToString() const {
   std::string text;
   for (const LockLine& line :
        table_->Lines(table_->Threads(), kSharedBuffers, /*backend=*/0)) {
-    text += internal::FormatLockLine(line);
+    std::string one = internal::FormatLockLine(line);
+    const std::string_view name = table_->OwnNameOf(line, kSharedBuffers);
+    if (!name.empty()) one.replace(0, one.find(':'), "lwlock " + AsKey(name));
+    text += one;
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #include "stats/run_trace.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,12 +20,17 @@ void ThreadTrace::Add(TraceEvent event, const LockMeter* meter,
   int64_t closes = run.end_ns_;
   if (event.end_ns < run.begin_ns() || event.begin_ns >= closes) return;
 
-  if (meter != nullptr) {  // It will be gone with the server.
-    const auto label = std::find(labels.begin(), labels.end(), meter->name);
-    event.lock =
-        label != labels.end() ? &*label : &labels.emplace_back(meter->name);
+  try {
+    if (meter != nullptr) {  // It will be gone with the server.
+      const auto label = std::find(labels.begin(), labels.end(), meter->name);
+      event.lock =
+          label != labels.end() ? &*label : &labels.emplace_back(meter->name);
+    }
+    events.push_back(event);
+  } catch (const std::bad_alloc&) {  // A release of a lock cannot fail.
+    run.is_out_of_memory_ = true;
+    return;
   }
-  events.push_back(event);
 
   // An event is added as it ends. To stop adding would lose those that are
   // under way, so a full trace only closes its window.

@@ -63,6 +63,9 @@ class RunTrace {
   void AttachBackground(ThreadContext& self, const char* name);
   void Start(std::chrono::nanoseconds now) { origin_ns_ = now.count(); }
 
+  // Whether an event was lost for that reason.
+  bool is_out_of_memory() const { return is_out_of_memory_; }
+
   // Once the run is over. The backends come first, by client.
   const std::deque<ThreadTrace>& threads() const { return threads_; }
   int64_t begin_ns() const { return window_.start.count(); }
@@ -79,6 +82,7 @@ class RunTrace {
   const Window window_;
   std::atomic<int64_t> origin_ns_{kNotYet};
   std::atomic<int64_t> end_ns_;
+  std::atomic<bool> is_out_of_memory_{false};
   std::vector<ThreadTrace*> backends_;
   alignas(128) std::atomic<size_t> events_{0};
   std::mutex mutex_;  // Guards additions to threads_.

@@ -37,11 +37,12 @@ void TimelineRecorder::Top::Offer(const Entry& entry) {
 
 TimelineRecorder::TimelineRecorder(int clients)
     : clients_(static_cast<size_t>(clients)),
-      by_second_(Reserve<std::atomic<uint64_t>>(kLastSecond + 1)),
+      by_second_({.limit = kLastSecond + 1, .initial = 1}, "timeline"),
       uniform_(kUniformSamples),
       slowest_(kSlowestSamples) {}
 
 void TimelineRecorder::CloseSecond(Client& client) {
+  by_second_.MakeRoomFor(client.second);
   by_second_[client.second] += std::exchange(client.in_that_second, 0);
 }
 
@@ -80,6 +81,7 @@ Timeline TimelineRecorder::Finish(std::chrono::nanoseconds length) {
   timeline.step_seconds = static_cast<double>(step);
   timeline.transactions.resize(last / step + 1);
   for (size_t second = 0; second <= last; ++second) {
+    if (!by_second_.HasRoomFor(second)) continue;
     timeline.transactions[second / step] += by_second_[second];
   }
 

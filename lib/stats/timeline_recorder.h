@@ -11,7 +11,7 @@
 #include "lwsim/internal/histogram.h"
 #include "lwsim/result.h"
 #include "lwsim/run_hooks.h"
-#include "platform/reservation.h"
+#include "platform/growing_array.h"
 
 namespace lwsim::internal {
 
@@ -59,7 +59,7 @@ class TimelineRecorder {
   void CloseSecond(Client& client);
 
   std::vector<Client> clients_;
-  const Reservation<std::atomic<uint64_t>> by_second_;
+  const GrowingArray<Native, std::atomic<uint64_t>, 13> by_second_;
   Top uniform_;
   Top slowest_;
 };

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "lwsim/internal/gate.h"
+#include "platform/exceptions.h"
 #include "platform/instantiate.h"
 #include "platform/status_macros.h"
 #include "stats/counter_table.h"
@@ -15,6 +17,7 @@
 #include "workload/background.h"
 #include "workload/checkpointer.h"
 #include "workload/connection.h"
+#include "workload/first_failure.h"
 #include "workload/schedule.h"
 #include "workload/self_check.h"
 #include "workload/session.h"
@@ -55,10 +58,17 @@ class Driver {
       const int helper = number - workload_.clients;
       if (helper < 0) return RunClient(number);
       MeetAtGate();
-      if (helper < kHelpers) return RunHelper(static_cast<Helper>(helper));
+      if (helper < kHelpers) {
+        return failure_.Attempt([&] {
+          RunHelper(static_cast<Helper>(helper));
+          return absl::OkStatus();
+        });
+      }
       clients_[static_cast<size_t>(helper - kHelpers)].connection.Serve(
           settings_);
     }));
+    LWSIM_RETURN_IF_ERROR(failure_.status());
+    ThrowIfRecordsAreLost();
     return Collect();
   }
 
@@ -76,7 +86,6 @@ class Driver {
     Connection<P> connection;
     Counter transactions;
     int thread = 0;
-    absl::Status status;
     Ledger ledger;
     Activity activity;
   };
@@ -117,31 +126,49 @@ class Driver {
     client.thread = P::ThreadIndex();
     P::Context().is_backend = true;
     if (hooks_.trace) hooks_.trace->AttachBackend(P::Context(), number);
-    Session<P> session(workload_, *server_, *tables_, number,
-                       [&] { client.connection.RoundTrip(settings_); });
+    std::optional<Session<P>> session;
+    failure_.Attempt([&] {
+      session.emplace(workload_, *server_, *tables_, number,
+                      [&] { client.connection.RoundTrip(settings_); });
+      return absl::OkStatus();
+    });
+    const auto in_session = [&](auto step) {
+      if (session) failure_.Attempt(step, [&] { session->Abort(); });
+    };
     Schedule schedule(workload_, number);
     MeetAtGate();
-    while (client.status.ok() && !stopping_ && warm_up_left_.fetch_sub(1) > 0) {
-      client.status = session.RunTransaction(
-          workload_.scripts[schedule.NextScript()].script);
-    }
-    if (!client.status.ok()) stopping_ = true;
+    in_session([&] { return WarmUp(*session, schedule); });
     StartMeasuring();
-    if (settings_.aged_transactions > 0) {
-      TableOf(server_->stats).Clear(client.thread);
-      session.activity() = {};
-    }
-
-    client.status.Update(RunTransactions(number, session, schedule));
-    if (!client.status.ok()) stopping_ = true;
-    client.ledger = session.ledger();
-    client.activity = session.activity();
+    in_session([&] {
+      if (settings_.aged_transactions > 0) {
+        TableOf(server_->stats).Clear(client.thread);
+        session->activity() = {};
+      }
+      LWSIM_RETURN_IF_ERROR(RunTransactions(number, *session, schedule));
+      client.ledger = session->ledger();
+      client.activity = session->activity();
+      return absl::OkStatus();
+    });
     client.connection.Close();
-    if (unfinished_.fetch_sub(1) == 1) {
-      end_ = P::Now();
-      server_->wal_writer_latch.Stop();
-      for (Latch<P>& latch : latches_) latch.Stop();
+    if (unfinished_.fetch_sub(1) == 1) EndMeasuring();
+  }
+
+  void EndMeasuring() {
+    end_ = P::Now();
+    // The background processes may take long to finish what they are doing.
+    if constexpr (requires { P::EndUsage(); }) P::EndUsage();
+    server_->wal_writer_latch.Stop();
+    for (Latch<P>& latch : latches_) latch.Stop();
+  }
+
+  bool IsStopping() const { return interrupted_ || failure_.has_happened(); }
+
+  absl::Status WarmUp(Session<P>& session, Schedule& schedule) {
+    while (!IsStopping() && warm_up_left_.fetch_sub(1) > 0) {
+      LWSIM_RETURN_IF_ERROR(session.RunTransaction(
+          workload_.scripts[schedule.NextScript()].script));
     }
+    return absl::OkStatus();
   }
 
   absl::Status RunTransactions(int number, Session<P>& session,
@@ -172,7 +199,7 @@ class Driver {
       const nanoseconds now = P::Now();
       const nanoseconds left =
           workload_.duration ? start_ + *workload_.duration - now : kTick;
-      if (stopping_ || left <= nanoseconds::zero()) return false;
+      if (IsStopping() || left <= nanoseconds::zero()) return false;
       if (now >= due) return true;
       P::Sleep(std::min({due - now, left, kTick}));
     }
@@ -200,12 +227,20 @@ class Driver {
     }
   }
 
+  // Counting and tracing go on under locks, so they cannot fail on the spot.
+  void ThrowIfRecordsAreLost() const {
+    if (TableOf(server_->stats).IsOutOfMemory() ||
+        (hooks_.trace != nullptr && hooks_.trace->is_out_of_memory())) {
+      throw std::bad_alloc();
+    }
+  }
+
   bool ReportProgress() {
+    ThrowIfRecordsAreLost();
     if (hooks_.on_progress && !interrupted_ &&
         !hooks_.on_progress({started_ ? P::Now() - start_ : nanoseconds::zero(),
                              Transactions()})) {
       interrupted_ = true;
-      stopping_ = true;
     }
     return !interrupted_;
   }
@@ -221,7 +256,6 @@ class Driver {
     std::vector<int> threads;
     const CounterTable& counters = TableOf(server_->stats);
     for (const Client& client : clients_) {
-      LWSIM_RETURN_IF_ERROR(client.status);
       ledger_ += client.ledger;
       client.activity.AddTo(result.activity);
       result.lines_by_client.push_back(counters.Lines(
@@ -271,7 +305,8 @@ class Driver {
   std::atomic<int> unfinished_;
   std::atomic<int64_t> warm_up_left_{0};
   std::atomic<bool> started_{false};  // Publishes start_ to the monitor.
-  std::atomic<bool> stopping_{false};
+  std::atomic<bool> interrupted_{false};
+  FirstFailure<P> failure_;
   Gate<P> gate_;
   Gate<P> start_gate_;                      // Publishes start_ to the clients.
   const ObjectArray<P, Latch<P>> latches_;  // The WAL writer's is the server's.
@@ -283,7 +318,6 @@ class Driver {
   Counter background_writes_;
   uint64_t background_writes_at_start_ = 0;
   Ledger ledger_;
-  bool interrupted_ = false;
 };
 
 }  // namespace
@@ -291,7 +325,11 @@ class Driver {
 template <Platform P>
 absl::StatusOr<Result> RunWorkload(const Workload& workload,
                                    const RunHooks& hooks, void (*on_start)()) {
-  return Driver<P>(workload, hooks, on_start).Run();
+  try {
+    return Driver<P>(workload, hooks, on_start).Run();
+  } catch (...) {
+    return StatusOfException(std::current_exception());
+  }
 }
 
 template absl::StatusOr<Result> RunWorkload<ThisPlatform>(const Workload&,

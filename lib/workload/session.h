@@ -24,6 +24,8 @@ class Session {
 
   // On failure the transaction has been aborted.
   absl::Status RunTransaction(Script script);
+  // After an exception: ends the transaction that it left open, if any.
+  void Abort() { backend_.Abort(); }
 
   const Ledger& ledger() const { return ledger_; }
   Activity& activity() { return backend_.activity(); }

@@ -50,7 +50,7 @@ TEST(NativeLWLock, ASleeperIsCountedWhileItSleeps) {
   while (stats.Total("Held").blk == 0) std::this_thread::yield();
   lock.unlock();
   reader.join();
-  EXPECT_EQ(stats.ToString(), "lwlock 2113697: shacq 1 exacq 1 blk 1\n");
+  EXPECT_EQ(stats.ToString(), "lwlock Held: shacq 1 exacq 1 blk 1\n");
   EXPECT_GT(stats.Total("Held").wait_ns, 0);
 }
 

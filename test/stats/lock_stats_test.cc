@@ -21,6 +21,18 @@ TEST(LockStats, SumsLocksOfOneNameHoweverItIsSpelt) {
   EXPECT_EQ(stats.Total("nothing").exacq, 0);
 }
 
+TEST(LockStats, ALockOfYourOwnHasItsNameInItsLine) {
+  LockStats stats;
+  for (const char* name : {"Queue", "ProcArray", "2nd: queue 3"}) {
+    Counted<Native, SpinLWLock> lock(stats, name);
+    const std::lock_guard guard(lock);
+  }
+  EXPECT_EQ(stats.ToString(),
+            "lwlock 4: shacq 0 exacq 1 blk 0\n"
+            "lwlock Queue: shacq 0 exacq 1 blk 0\n"
+            "lwlock _2nd_ queue_3: shacq 0 exacq 1 blk 0\n");
+}
+
 TEST(LockStats, ThreadsShareNoCacheLine) {
   LockStats stats;
   const std::vector<internal::LockMeter> meters =
@@ -28,8 +40,10 @@ TEST(LockStats, ThreadsShareNoCacheLine) {
   const auto line = [](const void* address) {
     return reinterpret_cast<uintptr_t>(address) / 128;
   };
-  EXPECT_LT(line(&meters.back().CountersOf(0).wait_ns),
-            line(&meters.front().CountersOf(1)));
+  for (const int thread : {0, 1}) {
+    EXPECT_NE(line(&meters.back().CountersOf(thread).followers),
+              line(&meters.front().CountersOf(1 - thread)));
+  }
 }
 
 TEST(Histogram, PercentilesAreWithinAThirtySecond) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "lwsim/internal/histogram.h"
@@ -32,27 +34,36 @@ struct LockHistograms {
   std::array<Histogram, 2> holds;
 };
 
-// Where the counts of one lock go: a column of a LockStats, whose rows are
-// threads. A row fills whole pages, so threads share no cache line.
-struct LockMeter {
-  static constexpr size_t kCountersPerThread = 1024;
-  static constexpr size_t kHistogramsPerThread = 64;
+struct CounterRows;
 
+// Where the counts of one lock go: a column of a LockStats, whose rows are
+// threads. A row fills whole pages, so threads share no cache line. Only a
+// row's writer creates it, so the loads order nothing.
+struct LockMeter {
   LockCounters& CountersOf(int thread) const {
-    if (thread >= rows_in_use->load(std::memory_order_relaxed)) [[unlikely]] {
-      UseRow(thread);
+    LockCounters* row = counters[thread].load(std::memory_order_relaxed);
+    if (row == nullptr) [[unlikely]] {
+      row = AddCounters(thread);
     }
-    return counters[static_cast<size_t>(thread) * kCountersPerThread];
+    return row[counters_column];
   }
   LockHistograms& HistogramsOf(int thread) const {
-    return histograms[static_cast<size_t>(thread) * kHistogramsPerThread];
+    LockHistograms* row = histograms[thread].load(std::memory_order_relaxed);
+    if (row == nullptr) [[unlikely]] {
+      row = AddHistograms(thread);
+    }
+    return row[histograms_column];
   }
-  void UseRow(int thread) const;
+  LockCounters* AddCounters(int thread) const noexcept;
+  LockHistograms* AddHistograms(int thread) const noexcept;
 
-  LockCounters* counters = nullptr;      // Null: the lock is not counted.
-  LockHistograms* histograms = nullptr;  // Null: the lock is not timed.
-  std::atomic<int>* rows_in_use = nullptr;
+  // The rows, by thread. Null if the lock is not counted, or not timed.
+  const std::atomic<LockCounters*>* counters = nullptr;
+  const std::atomic<LockHistograms*>* histograms = nullptr;
+  uint32_t counters_column = 0;
+  uint32_t histograms_column = 0;
   std::string_view name;
+  std::shared_ptr<CounterRows> rows = {};  // Keeps all of the above alive.
 };
 
 }  // namespace lwsim::internal

@@ -103,8 +103,14 @@ template <class P, class Wait>
                                                LockMode mode, Wait wait) {
   self.acquiring = &meter;
   if constexpr (P::kClockIsFree) self.waiting_since = P::Now();
-  wait();
-  self.acquiring = nullptr;
+  {
+    // Even if the design throws, or later waits would be charged to this lock.
+    struct Finally {
+      ~Finally() { context.acquiring = nullptr; }
+      ThreadContext& context;
+    } const finally = {self};
+    wait();
+  }
   if (self.waiting) [[unlikely]] {
     FinishWait<P>(self, meter, mode);
   }

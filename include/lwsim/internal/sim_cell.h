@@ -65,8 +65,11 @@ class SimCell {
 
  private:
   void Set(T value) {
-    if (SimThread* self = sim_thread)
+    if (SimThread* self = sim_thread) [[likely]] {
       self->effects += SameBytes(value, value_) ? 0U : 1U;
+    } else if (!SameBytes(value, value_)) {
+      sim_set_up_polls = 0;
+    }
     value_ = value;
   }
 

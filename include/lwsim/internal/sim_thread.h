@@ -74,7 +74,13 @@ struct SimThread {
 [[gnu::tls_model(
     "initial-exec")]] extern constinit thread_local SimThread* sim_thread;
 
+// The set-up's atomic accesses since it last changed an atomic.
+[[gnu::tls_model(
+    "initial-exec")]] extern constinit thread_local uint32_t sim_set_up_polls;
+inline constexpr uint32_t kMostSetUpPolls = 100'000'000;
+
 ThreadContext& UntimedSimContext();
+void SimSetUpSpins();
 void SimPlainMiss(const void* address, size_t size, SimAccess access);
 void SimAtomicMiss(const void* address, SimAccess access);
 
@@ -98,7 +104,10 @@ void SimAtomicMiss(const void* address, SimAccess access);
                                                    SimAccess access,
                                                    bool is_locked) {
   SimThread* self = sim_thread;
-  if (self == nullptr) return;
+  if (self == nullptr) [[unlikely]] {
+    if (++sim_set_up_polls == kMostSetUpPolls) SimSetUpSpins();
+    return;
+  }
   const uint64_t number = LineNumberOf(address);
   SimLine& line = self->SlotOf(number);
   // A hit need not quite wait its turn: if no request for the line is under
