@@ -7,6 +7,7 @@ add_library(lwsim STATIC
   engine/wal_reader.cc
   kit/check_lock.cc
   kit/lock_trials.cc
+  kit/platform_use.cc
   locks/designs.cc
   sim/latency_matrix.cc
   sim/machine.cc

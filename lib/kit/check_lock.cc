@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "check/execution.h"
 #include "check/explorer.h"
+#include "kit/platform_use.h"
 
 namespace lwsim::internal {
 namespace {
@@ -156,6 +157,12 @@ CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options) {
   if (result.verdict == Verdict::kDeadlock && !state.IsHeld()) {
     result.verdict = Verdict::kLostWakeUp;
     result.summary = "nobody holds the lock, yet " + result.summary;
+  }
+  if (result.verdict == Verdict::kDataRace ||
+      result.verdict == Verdict::kBrokenExclusion) {
+    if (const std::string bypass = DescribeBypass(lock); !bypass.empty()) {
+      result.summary = absl::StrCat(bypass, ". As it is, ", result.summary);
+    }
   }
   return result;
 }

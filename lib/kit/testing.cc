@@ -5,9 +5,12 @@
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
+#include <memory>
+#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "kit/lock_trials.h"
+#include "kit/platform_use.h"
 #include "locks/designs.h"
 #include "lwsim/check.h"
 #include "platform/sanitizers.h"
@@ -46,11 +49,14 @@ absl::StatusOr<std::string> TestWithChecker(const LockDesign& design) {
 
 void RunOnFibers([[maybe_unused]] LockTrial trial,
                  [[maybe_unused]] const LockDesign& design,
+                 [[maybe_unused]] std::optional<absl::Status>& platform_use,
                  [[maybe_unused]] const char* file, [[maybe_unused]] int line) {
 #ifdef LWSIM_THREAD_SANITIZER
   GTEST_SKIP() << "ThreadSanitizer cannot follow fibers";
 #else
-  const absl::StatusOr<std::string> seen = trial(design);
+  if (!platform_use) platform_use = CheckPlatformUse(design);
+  const absl::StatusOr<std::string> seen =
+      platform_use->ok() ? trial(design) : *platform_use;
   if (absl::IsUnimplemented(seen.status()))
     GTEST_SKIP() << seen.status().message();
   if (!seen.ok()) {
@@ -89,13 +95,17 @@ bool RegisterLockTests(const LockDesign& design, const char* file, int line) {
     ::testing::RegisterTest(suite.c_str(), name, nullptr, nullptr, file, line,
                             [body] { return new LockTest(body); });
   };
+  // The first case to run finds it out for all.
+  const auto platform_use = std::make_shared<std::optional<absl::Status>>();
   for (const auto& [name, trial] :
        {std::pair<const char*, LockTrial>("PassesTheChecker", TestWithChecker),
         {"TriesSucceedOnlyWhenTheyMay", TestTryForms},
         {"ReadersOverlap", TestReadersOverlap},
         {"PassesTheEnginesSelfChecks", TestInEngine},
         {"Starvation", TestStarvation}}) {
-    add(name, [=, run = trial] { RunOnFibers(run, design, file, line); });
+    add(name, [=, run = trial] {
+      RunOnFibers(run, design, *platform_use, file, line);
+    });
   }
   add("SurvivesRealThreads", [design] { RunOnRealThreads(design); });
   return true;

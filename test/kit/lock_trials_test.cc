@@ -2,6 +2,7 @@
 
 #include "kit/lock_trials.h"
 
+#include "kit/platform_use.h"
 #include "test_support.h"
 
 namespace lwsim::test {
@@ -49,6 +50,36 @@ TEST(LockKit, EachCaseFailsALockThatDeservesIt) {
       ErrorOf(internal::TestStarvation(LockDesign::Of<ClaimsFairness>(""))),
       AllOf(HasSubstr("declares kIsFair"), HasSubstr("STILL WAITS")));
   EXPECT_FALSE(internal::TestInEngine(LockDesign::Of<WritersShare>("")).ok());
+}
+
+template <class P>
+struct OnStdAtomic {
+  void lock() {
+    while (is_held.exchange(true)) {
+    }
+  }
+  void unlock() { is_held.store(false); }
+  std::atomic<bool> is_held{false};
+};
+
+template <class P>
+struct CountsButBlocksOnStdMutex : std::mutex {
+  void lock() { ++arrivals, std::mutex::lock(); }
+  Atomic<P, int> arrivals{0};
+};
+
+TEST(LockKit, NamesALockThatBypassesItsPlatform) {
+  const auto use = [](const LockDesign& design) {
+    return ErrorOf(internal::CheckPlatformUse(design));
+  };
+  EXPECT_EQ(use(LockDesign::Of<McsLock>("")), "OK");
+  EXPECT_THAT(use(LockDesign::Of<OnStdAtomic>("")),
+              HasSubstr("the lock makes no access through P"));
+  EXPECT_THAT(CheckLock<OnStdAtomic>().summary,
+              HasSubstr("the lock makes no access through P"));
+  EXPECT_THAT(ErrorOf(internal::CheckPlatformUse(
+                  LockDesign::Of<CountsButBlocksOnStdMutex>(""), 1s)),
+              HasSubstr("waits in a way that makes no access through P"));
 }
 
 TEST(AdaptiveLock, NeitherModeWaitsTwoSimulatedMilliseconds) {
