@@ -68,7 +68,7 @@ Release ChooseRelease(LineFormat format, std::optional<bool> is_like_9_6,
   if (!is_like_9_6) {
     notes.emplace_back(
         "Assumed --server pg9.6. 9.5 prints these lines too, and has the same "
-        "ids up to 40.");
+        "ids up to 41.");
   }
   return *FindRelease(is_like_9_6.value_or(true) ? "9.6" : "9.5");
 }

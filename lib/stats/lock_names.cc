@@ -1,5 +1,5 @@
 // The tables follow lwlock.h, lwlocknames.txt and the registration of
-// tranches, as they stood when each release branched from master.
+// tranches, as each was released.
 
 #include "stats/lock_names.h"
 
@@ -70,7 +70,7 @@ constexpr SingleLock kSingleLocks[] = {
     {"CommitTsSLRU", "CommitTsControlLock", 950},
     {"CommitTs", "CommitTsLock", 950},
     {"ReplicationOrigin", "ReplicationOriginLock", 950},
-    {"MultiXactTruncation", "MultiXactTruncationLock", 960},
+    {"MultiXactTruncation", "MultiXactTruncationLock", 950},
     {"OldSnapshotTimeMap", "OldSnapshotTimeMapLock", 960}};
 
 // These came after ids were last printed.

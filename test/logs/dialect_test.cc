@@ -73,7 +73,10 @@ TEST(LockIds, MeanWhatTheyDidInEachRelease) {
            {"9.2", 112, "XactBuffer", 31},
            {"PG9.4", 38, "BufferMapping", 0},
            {"9.5", 0, "(null)", 0},
-           {"9.5", 169, "LockManager", 0},
+           {"9.5", 41, "MultiXactTruncation", 0},
+           {"9.5", 42, "BufferMapping", 0},
+           {"9.5.25", 169, "BufferMapping", 127},
+           {"9.5", 170, "LockManager", 0},
            {"9.6beta4", 42, "OldSnapshotTimeMap", 0}}) {
     const auto place = internal::LockIds(*FindRelease(server), {}).Find(id);
     ASSERT_TRUE(place) << server;
