@@ -10,6 +10,8 @@ add_library(lwsim STATIC
   kit/platform_use.cc
   locks/designs.cc
   sim/latency_matrix.cc
+  sim/latency_rows.cc
+  sim/latency_table.cc
   sim/machine.cc
   sim/machine_file.cc)
 lwsim_compile_by_folder(lwsim logs platform report run run/calibration run/validation stats)

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "platform/statistics.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
@@ -22,113 +19,110 @@ struct Level {
   double ns;
 };
 
-// Sorts each CPU's peers by distance. One quantile over the CPUs, rank by rank,
-// is a typical CPU's view, free of outliers and of how CPUs are numbered.
-std::vector<Level> FindLevels(const LatencyMatrix& matrix) {
-  LatencyMatrix peers = matrix;
-  for (const std::vector<double>& row : matrix) {
-    for (size_t other = 0; other < row.size(); ++other) {
-      peers[other].push_back(row[other]);
-    }
+using Core = std::vector<size_t>;  // Its CPUs.
+
+double Between(const LatencyMatrix& matrix, size_t a, size_t b) {
+  return matrix[std::max(a, b)][std::min(a, b)];
+}
+
+// Hardware threads share an L1 cache; no two cores are nearly so close.
+Core SiblingsOf(const LatencyMatrix& matrix, size_t cpu) {
+  constexpr size_t kMostThreads = 8;
+  constexpr double kSiblingNs = 15;
+  constexpr double kSlowSiblingNs = 25;  // If no other is within twice that.
+  std::vector<std::pair<double, size_t>> peers;
+  for (size_t other = 0; other < matrix.size(); ++other) {
+    if (other != cpu) peers.emplace_back(Between(matrix, cpu, other), other);
   }
-  for (std::vector<double>& row : peers) std::sort(row.begin(), row.end());
+  std::sort(peers.begin(), peers.end());
+  Core core = {cpu};
+  for (size_t i = 0; i + 1 < std::min(peers.size(), kMostThreads + 1); ++i) {
+    core.push_back(peers[i].second);
+    const double ns = peers[i].first;
+    const double next = peers[i + 1].first;
+    if (next < kBoundary * ns) continue;
+    if (core.size() <= kMostThreads &&
+        (ns < kSiblingNs ||
+         (i == 0 && ns < kSlowSiblingNs && next >= 2 * ns))) {
+      return core;
+    }
+    break;
+  }
+  return {cpu};
+}
+
+// Each CPU is judged alone, as only some cores of a hybrid have two threads.
+std::vector<Core> FindCores(const LatencyMatrix& matrix) {
+  std::vector<Core> cores;
+  std::vector<bool> is_placed(matrix.size());
+  for (size_t cpu = 0; cpu < matrix.size(); ++cpu) {
+    if (is_placed[cpu]) continue;
+    Core& core = cores.emplace_back(SiblingsOf(matrix, cpu));
+    std::erase_if(core, [&](size_t one) { return is_placed[one]; });
+    for (const size_t one : core) is_placed[one] = true;
+  }
+  return cores;
+}
+
+// Sorts each CPU's peers on other cores by distance. One quantile over the
+// CPUs, rank by rank, is a typical CPU's view, free of outliers and of how CPUs
+// are numbered. A core with fewer than `threads` repeats its own, so that all
+// cores weigh the same.
+std::vector<double> TypicalView(const LatencyMatrix& matrix,
+                                const std::vector<Core>& cores,
+                                size_t threads) {
+  const auto cpu_at = [&](size_t place) {
+    const Core& core = cores[place / threads];
+    return core[place % threads % core.size()];
+  };
+  LatencyMatrix peers(cores.size() * threads);
+  for (size_t a = 0; a < peers.size(); ++a) {
+    for (size_t b = 0; b < peers.size(); ++b) {
+      if (a / threads == b / threads) continue;
+      peers[a].push_back(Between(matrix, cpu_at(a), cpu_at(b)));
+    }
+    std::sort(peers[a].begin(), peers[a].end());
+  }
   std::vector<double> typical;
-  for (size_t rank = 0; rank + 1 < matrix.size(); ++rank) {
+  for (size_t rank = 0; rank < peers[0].size(); ++rank) {
     std::vector<double> column;
     for (const std::vector<double>& row : peers) column.push_back(row[rank]);
     // The lower quartile, as some sockets are slow for no structural reason.
     std::sort(column.begin(), column.end());
     typical.push_back(column[column.size() / 4]);
   }
+  return typical;
+}
+
+std::vector<Level> FindLevels(const std::vector<double>& typical,
+                              size_t threads) {
   std::vector<Level> levels;
   for (auto first = typical.begin(); first != typical.end();) {
     auto last = first + 1;
     while (last != typical.end() && *last < kBoundary * last[-1]) ++last;
-    levels.push_back({static_cast<size_t>(last - typical.begin()) + 1,
+    levels.push_back({static_cast<size_t>(last - typical.begin()) + threads,
                       Median({first, last})});
     first = last;
   }
   return levels;
 }
 
-absl::Status BadCell(size_t line, size_t column, const std::string& fault) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("line ", line, ", column ", column + 1, ": ", fault));
-}
-
-// Spreadsheets quote cells, and may use semicolons with decimal commas.
-std::vector<std::string> Cells(std::string_view line, char separator) {
-  std::vector<std::string> cells = absl::StrSplit(std::string(line), separator);
-  for (std::string& cell : cells) {
-    cell = Trimmed(absl::StrReplaceAll(cell, {{"\"", ""}, {",", "."}}));
-  }
-  return cells;
-}
-
-absl::StatusOr<LatencyMatrix> ReadMatrix(std::string_view csv) {
-  const char separator = csv.find(';') != std::string_view::npos   ? ';'
-                         : csv.find(',') != std::string_view::npos ? ','
-                                                                   : '\t';
-  // CPU 0 has no CPU before it, and its empty row is easily lost.
-  LatencyMatrix matrix(1);
-  size_t line_number = 0;
-  for (const absl::string_view line :
-       absl::StrSplit(absl::string_view(csv.data(), csv.size()), '\n')) {
-    ++line_number;
-    const std::vector<std::string> cells =
-        Cells({line.data(), line.size()}, separator);
-    if (std::all_of(cells.begin(), cells.end(),
-                    [](const std::string& cell) { return cell.empty(); })) {
-      continue;
-    }
-    // The program's own messages, or a title, may stand before it and after.
-    if (double first = 0; !absl::SimpleAtod(cells.front(), &first) &&
-                          (matrix.size() == 1 || cells.size() == 1)) {
-      continue;
-    }
-    std::vector<double> row(matrix.size());
-    for (size_t i = 0; i < std::max(cells.size(), row.size()); ++i) {
-      const std::string cell = i < cells.size() ? cells[i] : "";
-      if (i >= row.size()) {
-        if (cell.empty()) continue;
-        return BadCell(
-            line_number, i,
-            "should be empty: the matrix is lower-triangular, with no header");
-      }
-      if (!absl::SimpleAtod(cell, &row[i]) || !(row[i] >= 1 && row[i] <= 1e5)) {
-        return BadCell(line_number, i,
-                       Quoted(cell.substr(0, 40)) +
-                           " is not a latency from 1 to 100000 ns");
-      }
-    }
-    matrix.push_back(std::move(row));
-  }
-  if (matrix.size() < 2)
-    return absl::InvalidArgumentError(
-        "there are no latencies: it is neither JSON nor a latency matrix");
-  return matrix;
-}
-
 }  // namespace
 
 Machine WithLatencies(Machine machine, const LatencyMatrix& matrix,
                       std::string_view source) {
-  std::vector<Level> levels = FindLevels(matrix);
+  const std::vector<Core> cores = FindCores(matrix);
   size_t per_core = 1;
-  // Hardware threads share an L1 cache; no two cores are nearly so close.
-  constexpr double kSiblingNs = 15;
-  if (levels.size() > 1 && levels.front().cpus <= 8 &&
-      levels.front().ns < kSiblingNs) {
-    per_core = levels.front().cpus;
-    levels.erase(levels.begin());
-  }
+  for (const Core& core : cores) per_core = std::max(per_core, core.size());
+  const std::vector<Level> levels =
+      FindLevels(TypicalView(matrix, cores, per_core), per_core);
   const Level& die = levels.front();
   const Level& socket = levels.size() > 2 ? levels[1] : die;
   const auto groups = [](size_t whole, size_t part) {
     return std::max(1.0, std::round(static_cast<double>(whole) /
                                     static_cast<double>(part)));
   };
-  machine.cores = groups(matrix.size(), per_core);
+  machine.cores = static_cast<double>(cores.size());
   machine.cores_per_die = groups(die.cpus, per_core);
   machine.dies_per_socket = groups(socket.cpus, die.cpus);
   const auto tenths = [](double ns) { return std::round(10 * ns) / 10; };
@@ -145,12 +139,15 @@ Machine WithLatencies(Machine machine, const LatencyMatrix& matrix,
   return machine;
 }
 
-absl::StatusOr<Machine> ParseLatencyMatrix(std::string_view csv,
+absl::StatusOr<Machine> ParseLatencyMatrix(std::string_view text,
                                            const Machine& base) {
-  const absl::StatusOr<LatencyMatrix> matrix = ReadMatrix(csv);
-  if (!matrix.ok()) return matrix.status();
-  Machine machine =
-      WithLatencies(Borrowing(base), *matrix, "the latency matrix");
+  const auto tables = ReadLatencyTables(text);
+  if (!tables.ok()) return tables.status();
+  const std::string source =
+      tables->size() == 1
+          ? "the latency matrix"
+          : absl::StrCat("the first of ", tables->size(), " latency matrices");
+  Machine machine = WithLatencies(Borrowing(base), tables->front(), source);
   LWSIM_RETURN_IF_ERROR(CheckRange("cores", machine.Cores(), 1, kMaxCores));
   machine.name.clear();
   machine.description =

@@ -128,13 +128,63 @@ TEST(LatencyMatrix, GivesTheShapeAndTheTimes) {
   }
 }
 
-TEST(LatencyMatrix, AFaultNamesItsCell) {
-  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", ",,\n5,,\n6,x,\n"))),
-              HasSubstr(R"(line 3, column 2: "x")"));
-  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", "1,5\n5,1\n"))),
-              HasSubstr("lower-triangular"));
-  EXPECT_THAT(ErrorOf(LoadMachine(WriteFile("bad.csv", ""))),
-              HasSubstr("no latencies"));
+std::string Latencies(const std::string& name) {
+  return internal::ReadTextFile(LWSIM_TEST_DATA "/latencies/" + name).value();
+}
+
+// Cores, cores on a die, and the time between those.
+std::string ShapeOf(const std::string& table) {
+  const auto machine = LoadMachine(WriteFile("latencies.txt", table));
+  if (!machine.ok()) return ErrorOf(machine);
+  return absl::StrCat(machine->cores, " ", machine->cores_per_die, " ",
+                      std::round(machine->write_ns[0]));
+}
+
+TEST(LatencyMatrix, CountsTheCoresOfHybridsAndOfOtherToolsScreens) {
+  EXPECT_EQ(ShapeOf(Latencies("hybrid-16-cores.csv")), "16 16 39");
+  const std::string square = Latencies("c2clat.txt");
+  EXPECT_EQ(ShapeOf(square), "4 4 51");
+  EXPECT_EQ(ShapeOf(absl::StrReplaceAll(square, {{"13", "17"}})), "4 4 51");
+  const std::string screen = Latencies("core-to-core-screen.txt");
+  EXPECT_EQ(ShapeOf(screen), "4 4 28");
+  EXPECT_EQ(ShapeOf(screen + screen), "4 4 28");
+  EXPECT_EQ(ShapeOf(absl::StrReplaceAll(
+                screen, {{"±0", "\x1B[0m\x1B[2m±0\x1B[0m"}, {"\n", "\r\n> "}})),
+            "4 4 28");
+}
+
+// CPUs 0 and 1 are one core, and 2 and 3 are a core each.
+TEST(LatencyMatrix, ReadsAlikeInEveryLayout) {
+  for (const char* table :
+       {"6\n40 40\n40 40 40\n", "6,40,40\n40,40\n40\n",
+        "0;6,0;40;40\n6,0;0;40;40\n40;40;0;40\n40;40;40;0\n",
+        "2 6 40 40\n6 2 40 40\n40 40 2 40\n40 40 40 2\n",
+        "  0 1 2 3\n0   5 38 38\n1 7   38 38\n2 42 42   40\n3 42 42 40\n",
+        "to,0,1,2,3\n0,-,6,40,40\n1,6,-,40,40\n2,40,40,-,40\n3,40,40,40,-\n",
+        "0,,,\n1,6,,\n2,40,40,\n3,40,40,40\n",
+        "| | CPU4 | CPU5 | CPU8 | CPU9 |\n|--|--|--|--|--|\n| CPU4 | | | | |\n"
+        "| CPU5 | 6 ns | | | |\n| CPU8 | 40 ns | 40 ns | | |\n"
+        "| CPU9 | 40 ns | 40 ns | 40 ns | |\n",
+        "from,to,latency\n0,1,6\n0,2,40\n0,3,40\n1,2,40\n1,3,40\n2,3,40\n"}) {
+    EXPECT_EQ(ShapeOf(table), "3 3 40") << table;
+  }
+}
+
+TEST(LatencyMatrix, AFaultNamesItsPlace) {
+  const std::string square = Latencies("c2clat.txt");
+  for (const auto& [table, message] : std::vector<std::array<std::string, 2>>{
+           {",,\n5,,\n6,x,\n", R"(line 3, column 2: "x")"},
+           {"5,,\n6,7,\n8,,9\n", "line 3 has 2 latencies"},
+           {"5,,\n6,-7,\n", "line 2: -7 is not a latency"},
+           {square.substr(0, square.find("\n   7")),
+            "before the last of its 8"},
+           {"0,1,6\n0,2,40\n0,3,40\n1,2,40\n1,3,40\n", "CPU 3's latencies"},
+           {"0,?,40,40\n6,0,40,40\n40,40,0,40\n40,40,40,0\n",
+            "line 1, column 2"},
+           {"0,6,40,40\n6,0,40,40\n40,40,0,40\n", "line 1 has 3 latencies"},
+           {"", "no latencies"}}) {
+    EXPECT_THAT(ShapeOf(table), HasSubstr(message));
+  }
 }
 
 }  // namespace
