@@ -53,6 +53,17 @@ struct Timeline {
   // Up to 2,000, in order of time: a uniform sample, and the slowest 100.
   std::vector<LatencySample> latency_samples;
   std::vector<CheckpointTimes> checkpoints;
+  // From pgbench's progress lines, which give rates and not counts: each step's
+  // rate before it was rounded to `transactions`.
+  std::vector<double> tps = {};
+};
+
+// How often sessions were seen in one wait event. It is no count of sleeps.
+struct WaitSamples {
+  std::string type;   // "LWLock", "IO" and so on; empty if the table has none.
+  std::string event;  // For a lock, its name. Empty if they were not waiting.
+  std::string label;  // As the server spelt it.
+  uint64_t samples = 0;
 };
 
 // What a run did. docs/results.md describes each field.
@@ -76,7 +87,7 @@ struct Result {
   std::vector<LockCounts> locks;
   std::vector<std::vector<LockLine>> lines_by_client;
 
-  std::optional<Timeline> timeline;  // Of every run; a log has none.
+  std::optional<Timeline> timeline;  // Of runs, and of pgbench's figures.
 
   // For a simulated run: what the machine did, and its figures after the fit.
   std::optional<MachineUsage> usage;
@@ -95,6 +106,9 @@ struct Result {
   std::optional<LockCounts> grand_total;
   // and the rows of `lwsim stats --by`, each labelled as one lock or process.
   std::vector<LockCounts> breakdown;
+
+  // From a table of wait events, the most sampled first.
+  std::vector<WaitSamples> wait_samples = {};
 };
 
 // The three forms of `lwsim run --format`. Each ends in a newline.

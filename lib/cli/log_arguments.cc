@@ -1,6 +1,10 @@
 #include "cli/log_arguments.h"
 
+#include <unistd.h>
+
 #include <array>
+#include <filesystem>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -68,28 +72,23 @@ absl::StatusOr<std::vector<uint64_t>> CountsOf(const LogArguments& arguments) {
   return counts;
 }
 
-absl::StatusOr<std::vector<PgbenchSummary>> ReadSummaries(
+absl::StatusOr<std::vector<PgbenchFigures>> ReadPgbenchRuns(
     const std::vector<std::string>& paths) {
-  PgbenchReader pgbench;
-  std::string scratch;
+  LogReader log({});
   for (const std::string& path : paths) {
     absl::StatusOr<LineReader> reader =
         LineReader::Open(path, kMostLogLineMegabytes);
     if (!reader.ok()) return reader.status();
-    const size_t before = pgbench.summaries().size();
-    for (std::string_view line; reader->Next(line);) {
-      pgbench.OnText(WithoutPrefixes(WithPlainSpaces(line, scratch)).text,
-                     /*section=*/0);
-    }
-    LWSIM_RETURN_IF_ERROR(reader->status());
-    if (pgbench.summaries().size() == before) {
+    const size_t before = log.files_of_pgbench();
+    LWSIM_RETURN_IF_ERROR(log.Read(*reader));
+    if (log.files_of_pgbench() == before) {
       return absl::InvalidArgumentError(
-          Quoted(reader->name()) +
+          Quoted(path) +
           " is not pgbench's output: it has no \"number of transactions "
-          "actually processed\"");
+          "actually processed\", no progress lines and no lines of -l");
     }
   }
-  return pgbench.summaries();
+  return log.PgbenchRuns();
 }
 
 }  // namespace
@@ -98,9 +97,9 @@ void DeclareLogArguments(Grammar& grammar, LogArguments& arguments) {
   // clang-format off
   grammar.Value("--server", "NAME", arguments.server, "Whose ids a log has: pg8.2 to pg18, pg2011 or pg2012");
   grammar.Values("--set", "NAME=VALUE", arguments.settings, "What its ids depend on: shared_buffers, max_connections, transaction_buffers or buffer_partitions");
-  grammar.Values("--pgbench", "FILE", arguments.pgbench, "pgbench's output, for figures per transaction; one for each run");
+  grammar.Values("--pgbench", "FILE", arguments.pgbench, "pgbench's output or log, for figures per transaction; one for each run");
   grammar.Values("--transactions", "N", arguments.transactions, "Or the count over all clients; one for each run");
-  grammar.Flag("--merge", arguments.merge, "Sum the processes' lines across headings, restarts and files");
+  grammar.Flag("--merge", arguments.merge, "Sum the processes' lines, and wait samples, across headings, restarts and files");
   // clang-format on
 }
 
@@ -122,12 +121,33 @@ absl::StatusOr<LogOptions> ToLogOptions(const LogArguments& arguments) {
   return options;
 }
 
-absl::StatusOr<std::vector<LogRun>> FinishReading(LogReader& reader) {
-  absl::StatusOr<std::vector<LogRun>> runs = reader.Finish();
+absl::Status ForEachInput(const std::vector<std::string>& paths,
+                          const InputSink& read) {
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const auto name = std::filesystem::absolute(path, ignored);
+    if (!seen.insert(name.lexically_normal()).second) continue;
+    if (path == "-" && isatty(STDIN_FILENO) != 0) {
+      absl::FPrintF(stderr, "Paste the lines, and end with Ctrl-D.\n");
+    }
+    absl::StatusOr<LineReader> reader =
+        LineReader::Open(path, kMostLogLineMegabytes);
+    if (!reader.ok()) return reader.status();
+    do {
+      LWSIM_RETURN_IF_ERROR(read(path, *reader));
+    } while (reader->NextFile());
+    LWSIM_RETURN_IF_ERROR(reader->status());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<LogRun>> FinishReading(LogReader& reader,
+                                                  bool may_be_none) {
+  absl::StatusOr<std::vector<LogRun>> runs = reader.Finish(may_be_none);
   for (const std::string& warning : reader.warnings()) {
     absl::FPrintF(stderr, "lwsim: %s\n", warning);
   }
-  if (runs.ok()) MatchSummaries(reader.summaries(), *runs);
   return runs;
 }
 
@@ -136,20 +156,26 @@ absl::Status GiveTransactions(const LogArguments& arguments,
   if (arguments.pgbench.empty() && arguments.transactions.empty()) {
     return absl::OkStatus();
   }
-  if (runs.empty()) {
-    return absl::InvalidArgumentError(
-        "--pgbench and --transactions apply to a server's log, not to results");
-  }
   if (arguments.pgbench.empty()) {
     return SetTransactions(*CountsOf(arguments), runs);
   }
-  const absl::StatusOr<std::vector<PgbenchSummary>> summaries =
-      ReadSummaries(arguments.pgbench);
-  if (!summaries.ok()) return summaries.status();
-  if (MatchSummaries(*summaries, runs)) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      "--pgbench gives ", summaries->size(), " of pgbench's summaries for ",
-      runs.size(), " runs; give one for each, in order"));
+  const auto figures = ReadPgbenchRuns(arguments.pgbench);
+  return figures.ok() ? SetPgbenchRuns(*figures, runs) : figures.status();
+}
+
+CsvRows ChooseCsvRows(const std::vector<Result>& results) {
+  bool has_counters = false;
+  bool has_samples = false;
+  for (const Result& result : results) {
+    has_counters |= !result.locks.empty();
+    has_samples |= !result.wait_samples.empty();
+  }
+  if (has_counters && has_samples) {
+    absl::FPrintF(stderr,
+                  "Note: for the wait samples, use `lwsim report --format csv "
+                  "--rows waits`.\n");
+  }
+  return has_samples && !has_counters ? CsvRows::kWaits : CsvRows::kLocks;
 }
 
 }  // namespace lwsim::internal

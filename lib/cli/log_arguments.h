@@ -1,8 +1,9 @@
-// The options with which `stats` and `compare` read a server's log.
+// The options with which `stats`, `compare` and `report` read a server's files.
 
 #ifndef LWSIM_LIB_CLI_LOG_ARGUMENTS_H_
 #define LWSIM_LIB_CLI_LOG_ARGUMENTS_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "cli/commands.h"
 #include "logs/log_reader.h"
+#include "report/csv.h"
 
 namespace lwsim::internal {
 
@@ -25,13 +27,25 @@ void DeclareLogArguments(Grammar& grammar, LogArguments& arguments);
 
 absl::StatusOr<LogOptions> ToLogOptions(const LogArguments& arguments);
 
-// The runs, with what pgbench's output in the same files says of them. Damaged
-// lines are reported on standard error.
-absl::StatusOr<std::vector<LogRun>> FinishReading(LogReader& reader);
+// Calls `read` for each file, and each file of an archive. One that is named
+// twice is read once.
+using InputSink =
+    std::function<absl::Status(const std::string& path, LineReader&)>;
+absl::Status ForEachInput(const std::vector<std::string>& paths,
+                          const InputSink& read);
+
+// The runs, with what pgbench's output in the same files says of them. What was
+// left out is reported on standard error.
+absl::StatusOr<std::vector<LogRun>> FinishReading(LogReader& reader,
+                                                  bool may_be_none = false);
 
 // Applies --pgbench and --transactions.
 absl::Status GiveTransactions(const LogArguments& arguments,
                               std::vector<LogRun>& runs);
+
+// The rows that a CSV has by default. Says on standard error if they leave wait
+// samples out.
+CsvRows ChooseCsvRows(const std::vector<Result>& results);
 
 }  // namespace lwsim::internal
 

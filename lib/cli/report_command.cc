@@ -1,10 +1,9 @@
 #include <filesystem>
-#include <map>
-#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/log_arguments.h"
 #include "cli/terminal.h"
 #include "platform/output_file.h"
 #include "platform/status_macros.h"
@@ -12,7 +11,6 @@
 #include "report/csv.h"
 #include "report/html.h"
 #include "report/json_reader.h"
-#include "report/pgbench_log.h"
 #include "run/command_line.h"
 #include "run/validation/published.h"
 #include "stats/totals.h"
@@ -26,6 +24,7 @@ struct ReportArguments {
   std::optional<std::string> format;
   std::optional<std::string> rows;
   std::optional<std::string> title;
+  LogArguments log;
 };
 
 void DeclareReport(Grammar& grammar, ReportArguments& arguments) {
@@ -33,67 +32,66 @@ void DeclareReport(Grammar& grammar, ReportArguments& arguments) {
       "Example:\n  lwsim report results.jsonl pgbench_log.4242* -o report.html"
       "\n  lwsim report results.jsonl --format csv --rows timeline");
   // clang-format off
-  grammar.Operands("RESULTS", arguments.files, "Results in JSON, or logs of pgbench -l; - is standard input");
+  grammar.Operands("RESULTS", arguments.files, "Results in JSON, or any file that stats reads; - is standard input");
   grammar.Value("-o,--output", "FILE", arguments.output, "Where to write; - is standard output [report.html; for csv, -]");
   grammar.Value("--format", "FORMAT", arguments.format, "html or csv [html, unless FILE ends in .csv]");
-  grammar.Value("--rows", "KIND", arguments.rows, "Of the CSV: locks, results, timeline, latencies or transfers [locks]");
+  grammar.Value("--rows", "KIND", arguments.rows, "Of the CSV: locks, results, timeline, latencies, transfers or waits [locks]");
   grammar.Value("--title", "TEXT", arguments.title, "The page's heading");
   // clang-format on
+  DeclareLogArguments(grammar, arguments.log);
 }
 
-// Gathers the results of files of either kind, each with its command.
+// Gathers the results of files of any kind, each with its command.
 class Inputs {
  public:
-  explicit Inputs(const std::vector<std::string>& paths)
-      : paths_(paths.begin(), paths.end()) {}
+  Inputs(const LogArguments& arguments, const LogOptions& options)
+      : arguments_(arguments), log_(options) {}
 
-  // A file that is named twice counts once.
-  absl::Status Read(const std::string& path) {
-    std::error_code ignored;
-    const auto name = std::filesystem::absolute(path, ignored);
-    if (!seen_.insert(name.lexically_normal()).second) return absl::OkStatus();
-    absl::StatusOr<LineReader> reader = LineReader::Open(path, 1);
-    if (!reader.ok()) return reader.status();
-    if (!LooksLikeResults(reader->Head())) {
-      Log& log = logs_[PgbenchLog::RunOf(reader->name(), paths_)];
-      log.command += " " + ShellWord(path);
-      return log.lines.Read(*reader);
+  absl::Status Read(const std::string& path, LineReader& reader) {
+    if (!LooksLikeResults(reader.Head())) {
+      if (log_paths_.empty() || log_paths_.back() != path)
+        log_paths_.push_back(path);
+      return log_.ReadOneFile(reader);
     }
-    absl::StatusOr<std::vector<Result>> results = ReadResults(*reader);
+    absl::StatusOr<std::vector<Result>> results = ReadResultsOfOneFile(reader);
     if (!results.ok()) return results.status();
-    for (Result& result : *results) {
-      // Whether a chart says "simulated" rests on it.
-      const std::vector<std::string> sources = {"native", "simulated", "log"};
-      const absl::StatusOr<size_t> source =
-          FindName("source", result.source, sources);
-      if (!source.ok()) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            Quoted(reader->name()), ": ", source.status().message()));
-      }
-      result.source = sources[*source];
-      Add(std::move(result), path);
-    }
+    for (Result& result : *results) Add(std::move(result), path);
     return absl::OkStatus();
   }
 
   absl::StatusOr<Report> Finish() && {
-    for (const auto& [name, log] : logs_) {
-      absl::StatusOr<Result> result = log.lines.Finish(name);
-      if (!result.ok()) return result.status();
-      for (const std::string& note : result->notes) {
-        absl::FPrintF(stderr, "Note on %s: %s\n", Quoted(name), note);
+    absl::StatusOr<std::vector<LogRun>> runs =
+        FinishReading(log_, /*may_be_none=*/!report_.results.empty());
+    if (!runs.ok()) return runs.status();
+    LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments_, *runs));
+    const std::string command = CommandForLogs();
+    for (const LogRun& run : *runs) {
+      const Result& result = report_.results.emplace_back(run.ToResult());
+      for (const std::string& note : result.notes) {
+        absl::FPrintF(stderr, "Note on %s: %s\n", Quoted(result.title), note);
       }
-      report_.results.push_back(*std::move(result));
-      report_.commands.push_back(log.command + "  # written by pgbench -l");
+      report_.commands.push_back(command);
     }
     return std::move(report_);
   }
 
  private:
-  struct Log {
-    PgbenchLog lines;
+  // It names them all, as one run's figures may come from several.
+  std::string CommandForLogs() const {
     std::string command = "lwsim report";
-  };
+    const auto add = [&](const char* option,
+                         const std::vector<std::string>& values) {
+      for (const std::string& value : values) {
+        absl::StrAppend(&command, option, " ", ShellWord(value));
+      }
+    };
+    add("", log_paths_);
+    if (arguments_.server) add(" --server", {*arguments_.server});
+    add(" --set", arguments_.settings);
+    add(" --pgbench", arguments_.pgbench);
+    add(" --transactions", arguments_.transactions);
+    return arguments_.merge ? command + " --merge" : command;
+  }
 
   void Add(Result result, const std::string& path) {
     if (IsLog(result)) {
@@ -110,10 +108,10 @@ class Inputs {
     report_.results.push_back(std::move(result));
   }
 
-  const std::set<std::string> paths_;
+  const LogArguments& arguments_;
+  LogReader log_;
+  std::vector<std::string> log_paths_;
   Report report_;
-  std::set<std::filesystem::path> seen_;
-  std::map<std::string, Log> logs_;
 };
 
 std::vector<PublishedTps> PublishedFor(const Result& result) {
@@ -134,36 +132,43 @@ absl::Status ExecuteReport(const ReportArguments& arguments) {
   if (!format.ok()) return format.status();
   const bool is_csv = *format == 1;
   const absl::StatusOr<size_t> rows =  // As CsvRows.
-      FindName("kind of rows", arguments.rows.value_or("locks"),
-               {"locks", "results", "timeline", "latencies", "transfers"});
+      FindName(
+          "kind of rows", arguments.rows.value_or("locks"),
+          {"locks", "results", "timeline", "latencies", "transfers", "waits"});
   if (!rows.ok()) return rows.status();
   if (arguments.rows && !is_csv) {
     return absl::InvalidArgumentError("--rows needs --format csv");
   }
   if (arguments.files.empty()) {
     return absl::InvalidArgumentError(
-        "name a file of results or a log of pgbench -l, or - for standard "
-        "input");
+        "name a file of results or a log, or - for standard input");
   }
+  const absl::StatusOr<LogOptions> options = ToLogOptions(arguments.log);
+  if (!options.ok()) return options.status();
   const std::string output =
       arguments.output.value_or(is_csv ? "-" : "report.html");
   if (output != "-") {
-    LWSIM_RETURN_IF_ERROR(CheckOutput(
-        output, is_csv ? FileKind::kCsv : FileKind::kHtml, arguments.files));
+    std::vector<std::string> read = arguments.files;
+    read.insert(read.end(), arguments.log.pgbench.begin(),
+                arguments.log.pgbench.end());
+    LWSIM_RETURN_IF_ERROR(
+        CheckOutput(output, is_csv ? FileKind::kCsv : FileKind::kHtml, read));
   }
 
   DieIfInterrupted();
-  Inputs inputs(arguments.files);
-  for (const std::string& file : arguments.files) {
-    LWSIM_RETURN_IF_ERROR(inputs.Read(file));
-  }
+  Inputs inputs(arguments.log, *options);
+  LWSIM_RETURN_IF_ERROR(ForEachInput(
+      arguments.files,
+      [&](auto& path, auto& reader) { return inputs.Read(path, reader); }));
   absl::StatusOr<Report> report = std::move(inputs).Finish();
   if (!report.ok()) return report.status();
   report->published = PublishedFor;
   report->title = arguments.title.value_or(report->title);
 
   const absl::StatusOr<std::string> text =
-      is_csv ? ToCsv(report->results, static_cast<CsvRows>(*rows))
+      is_csv ? ToCsv(report->results, arguments.rows
+                                          ? static_cast<CsvRows>(*rows)
+                                          : ChooseCsvRows(report->results))
              : ToHtml(*report);
   if (!text.ok()) return text.status();
   if (output == "-") return Print(*text);

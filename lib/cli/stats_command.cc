@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
@@ -31,7 +29,7 @@ void DeclareStats(Grammar& grammar, StatsArguments& arguments) {
       "Example:\n  lwsim stats server.log --server pg9.2 --pgbench pgbench.out"
       "\n  lwsim stats server.log --lock ProcArray --by process");
   // clang-format off
-  grammar.Operands("FILE", arguments.files, "Logs or mails with LWLOCK_STATS lines [standard input]");
+  grammar.Operands("FILE", arguments.files, "Logs, mails or archives with LWLOCK_STATS lines, pgbench's output or wait events [standard input]");
   DeclareLogArguments(grammar, arguments.log);
   grammar.Value("--lock", "CLASS", arguments.lock, "Also break this class of lock down");
   grammar.Value("--by", "WHAT", arguments.by, "By lock or by process; without --lock, every class [lock]");
@@ -61,6 +59,10 @@ absl::Status CheckBreakdown(const LogOptions& options,
     for (const LogRun::Row& lock : run.locks) labels.insert(lock.label);
     has_processes |= run.processes > 0;
   }
+  if (labels.empty()) {
+    return absl::InvalidArgumentError(
+        "--lock and --by need LWLOCK_STATS lines, and there are none");
+  }
   if (options.breakdown == Breakdown::kByProcess && !has_processes) {
     return absl::InvalidArgumentError(
         "--by process needs lines with a PID, and these are sums");
@@ -74,21 +76,15 @@ absl::StatusOr<std::vector<LogRun>> ReadRuns(std::vector<std::string> paths,
                                              const LogOptions& options) {
   if (paths.empty()) paths = {"-"};
   LogReader log(options);
-  for (const std::string& path : paths) {
-    if (path == "-" && isatty(STDIN_FILENO) != 0) {
-      absl::FPrintF(stderr, "Paste the lines, and end with Ctrl-D.\n");
+  LWSIM_RETURN_IF_ERROR(ForEachInput(paths, [&](auto& /*path*/,
+                                                LineReader& reader) {
+    if (reader.is_in_archive() || !LooksLikeResults(reader.Head())) {
+      return log.ReadOneFile(reader);
     }
-    absl::StatusOr<LineReader> reader =
-        LineReader::Open(path, kMostLogLineMegabytes);
-    if (!reader.ok()) return reader.status();
-    if (LooksLikeResults(reader->Head())) {
-      return absl::InvalidArgumentError(
-          Quoted(reader->name()) +
-          " holds results, not a log; `lwsim compare` and `lwsim report` read "
-          "those");
-    }
-    LWSIM_RETURN_IF_ERROR(log.Read(*reader));
-  }
+    return absl::InvalidArgumentError(Quoted(reader.name()) +
+                                      " holds results, not a log; `lwsim "
+                                      "compare` and `lwsim report` read those");
+  }));
   return FinishReading(log);
 }
 
@@ -99,7 +95,7 @@ std::string CsvOf(const std::vector<LogRun>& runs, bool is_broken_down) {
     Result& result = results.emplace_back(run.ToResult());
     if (is_broken_down) result.locks = std::move(result.breakdown);
   }
-  return ToCsv(results);
+  return ToCsv(results, ChooseCsvRows(results));
 }
 
 absl::Status ExecuteStats(const StatsArguments& arguments) {

@@ -14,6 +14,8 @@ namespace {
 using Kind = Gap::Kind;
 
 constexpr size_t kLongestTitle = 72;
+// No mailer wraps a message that is shorter, whatever its prefix was.
+constexpr size_t kShortestWrapped = 40;
 
 bool IsLikeALogLine(std::string_view text) {
   for (const char* severity : {"LOG:", "ERROR:", "FATAL:", "PANIC:", "WARNING:",
@@ -28,13 +30,16 @@ bool IsLikeALogLine(std::string_view text) {
          });
 }
 
-// "cp: cannot stat", a mail's "[snip]", or the fence of a block of code.
+// "cp: cannot stat", a mail's "[snip]", the fence of a block of code, or
+// pg_ctl's words.
 bool IsNoise(std::string_view text) {
   const std::string_view first = text.substr(0, text.find(' '));
   return (first.ends_with(':') && first.size() < text.size() &&
           absl::ascii_islower(static_cast<unsigned char>(text[0]))) ||
          Contains(first, "...") || Contains(first, "snip") ||
-         text.starts_with("```");
+         text.starts_with("```") ||
+         text.starts_with("waiting for server to ") ||
+         text == "server started" || text == "server stopped" || text == "done";
 }
 
 std::string TitleOf(std::string_view text) {
@@ -57,20 +62,35 @@ bool NamesASide(const std::string& title, size_t most_words) {
   if (words.size() > most_words) return false;
   for (const std::string& word : words) {
     for (const char* side : {"before", "after", "patched", "unpatched", "patch",
-                             "baseline", "master", "run"}) {
+                             "baseline", "master", "head", "run"}) {
       if (SameName(word, side)) return true;
     }
   }
   return false;
 }
 
+// A few words with no punctuation of a sentence or a message.
+bool IsLikeALabel(std::string_view text) {
+  return std::count(text.begin(), text.end(), ' ') < 6 &&
+         !text.ends_with('.') &&
+         text.find_first_of("\";") == std::string_view::npos &&
+         !Contains(text, ": ");
+}
+
 }  // namespace
 
 void GapReader::OnServerMessage(std::string_view message) {
-  OnLogLine();
+  OnLogLine(message.size());
+  if (message.starts_with("database system is shut down")) {
+    gap_.has_shutdown = is_down_ = true;
+  } else if (is_down_ && (message.starts_with("database system is ready") ||
+                          message.ends_with(" shutdown request"))) {
+    gap_.has_restart = true;  // Its first messages were cut out.
+  }
   // These come before the first process of a new server exits.
   gap_.has_restart |= message.starts_with("starting PostgreSQL ") ||
                       message.starts_with("database system was ");
+  if (gap_.has_restart) is_down_ = false;
 }
 
 bool GapReader::OnText(const BareLine& line) {
@@ -92,10 +112,18 @@ bool GapReader::OnText(const BareLine& line) {
     OnServerMessage(severity == std::string_view::npos
                         ? ""
                         : Trimmed(text.substr(severity + 4)));
+    may_be_wrapped_ |=
+        severity == std::string_view::npos && text.size() >= kShortestWrapped;
     return false;
   }
 
-  const bool may_be_logged = follows_log_line_ || line.had_log_prefix;
+  // A wrapped message goes on in lower case, as a rule.
+  const bool is_lower =
+      absl::ascii_islower(static_cast<unsigned char>(text[0]));
+  const bool may_be_logged =
+      line.had_log_prefix ||
+      (follows_log_line_ && (may_be_wrapped_ || !IsLikeALabel(text) ||
+                             (is_lower && !is_down_ && Contains(text, " "))));
   const std::string title = IsNoise(text) ? "" : TitleOf(text);
   const bool is_heading =
       !title.empty() && !text.ends_with('.') &&
@@ -125,9 +153,13 @@ Gap GapReader::Take() {
   return std::exchange(gap_, {});
 }
 
-void GapReader::OnLogLine() {
+void GapReader::OnLogLine(size_t length) {
   // Bare words just before it may be the start of its prefix, wrapped.
-  if (paragraph_ == Kind::kWords) paragraph_ = Kind::kNone;
+  if (paragraph_ == Kind::kWords &&
+      (paragraph_title_.empty() || !IsLikeALabel(paragraph_title_))) {
+    paragraph_ = Kind::kNone;
+  }
+  may_be_wrapped_ = length >= kShortestWrapped;
   EndParagraph();
   gap_.kind = std::max(gap_.kind, Kind::kNoise);
   follows_log_line_ = true;

@@ -22,6 +22,7 @@ struct Gap {
 
   Kind kind = Kind::kNone;
   bool has_restart = false;
+  bool has_shutdown = false;
   std::string title;  // Empty unless one short line can serve.
 };
 
@@ -38,13 +39,15 @@ class GapReader {
   Gap Take();
 
  private:
-  void OnLogLine();
+  void OnLogLine(size_t length);
   void EndParagraph();
   void Raise(Gap::Kind kind, const std::string& title);
 
   Gap gap_;
   // A mailer wraps messages too, so the lines after one may belong to it.
   bool follows_log_line_ = false;
+  bool may_be_wrapped_ = false;  // Whether that one was long enough.
+  bool is_down_ = false;  // Since the last "database system is shut down".
   bool follows_blank_ = false;
   // The paragraph in progress, if it is not a heading.
   Gap::Kind paragraph_ = Gap::Kind::kNone;

@@ -2,96 +2,77 @@
 #define LWSIM_LIB_LOGS_LOG_READER_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "logs/headings.h"
+#include "logs/captions.h"
 #include "logs/log_options.h"
 #include "logs/log_run.h"
+#include "logs/pgbench_files.h"
 #include "logs/pgbench_output.h"
 #include "logs/scanner.h"
-#include "logs/sums.h"
-#include "logs/tally.h"
+#include "logs/server_runs.h"
+#include "logs/wait_reader.h"
 #include "platform/line_reader.h"
 
 namespace lwsim::internal {
 
 inline constexpr size_t kMostLogLineMegabytes = 1;
 
-// Reads servers' logs and people's mails, and sorts their LWLOCK_STATS lines
-// into runs. docs/logs.md has the rules. Every failure is kInvalidArgument.
+// Reads what people have of real servers: LWLOCK_STATS lines, pgbench's output
+// and logs, and tables of wait events, in any mix. It hands each line to the
+// reader of its kind, and gathers their runs. docs/logs.md has the rules. Every
+// failure is kInvalidArgument.
 class LogReader final : private LineSink {
  public:
-  explicit LogReader(LogOptions options) : options_(std::move(options)) {}
+  explicit LogReader(LogOptions options);
   LogReader(const LogReader&) = delete;
   LogReader& operator=(const LogReader&) = delete;
 
+  // Every file of an archive, or only the one that the reader is at.
   absl::Status Read(LineReader& reader);
+  absl::Status ReadOneFile(LineReader& reader);
 
-  // After the last file. One run or more, in the order of their first lines.
-  absl::StatusOr<std::vector<LogRun>> Finish();
+  // After the last file. The runs, in the order of their first lines.
+  absl::StatusOr<std::vector<LogRun>> Finish(bool may_be_none = false);
 
-  // Those that the files held. Finish does not match them to the runs.
-  const std::vector<PgbenchSummary>& summaries() const {
-    return pgbench_.summaries();
-  }
+  // All of them so far, whether or not they are a server's run's.
+  std::vector<PgbenchFigures> PgbenchRuns() const;
+  size_t files_of_pgbench() const { return files_of_pgbench_; }
 
-  // About damaged lines, by file and line number.
+  // About lines and files that were left out.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   struct File {
     std::string name;
+    bool has_figures = false;
     uint64_t damaged = 0;
     std::vector<uint64_t> first_damaged = {};
   };
 
-  // The lines of processes, since the last heading or restart.
-  struct OpenRun {
-    OpenRun(const Record& first, const LogOptions& options)
-        : tally(first.Format(), options) {}
-
-    Tally tally;
-    LogPlace place;
-    bool is_under_words = false;
-    bool is_all_quoted = true;  // From another part of the input.
-    std::string server;
-  };
-
   void OnRecord(const Record& record) override;
   void OnServerMessage(std::string_view message) override;
-  void OnText(const BareLine& line) override;
+  void OnText(const BareLine& line, uint64_t line_number) override;
   void OnDamage(uint64_t line_number) override;
 
-  void OnSum(const Record& record);
-  void OnGapInProcesses(const Record& record);
-  bool PartsRuns(const Gap& gap, const Record& record) const;
-  void NoteQuotation(const Record& record);
-  LogPlace PlaceOf(const Record& record, const Gap& gap) const;
-  void EndRun();
-  absl::Status AddSums(const SumSorter::Group& group);
-  void Describe(LogRun& run) const;
+  absl::Status ReadText(LineReader& reader);
+  void CheckReaders();
+  LogPlace Here();
+  void WarnOfDamage(const LineReader& reader);
+  void GiveTitles(std::vector<LogRun>& runs) const;
+  void NoteDamage(LogRun& run) const;
 
   const LogOptions options_;
   std::vector<File> files_;
-  uint64_t section_ = 0;
-  GapReader gaps_;
+  size_t files_of_pgbench_ = 0;
+  LogPlace place_;  // Of the line being read.
+  Captions captions_;
+  ServerRuns server_runs_;
   PgbenchReader pgbench_;
-  SumSorter sums_;
-  std::optional<OpenRun> run_;
-  std::string announced_server_;
-
-  bool last_was_sum_ = false;
-  int64_t last_pid_ = Record::kNoPid;
-  uint64_t last_line_number_ = 0;
-  uint64_t process_lines_ = 0;
-  // By the hash of a line. Only as many are kept as a mail could hold.
-  absl::flat_hash_map<size_t, int> quote_depths_;
-
-  std::vector<LogRun> runs_;
+  PgbenchFiles pgbench_files_;
+  WaitReader waits_;
   std::vector<std::string> warnings_;
   absl::Status status_;
 };

@@ -28,16 +28,25 @@ Result LogRun::ToResult() const {
   result.config = pgbench ? pgbench->config : UnknownConfig();
   result.config.server = server;
   if (pgbench) {
-    result.seconds = pgbench->config.seconds;
+    result.seconds = pgbench->seconds;
     result.transactions = pgbench->transactions;
     result.tps = pgbench->tps;
+    result.timeline = pgbench->timeline;
+    result.interrupted = pgbench->was_aborted;
   }
+  result.wait_samples = waits;
+  result.notes = notes;
+  if (pgbench) {
+    result.notes.insert(result.notes.end(), pgbench->notes.begin(),
+                        pgbench->notes.end());
+  }
+  if (!transactions_note.empty()) result.notes.push_back(transactions_note);
+  if (locks.empty()) return result;
+
   for (const Row& row : locks) result.locks.push_back(CountsOf(row));
   for (const Row& row : breakdown) result.breakdown.push_back(CountsOf(row));
   result.activity = {{"lines", lines}};
   if (processes > 0) result.activity["processes"] = processes;
-  result.notes = notes;
-  if (!transactions_note.empty()) result.notes.push_back(transactions_note);
   if (!grand_total) {
     if (processes > 0) return result;
     result.notes.emplace_back(

@@ -6,21 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "logs/pgbench_output.h"
+#include "logs/log_place.h"
+#include "logs/pgbench_figures.h"
 #include "logs/record.h"
 #include "lwsim/result.h"
 
 namespace lwsim::internal {
 
-// Where a run's first line is.
-struct LogPlace {
-  size_t file = 0;
-  uint64_t line_number = 0;
-  uint64_t section = 0;  // It goes up at each file and each heading.
-  std::string title;
-};
-
-// One run that a log holds. It is a fraction of a Result's size, since a log of
+// One run that a log holds: its counters or its wait samples, or neither, and
+// what pgbench says of it. It is a fraction of a Result's size, since a log of
 // many restarts has thousands.
 struct LogRun {
   struct Row {
@@ -38,7 +32,8 @@ struct LogRun {
   std::optional<Counters> grand_total;
   uint64_t lines = 0;
   uint64_t processes = 0;  // 0 for sums.
-  std::optional<PgbenchSummary> pgbench;
+  std::vector<WaitSamples> waits;
+  std::optional<PgbenchFigures> pgbench;
   std::string transactions_note;
   std::vector<std::string> notes;
 };

@@ -109,7 +109,7 @@ void Scanner::ScanWords(std::string_view line) {
     is_committed_ = true;
   }
   if (line_is_claimed_) return;
-  if (state_ == State::kStart) return Text(line);
+  if (state_ == State::kStart) return Text(line, line_number_);
   held_.push_back({std::string(line), line_number_});
   if (held_.size() > kMostHeldLines) EndAttempt();
 }
@@ -244,7 +244,7 @@ void Scanner::EndAttempt() {
     Damage(record_.line_number);
   }
   for (const HeldLine& held : held_) {
-    if (held.number != last_damaged_) Text(held.line);
+    if (held.number != last_damaged_) Text(held.line, held.number);
   }
   held_.clear();
 }
@@ -291,10 +291,10 @@ void Scanner::Damage(uint64_t line_number) {
   }
 }
 
-void Scanner::Text(std::string_view line) {
+void Scanner::Text(std::string_view line, uint64_t line_number) {
   SettleDoubt(nullptr);
   text_since_last_ = true;
-  sink_.OnText(WithoutPrefixes(line));
+  sink_.OnText(WithoutPrefixes(line), line_number);
 }
 
 }  // namespace lwsim::internal

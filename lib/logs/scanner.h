@@ -19,7 +19,7 @@ class LineSink {
 
   virtual void OnRecord(const Record& record) = 0;
   virtual void OnServerMessage(std::string_view message) = 0;
-  virtual void OnText(const BareLine& line) = 0;
+  virtual void OnText(const BareLine& line, uint64_t line_number) = 0;
   virtual void OnDamage(uint64_t line_number) = 0;
 };
 
@@ -59,7 +59,7 @@ class Scanner {
   void Deliver(const Record& record);
   void SettleDoubt(const Record* next);
   void Damage(uint64_t line_number);
-  void Text(std::string_view line);
+  void Text(std::string_view line, uint64_t line_number);
 
   LineSink& sink_;
   uint64_t line_number_ = 0;

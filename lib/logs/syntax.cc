@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "absl/strings/numbers.h"
 #include "platform/text.h"
 
 namespace lwsim::internal {
@@ -129,6 +130,16 @@ std::optional<uint64_t> ParseCount(std::string_view word) {
   return count;
 }
 
+std::optional<double> ParseFigure(std::string_view word) {
+  std::string digits(word);
+  if (Contains(word, ".")) std::erase(digits, ',');
+  double figure = 0;
+  if (!absl::SimpleAtod(digits, &figure) || !(figure >= 0 && figure < 1e12)) {
+    return std::nullopt;
+  }
+  return figure;
+}
+
 bool ParseKey(std::string_view key, Record& record) {
   record.tranche = {};
   record.kind = KeyKind::kId;
@@ -212,6 +223,7 @@ std::optional<std::string_view> ServerMessage(std::string_view line) {
 
 BareLine WithoutPrefixes(std::string_view line) {
   BareLine bare;
+  bare.whole = line;
   for (int prefixes = 0;; ++prefixes) {
     const size_t end = std::min(line.find_first_not_of("> \t"), line.size());
     const std::string_view marks = line.substr(0, end);

@@ -23,6 +23,9 @@ std::string_view TakeWord(std::string_view& text);
 // "1234" or "1,234", with any punctuation that can end a line.
 std::optional<uint64_t> ParseCount(std::string_view word);
 
+// "21480.5" or "21,480.5", and not negative or beyond all reason.
+std::optional<double> ParseFigure(std::string_view word);
+
 // Sets the kind, tranche and id from what is between "lwlock " and the colon.
 bool ParseKey(std::string_view key, Record& record);
 
@@ -38,6 +41,7 @@ std::optional<std::string_view> ServerMessage(std::string_view line);
 
 struct BareLine {
   std::string_view text;
+  std::string_view whole;  // With all that was taken off.
   int quote_depth = 0;
   bool is_indented = false;
   bool had_log_prefix = false;

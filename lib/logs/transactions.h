@@ -1,3 +1,5 @@
+// Which of pgbench's runs goes with which of a server's.
+
 #ifndef LWSIM_LIB_LOGS_TRANSACTIONS_H_
 #define LWSIM_LIB_LOGS_TRANSACTIONS_H_
 
@@ -6,18 +8,25 @@
 
 #include "absl/status/status.h"
 #include "logs/log_run.h"
-#include "logs/pgbench_output.h"
+#include "logs/pgbench_figures.h"
 
 namespace lwsim::internal {
 
-// Gives the runs their counts of transactions. There must be one for each run,
-// or one for them all.
+// These two apply to the runs with counters, or if there are none, to those
+// with wait samples.
+
+// There must be a count for each run, or one for them all.
 absl::Status SetTransactions(const std::vector<uint64_t>& counts,
                              std::vector<LogRun>& runs);
 
-// Gives each run the summary under its heading, or else pairs them in order.
-// False if any run is left without one; a note on the run then says so.
-bool MatchSummaries(const std::vector<PgbenchSummary>& summaries,
+// Pairs them in order. Only a server's own log can take several.
+absl::Status SetPgbenchRuns(const std::vector<PgbenchFigures>& figures,
+                            std::vector<LogRun>& runs);
+
+// For figures that were found among the input. Gives each run those under its
+// heading, in a file of its name or in its folder, or else pairs them in order.
+// Figures that stand apart from any run become runs themselves.
+void AddPgbenchRuns(const std::vector<PgbenchFigures>& figures,
                     std::vector<LogRun>& runs);
 
 }  // namespace lwsim::internal

@@ -14,11 +14,13 @@
 #include "absl/strings/str_cat.h"
 #include "platform/text.h"
 #include "platform/text_file.h"
+#include "platform/unpacker.h"
 
 namespace lwsim::internal {
 namespace {
 
-// Takes over `descriptor`. zlib passes on what is not compressed.
+// Takes over `descriptor`. zlib passes on what is not compressed. Unlike
+// libarchive, it verifies a gzip file's checksum.
 absl::StatusOr<ByteSource> Adopt(int descriptor, const std::string& name) {
   gzFile opened = descriptor < 0 ? nullptr : gzdopen(descriptor, "rb");
   if (opened == nullptr) {
@@ -67,7 +69,27 @@ absl::StatusOr<LineReader> LineReader::Open(const std::string& path,
       path == "-" ? Adopt(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), name)
                   : OpenFile(path);
   if (!source.ok()) return source.status();
-  return LineReader(*std::move(source), name, most_megabytes);
+  LineReader reader(SourceOf(""), name, most_megabytes);
+  reader.files_ = std::make_shared<Unpacker>(*std::move(source), name);
+  if (reader.NextFile()) return reader;
+  if (!reader.status_.ok()) return reader.status_;
+  return absl::InvalidArgumentError(Quoted(name) +
+                                    " is an archive of no files");
+}
+
+bool LineReader::NextFile() {
+  if (!files_ || !status_.ok()) return false;
+  absl::StatusOr<std::optional<Unpacker::File>> next = files_->Next();
+  status_ = next.status();
+  at_end_ = true;
+  std::optional<Unpacker::File> file = std::move(next).value_or(std::nullopt);
+  if (!file) return false;
+  LineReader reader(std::move(file->bytes), std::move(file->name),
+                    most_megabytes_, block_size_);
+  reader.files_ = files_;
+  reader.is_in_archive_ = file->is_member;
+  *this = std::move(reader);
+  return true;
 }
 
 std::string_view LineReader::Head() {

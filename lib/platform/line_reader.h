@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ absl::StatusOr<ByteSource> OpenFile(const std::string& path);
 // `bytes` must outlive it.
 ByteSource SourceOf(std::string_view bytes);
 
+class Unpacker;
+
 // Streams text a line at a time as UTF-8, whether it was saved as that or as
 // UTF-16, and with LF, CRLF or CR. It holds one line and one block.
 class LineReader {
@@ -29,9 +32,13 @@ class LineReader {
   LineReader(ByteSource source, std::string name, size_t most_megabytes,
              size_t block_size = size_t{1} << 17);
 
-  // "-" is standard input.
+  // "-" is standard input. It may be compressed, and if it is an archive, the
+  // reader is at its first file.
   static absl::StatusOr<LineReader> Open(const std::string& path,
                                          size_t most_megabytes);
+
+  // Goes on to the archive's next file. False after the last or on an error.
+  bool NextFile();
 
   // The line is valid until the next call. False at the end or on an error.
   bool Next(std::string_view& line) {
@@ -48,6 +55,7 @@ class LineReader {
   void set_most_megabytes(size_t most) { most_megabytes_ = most; }
 
   const std::string& name() const { return name_; }
+  bool is_in_archive() const { return is_in_archive_; }
   uint64_t line_number() const { return line_number_; }
   // False for a last line that has no line end, and so may be cut short.
   bool line_was_ended() const { return line_was_ended_; }
@@ -76,6 +84,8 @@ class LineReader {
   size_t DecodeUtf16(char* block, size_t size);
   void EndLinesAtLoneReturns(size_t from);
 
+  std::shared_ptr<Unpacker> files_;
+  bool is_in_archive_ = false;
   ByteSource source_;
   std::string name_;
   size_t most_megabytes_;

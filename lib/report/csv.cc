@@ -76,12 +76,14 @@ Row ResultCells(size_t number, const Result& result) {
           {"seconds", Cell(result.seconds)},
           {"transactions", Cell(result.transactions)},
           {"tps", Cell(result.tps)},
-          {"latency_mean_ns", CellIf(is_timed, latency.mean_ns)},
+          {"latency_mean_ns",
+           CellIf(is_timed || latency.mean_ns > 0, latency.mean_ns)},
           {"latency_p50_ns", CellIf(is_timed, latency.p50_ns)},
           {"latency_p90_ns", CellIf(is_timed, latency.p90_ns)},
           {"latency_p99_ns", CellIf(is_timed, latency.p99_ns)},
           {"latency_p999_ns", CellIf(is_timed, latency.p999_ns)},
-          {"latency_max_ns", CellIf(is_timed, latency.max_ns)}};
+          {"latency_max_ns",
+           CellIf(is_timed || latency.max_ns > 0, latency.max_ns)}};
 }
 
 Row CellsOf(const LockCounts& lock, bool is_run = false) {
@@ -99,11 +101,11 @@ Row CellsOf(const LockCounts& lock, bool is_run = false) {
           {"followers", CellIf(is_run, lock.followers)}};
 }
 
-Row CellsOf(const Rate& rate, bool in_checkpoint = false) {
+Row CellsOf(const Rate& rate, double tps = 0, bool in_checkpoint = false) {
   return {{"step_from_s", Cell(rate.from)},
           {"step_to_s", Cell(rate.to)},
           {"step_transactions", Cell(rate.transactions)},
-          {"step_tps", Cell(rate.Tps())},
+          {"step_tps", Cell(tps)},
           {"in_checkpoint", Cell(in_checkpoint)}};
 }
 
@@ -116,6 +118,21 @@ Row CellsOf(const LineTransfers& lines) {
   return {{"structure", Cell(lines.name)},
           {"transfers", Cell(lines.transfers)},
           {"stall_ns", Cell(lines.stall_ns)}};
+}
+
+Row CellsOf(const WaitSamples& wait) {
+  return {{"wait_event_type", Cell(wait.type)},
+          {"wait_event", Cell(wait.event)},
+          {"label", Cell(wait.label)},
+          {"samples", Cell(wait.samples)}};
+}
+
+// As pgbench printed it, if it did and the step is whole.
+double TpsOfStep(size_t step, const Rate& rate, const Timeline& timeline) {
+  return step < timeline.tps.size() &&
+                 rate.to - rate.from == timeline.step_seconds
+             ? timeline.tps[step]
+             : rate.Tps();
 }
 
 bool IsInCheckpoint(const Rate& rate, const Timeline& timeline) {
@@ -134,6 +151,7 @@ Row BlankDetail(CsvRows rows) {
   if (rows == CsvRows::kTimeline) return CellsOf(Rate{.to = 1});
   if (rows == CsvRows::kLatencies) return CellsOf(LatencySample());
   if (rows == CsvRows::kTransfers) return CellsOf(LineTransfers());
+  if (rows == CsvRows::kWaits) return CellsOf(WaitSamples());
   return {};
 }
 
@@ -141,7 +159,9 @@ std::vector<Row> Details(const Result& result, CsvRows rows) {
   std::vector<Row> details;
   if (rows == CsvRows::kTimeline) {
     for (const Rate& rate : RatesOf(result)) {
-      details.push_back(CellsOf(rate, IsInCheckpoint(rate, *result.timeline)));
+      details.push_back(
+          CellsOf(rate, TpsOfStep(details.size(), rate, *result.timeline),
+                  IsInCheckpoint(rate, *result.timeline)));
     }
   } else if (rows == CsvRows::kLatencies && result.timeline) {
     for (const LatencySample& sample : result.timeline->latency_samples) {
@@ -150,6 +170,10 @@ std::vector<Row> Details(const Result& result, CsvRows rows) {
   } else if (rows == CsvRows::kTransfers && result.usage) {
     for (const LineTransfers& lines : result.usage->transfers) {
       details.push_back(CellsOf(lines));
+    }
+  } else if (rows == CsvRows::kWaits) {
+    for (const WaitSamples& wait : result.wait_samples) {
+      details.push_back(CellsOf(wait));
     }
   } else if (rows == CsvRows::kLocks && !result.locks.empty()) {
     for (const LockCounts& lock : result.locks) {

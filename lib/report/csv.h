@@ -16,6 +16,7 @@ enum class CsvRows : uint8_t {
   kTimeline,
   kLatencies,
   kTransfers,
+  kWaits,
 };
 
 // RFC 4180 with a header, in which every row repeats its result's options. What

@@ -74,14 +74,26 @@ class JsonWriter {
     }
   }
 
+  // A log that gives only a mean has no distribution.
+  void Finish(const TimeSummary& times, Json& json) const {
+    if (!is_log_ || times.count > 0) return;
+    for (Json& figure : json) {
+      if (figure == 0) figure = nullptr;
+    }
+  }
+
+  void Finish(const Timeline& /*timeline*/, Json& json) const {
+    EraseIfEmpty(json, {"tps"});
+  }
+
   void Finish(const Result& result, Json& json) const {
     if (result.title.empty()) json.erase("title");
     if (is_log_) json["cores"] = nullptr;
     for (Json& values : json["machine"]) {
       if (values.size() == 1) values = Json(values[0]);
     }
-    EraseIfEmpty(json,
-                 {"grand_total", "breakdown", "usage", "machine", "timeline"});
+    EraseIfEmpty(json, {"grand_total", "breakdown", "wait_samples", "usage",
+                        "machine", "timeline"});
   }
 
   bool is_log_;

@@ -103,6 +103,14 @@ void ForEachField(MaybeConst<Timeline> auto& timeline, auto&& field) {
   field("latency", timeline.latency);
   field("latency_samples", timeline.latency_samples);
   field("checkpoints", timeline.checkpoints);
+  field("tps", timeline.tps);
+}
+
+void ForEachField(MaybeConst<WaitSamples> auto& wait, auto&& field) {
+  field("type", wait.type);
+  field("event", wait.event);
+  field("label", wait.label);
+  field("samples", wait.samples);
 }
 
 void ForEachField(MaybeConst<Result> auto& result, auto&& field) {
@@ -117,6 +125,7 @@ void ForEachField(MaybeConst<Result> auto& result, auto&& field) {
   field("locks", result.locks);
   field("grand_total", result.grand_total);
   field("breakdown", result.breakdown);
+  field("wait_samples", result.wait_samples);
   field("activity", result.activity);
   field("checks", result.checks);
   field("notes", result.notes);

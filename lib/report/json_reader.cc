@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -246,9 +247,20 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
   return result;
 }
 
-absl::StatusOr<std::vector<Result>> ReadResults(LineReader& reader) {
+absl::StatusOr<std::vector<Result>> ReadResultsOfOneFile(LineReader& reader) {
   reader.set_most_megabytes(kMostMegabytes);
   return ObjectSplitter(reader).ReadAll();
+}
+
+absl::StatusOr<std::vector<Result>> ReadResults(LineReader& reader) {
+  std::vector<Result> all;
+  do {
+    absl::StatusOr<std::vector<Result>> some = ReadResultsOfOneFile(reader);
+    if (!some.ok()) return some;
+    std::move(some->begin(), some->end(), std::back_inserter(all));
+  } while (reader.NextFile());
+  LWSIM_RETURN_IF_ERROR(reader.status());
+  return all;
 }
 
 absl::StatusOr<std::vector<Result>> ReadResults(const std::string& path) {

@@ -22,6 +22,9 @@ absl::StatusOr<Result> ParseResult(std::string_view json);
 absl::StatusOr<std::vector<Result>> ReadResults(const std::string& path);
 absl::StatusOr<std::vector<Result>> ReadResults(LineReader& reader);
 
+// The same, but of an archive only the file that the reader is at.
+absl::StatusOr<std::vector<Result>> ReadResultsOfOneFile(LineReader& reader);
+
 // Whether a file that begins so holds results, and not a server's log.
 bool LooksLikeResults(std::string_view head);
 

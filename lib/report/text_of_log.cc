@@ -8,6 +8,7 @@
 #include "platform/text.h"
 #include "report/figures.h"
 #include "report/text_table.h"
+#include "report/timeline_rates.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
@@ -90,12 +91,65 @@ std::string BreakdownTable(const Result& result) {
   return Table(title, rows, {kBlk, kShacq, kExacq}, 0);
 }
 
+// Locks come first, and apart: an I/O event may have a lock's name.
+std::string WaitTables(const std::vector<WaitSamples>& waits) {
+  uint64_t total = 0;
+  for (const WaitSamples& wait : waits) total += wait.samples;
+  TextRows locks = {{"Waits for LWLocks", "samples", "share"}};
+  TextRows others = {{"Other samples", "samples", "share"}};
+  for (const WaitSamples& wait : waits) {
+    const bool is_lock = wait.type == "LWLock";
+    (is_lock ? locks : others)
+        .push_back({is_lock ? wait.event : NameOfWait(wait),
+                    WithCommas(wait.samples), Share(wait.samples, total)});
+  }
+  std::string text;
+  for (const TextRows* rows : {&locks, &others}) {
+    if (rows->size() > 1) text += "\n" + FormatForMail(*rows);
+  }
+  return text;
+}
+
+std::string CourseOfLog(const Result& result) {
+  if (!result.timeline) return "";
+  const TimeSummary& latency = result.timeline->latency;
+  std::string text;
+  for (const auto& [name, ns] :
+       {std::pair("mean", latency.mean_ns), std::pair("p50", latency.p50_ns),
+        std::pair("p99", latency.p99_ns), std::pair("max", latency.max_ns)}) {
+    if (ns == 0) continue;
+    absl::StrAppend(&text, text.empty() ? "latency: " : ", ", name, " ",
+                    Ratio(ns, 1'000'000, 3), " ms");
+  }
+  if (!text.empty()) text += "\n";
+  std::vector<double> rates = result.timeline->tps;
+  if (rates.empty()) {
+    for (const Rate& rate : RatesOf(result)) rates.push_back(rate.Tps());
+  }
+  if (rates.size() < 2) return text;
+  const auto [least, most] = std::minmax_element(rates.begin(), rates.end());
+  return text + absl::StrFormat("%d steps of %g s, from %.1f to %.1f tps\n",
+                                rates.size(), result.timeline->step_seconds,
+                                *least, *most);
+}
+
+std::string KindOfLog(const Result& result) {
+  if (!result.wait_samples.empty()) return "samples of wait events";
+  if (result.locks.empty() && result.tps) return "pgbench's figures";
+  const std::string& server = result.config.server;
+  return server.empty() ? "a log" : "a log of " + server;
+}
+
 }  // namespace
+
+std::string NameOfWait(const WaitSamples& wait) {
+  if (wait.event.empty()) return "not waiting";
+  return wait.type.empty() ? wait.event : wait.type + ":" + wait.event;
+}
 
 std::string DescribeLog(const Result& result) {
   const RunOptions& config = result.config;
-  std::vector<std::string> facts = {
-      config.server.empty() ? "a log" : "a log of " + config.server};
+  std::vector<std::string> facts = {KindOfLog(result)};
   if (const auto one = result.activity.find("lines");
       one != result.activity.end()) {
     facts.push_back(IsExcerpt(result) ? Counted(one->second, "sum", "sums")
@@ -125,7 +179,10 @@ std::string TextOfLog(const Result& result) {
     if (result.seconds) absl::StrAppend(&work, " in ", *result.seconds, " s");
     text += result.tps ? absl::StrFormat("tps = %.1f (%s)\n", *result.tps, work)
                        : work + "\n";
+  } else if (result.tps) {
+    text += absl::StrFormat("tps = %.1f\n", *result.tps);
   }
+  text += CourseOfLog(result) + WaitTables(result.wait_samples);
   const auto add = [&](const char* title, const std::vector<Column>& columns) {
     const std::vector<LockCounts> rows = Rows(result, columns);
     if (!rows.empty()) text += Table(title, rows, columns, transactions);

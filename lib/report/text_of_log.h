@@ -7,6 +7,9 @@
 
 namespace lwsim::internal {
 
+// "LWLock:WALWrite", or "not waiting".
+std::string NameOfWait(const WaitSamples& wait);
+
 // Its title, and what it says of its server and its workload.
 std::string DescribeLog(const Result& result);
 

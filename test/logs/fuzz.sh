@@ -14,5 +14,5 @@ corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
 build/fuzz/bin/log_fuzzer -seed=1 -runs=2000 -max_len=2048 -timeout=10 -entropic=0 \
   -verbosity=0 -print_funcs=0 -print_final_stats=1 -dict=test/logs/log_fuzzer.dict \
-  -artifact_prefix=build/fuzz/ "$@" "$corpus" test/data/logs 2>&1 |
+  -artifact_prefix=build/fuzz/ "$@" "$corpus" test/data/logs test/data/latencies 2>&1 |
   grep -v '# Uses: '

@@ -1,10 +1,12 @@
-// libFuzzer's entry to the reader of logs. Beside crashes, it looks for a
-// breakdown that does not add up to the sums that it breaks down.
+// libFuzzer's entry to the readers of logs and tables. Beside crashes, it looks
+// for a breakdown that does not add up to the sums that it breaks down.
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 
 #include "logs/log_support.h"
+#include "sim/latency_table.h"
 #include "stats/totals.h"
 
 namespace {
@@ -25,6 +27,10 @@ bool SameCounts(const lwsim::LockCounts& a, const lwsim::LockCounts& b) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  const auto tables = lwsim::internal::ReadLatencyTables(bytes);
+  Require(tables.ok() ? tables->at(0).size() > 1
+                      : absl::IsInvalidArgument(tables.status()));
+
   // The length picks the options, so that any file can be a seed.
   const auto releases = lwsim::internal::Releases();
   lwsim::internal::LogOptions options;
@@ -41,6 +47,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Require(detailed.results.size() == plain.results.size());
   for (size_t i = 0; i < plain.results.size(); ++i) {
     const lwsim::Result& result = detailed.results[i];
+    Require(!result.tps || std::isfinite(*result.tps));
     Require(SameCounts(SumOf(result.locks), SumOf(plain.results[i].locks)));
     Require(SameCounts(SumOf(result.locks), SumOf(result.breakdown)) ||
             (options.breakdown == Breakdown::kByProcess &&

@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "logs/log_support.h"
+#include "logs/log_samples.h"
 #include "platform/text_file.h"
 #include "stats/catalog.h"
 #include "stats/dialect.h"
@@ -15,11 +15,6 @@ namespace {
 using absl::StrCat;
 using internal::Breakdown;
 using internal::FindRelease;
-using ::testing::IsEmpty;
-
-std::string Sample(const std::string& name) {
-  return *internal::ReadTextFile(LWSIM_TEST_DATA "/logs/" + name);
-}
 
 std::string Figures(const std::vector<LockCounts>& locks) {
   std::string text;
@@ -143,6 +138,49 @@ TEST(LogReader, PartsRunsAtHeadingsAndRestartsButNotAtNoise) {
       "after");
   EXPECT_THAT(ProcArrayBlocks(ReadLog(second + "\nAnn wrote:\n> " + second)),
               ElementsAre(10));
+}
+
+TEST(LogReader, FindsHeadingsAmongALogsOwnLines) {
+  const std::string log = Sample("head-and-patch.txt");
+  for (const auto& [first, second] :
+       std::vector<NamedBytes>{{"HEAD", "HEAD + group-update"},
+                               {"stock", "with my change"},
+                               {"9.6devel", "v7 (128 buffers)"}}) {
+    for (const char* prefix : {"LOG:", "2015-09-01 10:00:00 UTC [7] LOG:"}) {
+      const Reading reading =
+          ReadLog(absl::StrReplaceAll(log, {{"HEAD + group-update", second},
+                                            {"HEAD", first},
+                                            {"LOG:", prefix}}));
+      ASSERT_EQ(reading.results.size(), 2) << second;
+      EXPECT_EQ(reading.results[0].title, first);
+      EXPECT_EQ(reading.results[0].Lock("CLogControlLock").blk, 410'000);
+      EXPECT_EQ(reading.results[1].title, second);
+      EXPECT_EQ(reading.results[1].Lock("CLogControlLock").blk, 225'000);
+    }
+  }
+  const std::string bare =
+      absl::StrReplaceAll(log, {{"HEAD + group-update\n", ""}, {"HEAD\n", ""}});
+  EXPECT_EQ(ReadLog(bare).results.size(), 2);
+}
+
+TEST(LogReader, SaysSoWhenItSumsWhatMightBeTwoRuns) {
+  const std::string down = "LOG:  database system is shut down\n";
+  const std::string two = Line(2, 4, 1) + Line(3, 4, 1);
+  const auto notes = [](const std::string& log) {
+    return ReadLog(Line(1, 4, 1) + log, {*FindRelease("2011")})
+        .results.at(0)
+        .notes;
+  };
+  EXPECT_THAT(notes(down + two), IsEmpty());
+  EXPECT_THAT(notes(down + two + Line(4, 4, 1)),
+              ElementsAre(HasSubstr("another run's")));
+  EXPECT_THAT(notes("mine\n" + two), ElementsAre(HasSubstr("after \"mine\"")));
+  const std::string modern = Sample("pg18.log");
+  EXPECT_EQ(ReadLog(modern.substr(modern.find("PID")) + down +
+                    "PID 9 lwlock WALWrite 0x70: shacq 0 exacq 1 blk 0 "
+                    "spindelay 0 dequeue self 0\n")
+                .results.size(),
+            2);
 }
 
 TEST(LogReader, KeepsTwoRunsOfSumsApartThoughALineIsInBoth) {

@@ -79,6 +79,23 @@ TEST(JsonReader, ReadsBackATimelineAndTrueTotals) {
   EXPECT_THAT(ToJson(result), HasSubstr(R"("true_shacq":8,"true_exacq":19)"));
 }
 
+TEST(JsonReader, ReadsBackWaitSamplesAndAMeanWithNoDistribution) {
+  Result result;
+  result.source = "log";
+  result.wait_samples = {{"LWLock", "LockManager", "lock_manager", 8},
+                         {"", "", "", 2}};
+  result.timeline = {.transactions = {908}, .latency = {0, 7}, .tps = {908.4}};
+  const std::string json = ToJson(result);
+  EXPECT_THAT(json,
+              AllOf(HasSubstr(R"("locks":[],"wait_samples":[{"type":"LWLock")"),
+                    HasSubstr(R"("mean_ns":7,"p50_ns":null)")));
+  const auto back = ParseResult(json);
+  ASSERT_OK(back);
+  EXPECT_EQ(ToJson(*back), json);
+  EXPECT_EQ(back->wait_samples.at(0).samples, 8);
+  EXPECT_THAT(back->timeline->tps, ElementsAre(908.4));
+}
+
 TEST(JsonReader, TakesResultsHoweverTheyAreLaidOut) {
   const Json one = Json::parse(Line(1));
   Json two = Json::parse(Line(2));

@@ -6,7 +6,6 @@
 #include "platform/text_file.h"
 #include "report/csv.h"
 #include "report/html.h"
-#include "report/pgbench_log.h"
 #include "report/timeline_rates.h"
 #include "stats/totals.h"
 
@@ -16,7 +15,6 @@ namespace {
 using internal::Chart;
 using internal::CsvRows;
 using internal::GroupIntoCases;
-using internal::PgbenchLog;
 
 Result RunOf(int clients, uint64_t seed, double tps) {
   Result result;
@@ -52,15 +50,6 @@ std::string PointsOf(const Chart::Series& series) {
                     value.greatest, ")");
   }
   return text;
-}
-
-absl::StatusOr<Result> ReadLog(const std::vector<std::string>& files) {
-  PgbenchLog log;
-  for (const std::string& text : files) {
-    internal::LineReader reader(internal::SourceOf(text), "file", 1);
-    if (absl::Status status = log.Read(reader); !status.ok()) return status;
-  }
-  return log.Finish("log");
 }
 
 TEST(Charts, ThroughputHasItsRangeAndThePublishedPoints) {
@@ -179,79 +168,6 @@ TEST(Csv, HasARowForEachLockAndNoFormulas) {
       LinesOf(internal::ToCsv(results, CsvRows::kTimeline)),
       ElementsAre(HasSubstr("step_tps"), HasSubstr(",0,1,400,400,false,"),
                   HasSubstr(",1,2.25,600,480,true,")));
-}
-
-TEST(PgbenchLog, ReadsEveryLayoutAndTheFilesOfSeveralThreads) {
-  for (const char* more : {"", " 12", " 12 0"}) {
-    const auto file = [&](const char* text) {
-      return absl::StrReplaceAll(text, {{"\n", absl::StrCat(more, "\r\n")}});
-    };
-    const absl::StatusOr<Result> log =
-        ReadLog({file("1 1 3000 0 1700000002 500000\n"
-                      "1 2 skipped 0 1700000003 0\n"
-                      "1 3 deadlock 1 1700000004 0\n"
-                      "1 4 8000 0 1700000008 0\n"),
-                 file("0 0 1000 0 1700000000 1000\n")});
-    ASSERT_OK(log);
-    EXPECT_EQ(log->config.clients, 2);
-    EXPECT_EQ(log->seconds, 8);
-    EXPECT_EQ(log->tps, 3.0 / 8);
-    EXPECT_THAT(log->timeline->transactions,
-                ElementsAre(1, 0, 1, 0, 0, 0, 0, 1));
-    EXPECT_EQ(log->timeline->latency.mean_ns, 4'000'000);
-    EXPECT_EQ(log->timeline->latency_samples[1].finished, 2.5);
-    EXPECT_THAT(log->notes,
-                ElementsAre(HasSubstr("deadlock"), HasSubstr("skipped")));
-  }
-}
-
-TEST(PgbenchLog, KeepsTheSlowestAndAnEvenSampleOfALongRun) {
-  std::string text;
-  for (int i = 0; i < 10'000; ++i) {
-    absl::StrAppend(&text, "0 ", i, " ", i % 100 == 0 ? 9000 + i : 100, " 0 ",
-                    1'700'000'000 + i, " 0\n");
-  }
-  const Timeline timeline = *ReadLog({text})->timeline;
-  EXPECT_EQ(timeline.step_seconds, 4);
-  ASSERT_EQ(timeline.latency_samples.size(), 2000);
-  int slow = 0;
-  for (const LatencySample& one : timeline.latency_samples) {
-    slow += one.latency_ns > 100'000 ? 1 : 0;
-  }
-  EXPECT_EQ(slow, 100);
-  EXPECT_NEAR(timeline.latency_samples[1000].finished, 5000, 400);
-}
-
-TEST(PgbenchLog, SaysWhatItCannotTakeAtFaceValue) {
-  const std::string first = "0 1 900 0 1700000000 5000 7\n";
-  const auto notes = [&](const std::string& rest) {
-    return ReadLog({first + rest})->notes;
-  };
-  EXPECT_THAT(notes("0 2 900 0 1700000000 6"),
-              ElementsAre(HasSubstr("line 2")));
-  EXPECT_THAT(notes("0 2 -9 0 1700000000 6 7\n"),
-              ElementsAre(HasSubstr("line 2")));
-  EXPECT_THAT(notes("0 20 900 0 1700000001 0 7\n"),
-              ElementsAre(HasSubstr("10% of")));
-  EXPECT_THAT(notes(first), ElementsAre(HasSubstr("more than one run")));
-  for (const auto& [text, message] :
-       std::vector<std::pair<std::string, std::string>>{
-           {"1700000000 66 159417 652764523 588 8145\n",
-            "--aggregate-interval"},
-           {"0 1 900\n", "no times"},
-           {"PID 1 lwlock 4: shacq 1 exacq 1 blk 0\n", "lwsim stats"},
-           {"0 1 skipped 0 1700000000 0\n", "no completed"}}) {
-    EXPECT_THAT(ErrorOf(ReadLog({text})), HasSubstr(message));
-  }
-}
-
-TEST(PgbenchLog, JoinsOnlyTheFilesOfOneRun) {
-  const std::set<std::string> paths = {"pg9.6.77", "pg9.6.77.1", "pg9.6.78",
-                                       "log", "log.5"};
-  EXPECT_EQ(PgbenchLog::RunOf("pg9.6.77.1", paths), "pg9.6.77");
-  for (const char* alone : {"pg9.6.77", "pg9.6.78", "log.5"}) {
-    EXPECT_EQ(PgbenchLog::RunOf(alone, paths), alone);
-  }
 }
 
 TEST(ReportCommand, ReplacesNoResultsAndLeavesAnOldReportWhenItFails) {
