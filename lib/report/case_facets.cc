@@ -7,8 +7,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "run/settings.h"
+#include "run/command_line.h"
 #include "run/units.h"
+#include "run/versions.h"
 #include "stats/dialect.h"
 #include "stats/totals.h"
 
@@ -57,12 +58,7 @@ Facet DesignsFacet(const RunOptions& config) {
 std::string SettingOf(const RunOptions& config, const std::string& name) {
   const auto stored = config.settings.find(name);
   if (stored != config.settings.end()) return stored->second;
-  const absl::StatusOr<const ServerVersion*> server =
-      FindVersion(config.server);
-  if (!server.ok()) return "";
-  const absl::StatusOr<Settings> settings =
-      ParseSettings(config.settings, {}, **server);
-  return settings.ok() ? SpellOut(*settings)[name] : "";
+  return WithDefaults(config).settings[name];
 }
 
 double MagnitudeOf(const std::string& value) {

@@ -58,7 +58,7 @@ class Namer {
   std::string Common() const { return runs_.Common(); }
 
   std::string SeriesOf(const Result& result) const {
-    const std::string name = IsLog(result) ? OfLog(result) : OfRun(result);
+    std::string name = IsLog(result) ? OfLog(result) : OfRun(result);
     if (!has_simulated_ || !has_measured_) return name;
     return name + (result.source == "simulated" ? ", simulated" : ", measured");
   }
@@ -72,7 +72,7 @@ class Namer {
 
   // The only heading is left out if it can be, so that two files' names match.
   std::string OfLog(const Result& log) const {
-    const std::string heading = log.title.empty() ? "log" : log.title;
+    std::string heading = log.title.empty() ? "log" : log.title;
     const std::string distinct =
         logs_.at(log.title).Distinct(FacetsOf(log, settings_));
     if (distinct.empty()) return heading;
@@ -89,7 +89,8 @@ class Namer {
 
 // pgbench's summaries say what was run, so those that say the same are repeats.
 bool IsBareSummary(const Result& log) {
-  return log.locks.empty() && log.config.clients > 0;
+  return log.locks.empty() && log.wait_samples.empty() &&
+         log.config.clients > 0;
 }
 
 }  // namespace
@@ -123,6 +124,9 @@ std::string FingerprintOf(const Result& result) {
   for (const LockCounts& lock : result.locks) {
     absl::StrAppend(&text, " ", lock.lock, " ", lock.shacq, " ", lock.exacq,
                     " ", lock.blk, " ", lock.wait_ns);
+  }
+  for (const WaitSamples& wait : result.wait_samples) {
+    absl::StrAppend(&text, " ", wait.type, " ", wait.event, " ", wait.samples);
   }
   return text;
 }

@@ -9,6 +9,7 @@
 #include "report/compare_overview.h"
 #include "report/compare_table.h"
 #include "report/compare_words.h"
+#include "report/wait_shares.h"
 
 namespace lwsim::internal {
 namespace {
@@ -40,6 +41,7 @@ Comparison Compare(const Case& a, const Case& b,
   ComparisonTable table(a, b);
   AddSpeed(table);
   AddLockSections(table, options.all_locks);
+  AddWaitSection(table, options.all_locks);
   Comparison comparison = {
       absl::StrCat(Wrapped("A: ", DescribeCase(a, options.chosen)),
                    Wrapped("B: ", DescribeCase(b, options.chosen)),

@@ -119,6 +119,23 @@ std::vector<std::string> LockNotes(const Case& a, const Case& b) {
   return notes;
 }
 
+bool HasSamples(const Case& one) {
+  return std::any_of(one.runs.begin(), one.runs.end(), [](const Result* run) {
+    return !run->wait_samples.empty();
+  });
+}
+
+std::string SampleNote(const Case& a, const Case& b) {
+  if (HasSamples(a) && HasSamples(b)) {
+    return "A share of the samples also rises when the others fall, so none is "
+           "called better or worse. An event that a table does not list, "
+           "perhaps for its LIMIT, counts as 0.";
+  }
+  return absl::StrCat("Only ", HasSamples(a) ? "A" : "B",
+                      " has samples of wait events. They are not counts of "
+                      "sleeps, so they are compared only with other samples.");
+}
+
 }  // namespace
 
 bool HasLocks(const Case& one) {
@@ -143,6 +160,9 @@ std::vector<std::string> ComparisonNotes(const Case& a, const Case& b) {
   std::vector<std::string> paragraphs;
   for (const std::string& note : LockNotes(a, b)) {
     paragraphs.push_back(Wrapped("Note: ", note));
+  }
+  if (HasSamples(a) || HasSamples(b)) {
+    paragraphs.push_back(Wrapped("Note: ", SampleNote(a, b)));
   }
   std::vector<std::string> of_a = DistinctNotes(a);
   std::vector<std::string> of_b = DistinctNotes(b);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "platform/text.h"
 #include "report/case_order.h"
+#include "report/wait_shares.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
@@ -89,7 +90,12 @@ std::string Timelines(const Report& report, const Cases& cases,
                       Palette& palette) {
   std::vector<const Case*> shown;
   for (const Case& one : cases.all) {
-    if (one.first().timeline) shown.push_back(&one);
+    const std::optional<Timeline>& timeline = one.first().timeline;
+    // That of pgbench's summary has only the mean latency.
+    if (timeline &&
+        timeline->transactions.size() + timeline->latency_samples.size() > 0) {
+      shown.push_back(&one);
+    }
   }
   const bool is_cut = shown.size() > kMostTimelines;
   if (is_cut) shown.resize(kMostTimelines);
@@ -163,7 +169,7 @@ absl::StatusOr<std::string> ToHtml(const Report& report) {
   std::string body;
   for (const std::vector<Chart>& charts :
        {ThroughputCharts(cases, report.published), ChangeCharts(cases),
-        BreakdownCharts(cases), PercentileCharts(cases)}) {
+        BreakdownCharts(cases), WaitCharts(cases), PercentileCharts(cases)}) {
     body += Grid(report, charts, palette);
   }
   body += Timelines(report, cases, palette);

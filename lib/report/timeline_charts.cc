@@ -61,7 +61,7 @@ Chart Throughput(const Case& one, const std::vector<Rate>& rates) {
   chart.caption = absl::StrCat(
       "In steps of ", result.timeline->step_seconds, " s. ",
       !chart.spans.empty() ? "Checkpoints are shaded, and their syncs darker."
-      : IsLog(result)      ? "pgbench's log does not record checkpoints."
+      : IsLog(result)      ? "pgbench does not record checkpoints."
                            : "There was no checkpoint.");
   chart.table = {{"from (s)", "to (s)", "transactions", "tps", "checkpoint"}};
   std::vector<Chart::Point>& points = chart.series[0].points;

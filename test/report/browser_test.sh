@@ -21,7 +21,8 @@ markup='<img id=injected src=x onerror=alert(1)></script><!--<script>'
     --format json -l --log-prefix '<img id=injected>'
 } 2>/dev/null | sed "s|CLogControlLock|$markup|g; s|PGPROC|$markup|g
   s|opteron-32|$markup|g; s|These figures|$markup|g" >results
-"$lwsim" report results ./'<img'* --title "$markup" -o report.html 2>/dev/null
+echo 'LWLock|ProcArray|10' >waits
+"$lwsim" report results waits ./'<img'* --title "$markup" -o report.html 2>/dev/null
 
 # The probe opens every run, as a reader would, and leaves its verdict.
 cat report.html - >probed.html <<'END'
@@ -65,5 +66,5 @@ flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 if grep CONSOLE console; then exit 1; fi
 verdict=$(grep -o 'data-verdict="[^"]*"' dom)
 echo "$verdict"
-[[ $verdict == 'data-verdict="blocking latencies latencies+checkpoint percentiles shared timeline timeline+checkpoint tps tps-change transfers wait; injected 0"' ]]
+[[ $verdict == 'data-verdict="blocking latencies latencies+checkpoint percentiles shared timeline timeline+checkpoint tps tps-change transfers wait wait-samples; injected 0"' ]]
 grep -q '<h1>&lt;img id=injected' dom

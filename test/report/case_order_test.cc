@@ -61,6 +61,7 @@ TEST(CaseOrder, SizesDurationsAndCountsGoByValue) {
   ExpectOrder("pg2011", "wal_writer_delay", {"30ms", "100ms", "1s"});
   ExpectOrder("pg2011", "shared_buffers", {"512MB", "2GB", "16GB"});
   ExpectOrder("pg2011", "buffer_partitions", {"4", "32", "128"});
+  ExpectOrder("pg2011", "wake_ns", {"9000", "50000"});
   EXPECT_THAT(OrderOf({Stored({.scale = 100}), Stored({.scale = 20})}),
               ElementsAre("scale 20", "scale 100"));
   EXPECT_THAT(OrderOf({Stored({.seconds = 10}), Stored({.seconds = 2})}),

@@ -190,6 +190,22 @@ clients  A tps  B tps  change             range
       AllOf(HasSubstr("Only B has counts of locks"), Not(HasSubstr("blk"))));
 }
 
+TEST(Compare, SetsSamplesAgainstSamplesAsSharesAndNeverAgainstBlocks) {
+  Result a = Sums("a", {});
+  Result b = Sums("b", {});
+  a.wait_samples = {{"LWLock", "WALWrite", "WALWriteLock", 60},
+                    {"IO", "WALWrite", "WALWrite", 40}};
+  b.wait_samples = {{"", "", "", 700}, {"LWLock", "WALWrite", "WALWrite", 300}};
+  EXPECT_THAT(Compare({a}, {b}),
+              AllOf(ContainsRegex("LWLock:WALWrite +60.00 +30.00 .* less\n"),
+                    HasSubstr("share of the samples also rises")));
+  // Two tables under one heading are two runs, and only the third is a copy.
+  b.title = a.title;
+  EXPECT_THAT(Compare({a, b, a}, {b}), HasSubstr("over 2 pairs"));
+  EXPECT_THAT(Compare({a}, {Simulated(1, 1, 1)}),
+              AllOf(HasSubstr("Only A has samples"), Not(HasSubstr("blk"))));
+}
+
 TEST(Compare, WithoutTransactionsGivesTotalsOrSharesAndNoVerdict) {
   const std::vector<Result> mail = {
       Sums("before", {{"XactSLRU", "CLogControlLock", 0, 0, 30},

@@ -108,6 +108,16 @@ TEST(Charts, LocksArePerTransactionOrElseSharesOfTheGrandTotal) {
   EXPECT_EQ(OriginOf(charts[1]), "Simulated");  // A log has no wait times.
 }
 
+TEST(Charts, ProgressLinesAreDrawnAsPgbenchPrintedThem) {
+  std::vector<Result> results = {LogOf(0, 0)};
+  results[0].seconds = 2;
+  results[0].timeline.emplace().transactions = {0, 2};
+  results[0].timeline->tps = {0.4, 1.6};
+  const Chart chart = TimelineCharts(GroupIntoCases(results, {}).all[0])[0];
+  EXPECT_EQ(PointsOf(chart.series[0]),
+            "log: (0 0.4 0.4 0.4) (1 1.6 1.6 1.6) (2 1.6 1.6 1.6)");
+}
+
 TEST(Charts, ManyCasesGetARowEachAndLoseNoPart) {
   std::vector<Result> results;
   for (int clients = 1; clients <= 5; ++clients) {
