@@ -11,6 +11,8 @@
 #include "logs/transactions.h"
 #include "platform/status_macros.h"
 #include "platform/text.h"
+#include "run/setting_names.h"
+#include "run/setting_values.h"
 #include "run/units.h"
 
 namespace lwsim::internal {
@@ -41,14 +43,14 @@ absl::Status Set(std::string_view setting, LogOptions& options) {
   std::vector<std::string> names;
   names.reserve(kSizes.size());
   for (const Size& size : kSizes) names.emplace_back(size.name);
-  const absl::StatusOr<size_t> index =
-      FindName("setting", Trimmed(setting.substr(0, sign)), names);
+  const absl::StatusOr<size_t> index = FindName(
+      "setting", CanonicalSetting(Trimmed(setting.substr(0, sign))), names);
   if (!index.ok()) return index.status();
   const Size& size = kSizes[*index];
   const int64_t unit = size.is_in_pages ? kPage : 1;
-  const absl::StatusOr<int64_t> value =
-      ParseQuantity(Trimmed(setting.substr(sign + 1)),
-                    size.is_in_pages ? Units(kByteUnits) : Units(), unit);
+  const absl::StatusOr<int64_t> value = ParseQuantity(
+      WithoutQuotes(setting.substr(sign + 1)),
+      size.is_in_pages ? Units(kByteUnits) : Units(), unit, Notation::kServer);
   if (!value.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat(size.name, ": ", value.status().message()));

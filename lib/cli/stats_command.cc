@@ -67,9 +67,9 @@ absl::Status CheckBreakdown(const LogOptions& options,
     return absl::InvalidArgumentError(
         "--by process needs lines with a PID, and these are sums");
   }
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "the log has no lock %s; did you mean %s?", Quoted(options.lock),
-      Quoted(Nearest(options.lock, {labels.begin(), labels.end()}))));
+  return absl::InvalidArgumentError(
+      "the log has no lock " + Quoted(options.lock) +
+      DidYouMean(options.lock, {labels.begin(), labels.end()}));
 }
 
 absl::StatusOr<std::vector<LogRun>> ReadRuns(std::vector<std::string> paths,

@@ -190,8 +190,10 @@ absl::Status SweepSession::PrintAll() {
   if (options_.format == kCsv) return Print(ToCsv(results));
   if (options_.format != kText) return absl::OkStatus();
   std::set<std::string> chosen;
-  for (const auto& [name, value] : points_.front().options.settings) {
-    chosen.insert(absl::AsciiStrToLower(name));
+  for (const SweepPoint& point : points_) {
+    for (const auto& [name, value] : point.options.settings) {
+      chosen.insert(absl::AsciiStrToLower(name));
+    }
   }
   return Print(FormatSweep(GroupIntoCases(results, chosen)));
 }

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "platform/status_macros.h"
 #include "platform/text.h"
 #include "platform/text_file.h"
 
@@ -76,8 +77,7 @@ absl::Status CheckOutput(const std::string& path, FileKind kind,
         absl::StrCat("the name for ", NameOfKind(kind), " is empty"));
   }
   if (std::error_code ignored; fs::exists(path, ignored)) {
-    const absl::Status status = CheckReplaceable(path, kind, inputs);
-    if (!status.ok()) return status;
+    LWSIM_RETURN_IF_ERROR(CheckReplaceable(path, kind, inputs));
   }
   return OutputFile::Create(path).status();
 }

@@ -131,21 +131,6 @@ std::string WithCommas(uint64_t number) {
   return text;
 }
 
-std::string Nearest(std::string_view name,
-                    const std::vector<std::string>& candidates) {
-  // Extra letters in the candidate are cheap, so that a fragment such as
-  // "clog" finds "CLogBuffer" and not whichever name is shortest.
-  const auto cost = [name](const std::string& candidate) {
-    const size_t extra =
-        candidate.size() - std::min(candidate.size(), name.size());
-    return 4 * EditDistance(name, candidate) - 3 * extra;
-  };
-  return *std::min_element(candidates.begin(), candidates.end(),
-                           [&](const std::string& a, const std::string& b) {
-                             return cost(a) < cost(b);
-                           });
-}
-
 std::string DidYouMean(std::string_view name,
                        const std::vector<std::string>& candidates) {
   constexpr size_t kMostToSuggest = 3;

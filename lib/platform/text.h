@@ -31,10 +31,6 @@ std::string_view WithPlainSpaces(std::string_view text, std::string& scratch);
 // 1234567 as "1,234,567".
 std::string WithCommas(uint64_t number);
 
-// The candidate that is the fewest edits from `name`, however many.
-std::string Nearest(std::string_view name,
-                    const std::vector<std::string>& candidates);
-
 // Ends a sentence about an unknown name: with `; did you mean "<candidate>"?`
 // if it is a slip of the keys for one, or a part of one, and otherwise with
 // ".".

@@ -65,19 +65,20 @@ class Namer {
 
  private:
   std::string OfRun(const Result& run) const {
-    const std::string distinct = runs_.Distinct(FacetsOf(run, settings_));
-    return distinct.empty() ? run.config.server + " on " + run.config.on
-                            : distinct;
+    std::string distinct = runs_.Distinct(FacetsOf(run, settings_));
+    if (!distinct.empty()) return distinct;
+    return run.config.server + " on " + run.config.on;
   }
 
   // The only heading is left out if it can be, so that two files' names match.
   std::string OfLog(const Result& log) const {
     std::string heading = log.title.empty() ? "log" : log.title;
-    const std::string distinct =
+    std::string distinct =
         logs_.at(log.title).Distinct(FacetsOf(log, settings_));
     if (distinct.empty()) return heading;
     const bool is_only_heading = logs_.size() == 1 && Common().empty();
-    return is_only_heading ? distinct : heading + ", " + distinct;
+    if (is_only_heading) return distinct;
+    return heading + ", " + distinct;
   }
 
   const std::set<std::string>& settings_;
