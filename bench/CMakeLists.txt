@@ -14,7 +14,7 @@ add_executable(bench_lwlock
   study_cases.cc)
 lwsim_source_target(bench_lwlock)
 target_link_libraries(bench_lwlock PRIVATE
-  lwsim::benchmark absl::str_format absl::synchronization Boost::context
+  lwsim::benchmark lwsim_tools absl::str_format absl::synchronization Boost::context
   lwsim_allocator)
 if(TARGET TBB::tbb)
   target_link_libraries(bench_lwlock PRIVATE TBB::tbb)
@@ -30,7 +30,7 @@ lwsim_source_target(bench_stats)
 target_compile_definitions(bench_stats PRIVATE
   LWSIM_PROGRAM="$<TARGET_FILE:lwsim_main>")
 target_link_libraries(bench_stats PRIVATE
-  lwsim absl::strings benchmark::benchmark)
+  lwsim_tools absl::strings benchmark::benchmark)
 add_dependencies(bench_stats lwsim_main)
 
 # A sanitizer build is for the tests, and the benchmarks are slow to compile.

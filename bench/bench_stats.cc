@@ -20,10 +20,10 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "formats/reader/json_reader.h"
 #include "lwsim/internal/random.h"
-#include "report/json_reader.h"
-#include "stats/catalog.h"
 #include "stats/dialect.h"
+#include "stats/lock_table.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {

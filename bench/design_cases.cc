@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/synchronization/mutex.h"
+#include "base/status_macros.h"
 #include "families.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/harness.h"
@@ -78,33 +79,32 @@ std::vector<std::pair<std::string, LockTrials>> Contenders() {
 absl::StatusOr<Outcome> MeasureInEngine(const std::string& design,
                                         const std::string& machine,
                                         int clients) {
-  absl::StatusOr<Outcome> outcome =
-      MeasureRun({.seconds = 0.3,
-                  .on = machine,
-                  .settings = {{"aged_transactions", "2000"},
-                               {"branches_plan", "index"},
-                               {"full_page_writes", "off"}},
-                  .locks = {{"all", design}}},
-                 clients);
-  if (!outcome.ok()) return outcome;
+  LWSIM_ASSIGN_OR_RETURN(Outcome outcome,
+                         MeasureRun({.seconds = 0.3,
+                                     .on = machine,
+                                     .settings = {{"aged_transactions", "2000"},
+                                                  {"branches_plan", "index"},
+                                                  {"full_page_writes", "off"}},
+                                     .locks = {{"all", design}}},
+                                    clients));
   uint64_t worst_ns = 0;
-  for (const LockCounts& lock : outcome->locks) {
+  for (const LockCounts& lock : outcome.locks) {
     if (lock.times)
       worst_ns = std::max(worst_ns, lock.times->exclusive_wait.max_ns);
   }
-  outcome->lwlock_lines.clear();
-  outcome->label = absl::StrFormat("worst writer wait %d us", worst_ns / 1000);
+  outcome.lwlock_lines.clear();
+  outcome.label = absl::StrFormat("worst writer wait %d us", worst_ns / 1000);
   return outcome;
 }
 
 absl::StatusOr<Outcome> MeasureWorstWait(const LockDesign& design,
                                          LockMode mode, int /*threads*/) {
-  const absl::StatusOr<Starvation> starvation = MeasureStarvation(design, mode);
-  if (!starvation.ok()) return starvation.status();
+  LWSIM_ASSIGN_OR_RETURN(const Starvation starvation,
+                         MeasureStarvation(design, mode));
   return Outcome{
       .measurement =
-          {{1}, std::chrono::duration<double>(starvation->worst_wait).count()},
-      .label = ToString(*starvation, mode)};
+          {{1}, std::chrono::duration<double>(starvation.worst_wait).count()},
+      .label = ToString(starvation, mode)};
 }
 
 }  // namespace

@@ -1,13 +1,13 @@
 // The lock of 2011 alone, its spinlock alone, and the cost of counting.
 
 #include "absl/strings/str_format.h"
+#include "base/statistics.h"
 #include "families.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/flags.h"
 #include "kit/benchmark/harness.h"
 #include "lwsim/counted.h"
 #include "lwsim/locks/spin_lwlock.h"
-#include "platform/statistics.h"
 
 namespace lwsim::internal {
 namespace {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "base/status_macros.h"
 #include "kit/benchmark/allocation.h"
 #include "lwsim/run.h"
 #include "stats/dialect.h"
@@ -68,9 +69,8 @@ Outcome MeasuredRun::ToOutcome(std::string_view lock) const {
 
 absl::StatusOr<Outcome> MeasureRun(RunOptions options, int clients) {
   options.clients = clients;
-  const absl::StatusOr<MeasuredRun> run = MeasuredRun::Make(options);
-  if (!run.ok()) return run.status();
-  return run->ToOutcome();
+  LWSIM_ASSIGN_OR_RETURN(const MeasuredRun run, MeasuredRun::Make(options));
+  return run.ToOutcome();
 }
 
 }  // namespace lwsim::internal

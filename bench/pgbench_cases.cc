@@ -2,11 +2,11 @@
 // images, sequential scans and no CLOG misses; `lwsim run` goes further.
 
 #include "absl/strings/str_cat.h"
+#include "config/versions.h"
 #include "families.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/flags.h"
 #include "measured_run.h"
-#include "run/versions.h"
 
 namespace lwsim::internal {
 namespace {

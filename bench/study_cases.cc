@@ -9,12 +9,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "base/status_macros.h"
 #include "families.h"
 #include "kit/benchmark/reporter.h"
 #include "measured_run.h"
-#include "report/text_table.h"
-#include "run/validation/comparison_text.h"
-#include "run/validation/haas_2011.h"
+#include "report/text/text_table.h"
+#include "studies/validation/comparison_text.h"
+#include "studies/validation/haas_2011.h"
 
 namespace lwsim::internal {
 namespace {
@@ -48,9 +49,9 @@ class StudyCases {
   absl::StatusOr<Outcome> Measure(size_t lock, int clients) {
     const StudyCell* cell = &StudyCellOf(kStudiedLocks[lock].tables, clients);
     if (!runs_.contains(cell)) {
-      absl::StatusOr<MeasuredRun> run = MeasuredRun::Make(SettledRun(*cell));
-      if (!run.ok()) return run.status();
-      runs_.emplace(cell, *std::move(run));
+      LWSIM_ASSIGN_OR_RETURN(MeasuredRun run,
+                             MeasuredRun::Make(SettledRun(*cell)));
+      runs_.emplace(cell, std::move(run));
     }
     reached_.emplace(lock, cell);
     return runs_.at(cell).ToOutcome(kStudiedLocks[lock].lock);

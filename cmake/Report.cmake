@@ -13,6 +13,6 @@ if(NOT chart_js AND (LWSIM_BUILD_PROGRAMS OR LWSIM_BUILD_TESTS))
                   "or give -DLWSIM_CHART_JS=/path/to/chart.min.js")
 endif()
 
-lwsim_embed(report_assets.inc report/page.css report/page.js ${chart_js})
-set_property(SOURCE report/html.cc APPEND PROPERTY
+lwsim_embed(report_assets.inc report/html/page.css report/html/page.js ${chart_js})
+set_property(SOURCE report/html/html.cc APPEND PROPERTY
   COMPILE_OPTIONS -Wno-overlength-strings)

@@ -16,7 +16,7 @@ function(lwsim_source_target target)
     -Wold-style-cast -Wnon-virtual-dtor -Woverloaded-virtual -Wformat=2
     -Wimplicit-fallthrough
     # g++ 12 sees overlaps in std::string that are not there (GCC bug 105329).
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>"
     # A fused multiply-add would make seeded results depend on the compiler.
     -ffp-contract=off
     $<$<BOOL:${LWSIM_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -30,18 +30,34 @@ function(lwsim_sources_in variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Compiles the target's sources in each of these folders as one unit, since most
-# of a file's time goes on its headers. Their private names must not clash.
-function(lwsim_compile_by_folder target)
+# Compiles the target's sources in each of the `HOT` folders as one unit, so that
+# their paths are inlined across files; with LWSIM_COMPILE_BY_FOLDER, those in
+# every folder. The `COLD` ones run once, and get less of the optimiser's time.
+function(lwsim_compile_folders target)
+  cmake_parse_arguments(PARSE_ARGV 1 folders "" "" "HOT;COLD")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    if(folder IN_LIST ARGN)
-      string(MAKE_C_IDENTIFIER ${folder} group)
+    string(MAKE_C_IDENTIFIER "in_${folder}" group)
+    if(folder IN_LIST folders_HOT OR LWSIM_COMPILE_BY_FOLDER)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
+    if(folder IN_LIST folders_COLD AND CMAKE_BUILD_TYPE STREQUAL Release)
+      if(LWSIM_COMPILE_BY_FOLDER)
+        set(source ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
+      endif()
+      set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -O1)
+    endif()
   endforeach()
+endfunction()
+
+# Most of a file's time would otherwise go on these.
+function(lwsim_precompile_headers target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <map> <set> <span>
+    <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/strings/str_format.h>
+    <absl/strings/str_join.h>)
 endfunction()
 
 # Adds `sources`, which are templates over a Platform, to the library for one

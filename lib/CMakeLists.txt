@@ -1,20 +1,12 @@
-lwsim_sources_in(tools logs native platform report run run/calibration run/validation stats)
-add_library(lwsim STATIC
-  ${tools}
-  check/explorer.cc
-  check/trace.cc
-  engine/wal_format.cc
-  engine/wal_reader.cc
-  kit/check_lock.cc
-  kit/lock_trials.cc
-  kit/platform_use.cc
-  locks/designs.cc
-  sim/latency_matrix.cc
-  sim/latency_rows.cc
-  sim/latency_table.cc
-  sim/machine.cc
-  sim/machine_file.cc)
-lwsim_compile_by_folder(lwsim logs platform report run run/calibration run/validation stats)
+# All that a lock, a structure or a run needs.
+set(core_folders base check config formats kit locks machine native platform report
+                 report/text run sim stats)
+lwsim_sources_in(core ${core_folders})
+list(REMOVE_ITEM core kit/testing.cc)
+set(wal_bytes engine/wal/wal_format.cc engine/wal/wal_reader.cc)
+add_library(lwsim STATIC ${core} ${wal_bytes})
+lwsim_compile_folders(lwsim HOT check sim COLD config formats machine report report/text run)
+lwsim_precompile_headers(lwsim)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
 target_include_directories(lwsim PUBLIC
@@ -24,7 +16,6 @@ target_link_libraries(lwsim
   PUBLIC absl::status absl::statusor Threads::Threads
   PRIVATE absl::flat_hash_map absl::inlined_vector absl::node_hash_map
           absl::str_format absl::strings Boost::context ZLIB::ZLIB
-          LibArchive::LibArchive
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # A large frame on a fiber's stack would otherwise step over the guard, into
@@ -34,75 +25,54 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 lwsim_embed(built_in_machines.inc
-  sim/machines/opteron-32.json
-  sim/machines/epyc-2.json
-  sim/machines/xeon-64.json
-  sim/machines/epyc-96.json
-  sim/machines/graviton-64.json
-  sim/machines/smp-4.json)
+  machine/machines/opteron-32.json
+  machine/machines/epyc-2.json
+  machine/machines/xeon-64.json
+  machine/machines/epyc-96.json
+  machine/machines/graviton-64.json
+  machine/machines/smp-4.json)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-include(../cmake/Report.cmake)
 
-# Each of these is one unit, so that its hot path is inlined across the files.
-set(simulator
-  sim/arena.cc
-  sim/caches.cc
-  sim/cores.cc
-  sim/platform.cc
-  sim/scheduling.cc
-  sim/simulation.cc
-  sim/watchdog.cc)
-set(checker
-  check/chooser.cc
-  check/execution.cc
-  check/memory_model.cc
-  check/operations.cc
-  check/platform.cc)
-target_sources(lwsim PRIVATE ${simulator} ${checker})
-set_source_files_properties(${checker} PROPERTIES UNITY_GROUP checker)
-set_source_files_properties(${simulator} PROPERTIES UNITY_GROUP simulator)
-
-set(structures
-  engine/clog.cc
-  engine/device.cc
-  engine/proc_array.cc
-  engine/slru.cc
-  engine/wal_buffer.cc
-  engine/wal_parallel_insert.cc
-  engine/wal_writer.cc)
-set(server
-  engine/backend.cc
-  engine/buffer_pool.cc
-  engine/heap.cc
-  engine/heap_prune.cc
-  engine/heap_update.cc
-  engine/index.cc
-  engine/kernel_cache.cc
-  engine/lock_manager.cc
-  engine/server.cc
-  engine/table.cc
-  engine/visibility.cc
-  workload/driver.cc
-  workload/self_check.cc
-  workload/session.cc)
+lwsim_sources_in(structures engine/xact engine/wal)
+list(REMOVE_ITEM structures ${wal_bytes})
+list(APPEND structures engine/storage/device.cc)
+lwsim_sources_in(server engine engine/access engine/buffer engine/lmgr engine/storage workload)
+list(REMOVE_ITEM server ${structures})
 lwsim_compile_for_platform(Native lwsim/platform.h ${structures} ${server})
 lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
-if(TARGET CLI11::CLI11)
+if(LWSIM_HAS_TOOLS)
+  set(tool_folders formats/reader logs report/compare report/html run/sweep
+                   studies/calibration studies/host studies/validation unpack)
+  lwsim_sources_in(tools ${tool_folders})
+  add_library(lwsim_tools STATIC ${tools})
+  lwsim_compile_folders(lwsim_tools COLD formats/reader report/compare report/html run/sweep
+                                         studies/calibration studies/validation)
+  lwsim_precompile_headers(lwsim_tools)
+  lwsim_source_target(lwsim_tools)
+  set_target_properties(lwsim_tools PROPERTIES EXPORT_NAME tools)
+  target_include_directories(lwsim_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(lwsim_tools
+    PUBLIC lwsim
+    PRIVATE absl::flat_hash_map absl::str_format absl::strings lwsim::archive lwsim::hwloc
+            lwsim::nlopt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  include(../cmake/Report.cmake)
+
   lwsim_sources_in(cli cli)
   add_library(lwsim_cli STATIC ${cli})
-  lwsim_compile_by_folder(lwsim_cli cli)
+  lwsim_compile_folders(lwsim_cli COLD cli)
+  lwsim_precompile_headers(lwsim_cli)
   add_library(lwsim::cli ALIAS lwsim_cli)
   lwsim_source_target(lwsim_cli)
   set_target_properties(lwsim_cli PROPERTIES EXPORT_NAME cli)
   target_compile_definitions(lwsim_cli PRIVATE LWSIM_VERSION="${PROJECT_VERSION}")
   target_link_libraries(lwsim_cli
     PUBLIC lwsim
-    PRIVATE absl::str_format absl::strings $<BUILD_INTERFACE:CLI11::CLI11>)
+    PRIVATE lwsim_tools absl::str_format absl::strings $<BUILD_INTERFACE:CLI11::CLI11>)
   # The parser is large and runs once.
   set_source_files_properties(cli/main.cc PROPERTIES
-    COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+    COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(TARGET GTest::gtest_main)
@@ -116,7 +86,8 @@ endif()
 if(TARGET benchmark::benchmark)
   lwsim_sources_in(cases kit/benchmark)
   add_library(lwsim_benchmark STATIC ${cases})
-  lwsim_compile_by_folder(lwsim_benchmark kit/benchmark)
+  lwsim_compile_folders(lwsim_benchmark)
+  lwsim_precompile_headers(lwsim_benchmark)
   # Alone, so that a program with a main of its own does not link it.
   set_source_files_properties(kit/benchmark/default_main.cc PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON)

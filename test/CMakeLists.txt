@@ -8,48 +8,33 @@ function(lwsim_test name)
   # The library does the work, and tests are slow to optimise.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE
-    lwsim::cli lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
+    lwsim::cli lwsim_tools lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
     lwsim_allocator)
-  lwsim_compile_by_folder(${name} check engine locks logs report run sim workload)
+  lwsim_compile_folders(${name})
   target_precompile_headers(${name} PRIVATE test_support.h)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        NO_PRETTY_VALUES)
 endfunction()
 
-lwsim_sources_in(native_tests cli native platform run stats)
-lwsim_test(native_test
-  ${native_tests}
+# Those that use real threads. ThreadSanitizer cannot follow fibers.
+lwsim_sources_in(native_tests cli config engine/access engine/xact native run run/sweep stats)
+list(APPEND native_tests
   engine/allocation_test.cc
-  engine/clog_test.cc
-  engine/proc_array_test.cc
-  engine/table_test.cc
-  engine/wal_buffer_test.cc
+  engine/wal/wal_buffer_test.cc
+  formats/trace_test.cc
   kit/designs_test.cc
   locks/real_threads_test.cc
-  report/trace_test.cc
   workload/native_run_test.cc)
+lwsim_test(native_test ${native_tests})
 
-# ThreadSanitizer cannot follow fibers.
 if(NOT LWSIM_SANITIZERS MATCHES thread)
-  lwsim_sources_in(sim_tests check sim)
-  lwsim_test(sim_test
-    ${sim_tests}
-    engine/schedules_test.cc
-    engine/wal_schedules_test.cc
-    kit/lock_trials_test.cc
-    locks/atomic_lwlock_test.cc
-    locks/spin_delay_test.cc
-    locks/spin_lwlock_test.cc
-    workload/self_check_test.cc
-    workload/simulated_run_test.cc
-    workload/storage_test.cc
-    workload/switches_test.cc)
-  lwsim_sources_in(tools_tests logs report)
-  list(REMOVE_ITEM tools_tests logs/log_fuzzer.cc report/trace_test.cc)
-  lwsim_test(tools_test ${tools_tests})
-  target_link_libraries(tools_test PRIVATE absl::flat_hash_map ZLIB::ZLIB
-                        LibArchive::LibArchive)
+  file(GLOB_RECURSE other_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
+  list(REMOVE_ITEM other_tests ${native_tests})
+  lwsim_test(other_test ${other_tests})
+  target_link_libraries(other_test PRIVATE absl::flat_hash_map ZLIB::ZLIB lwsim::archive)
 endif()
+
+add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.sh)
 
 if(LWSIM_BUILD_PROGRAMS)
   # A script exits with 77 if it lacks Chromium or GNU parallel.
@@ -64,7 +49,7 @@ endif()
 if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
   add_test(NAME Validate.WhatDoesNotDependOnTiming
            COMMAND lwsim_main validate --quick pg2011 pg9.4 pg9.6 pg18)
-  lwsim_script_test(Report.IsDrawnInChromium report/browser_test.sh ${program})
+  lwsim_script_test(Report.IsDrawnInChromium report/html/browser_test.sh ${program})
   lwsim_script_test(Sweep.SurvivesAKillAndAFullDisk cli/resume_test.sh ${program})
   lwsim_script_test(Sweep.GivesTheSameResultsThroughGnuParallel cli/parallel_test.sh
                     ${program})

@@ -13,13 +13,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/sanitizers.h"
 #include "lwsim/check.h"
 #include "lwsim/counted.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/locks.h"
 #include "lwsim/run.h"
 #include "lwsim/simulate.h"
-#include "platform/sanitizers.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>

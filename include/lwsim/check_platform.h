@@ -88,7 +88,7 @@ struct Check {
   static T& Singleton() {
     return *static_cast<T*>(SingletonFor(&internal::type_tag<T>, sizeof(T)));
   }
-  static void EnterCode(uint64_t /*bit*/) {}
+  static void EnterCode(size_t /*piece*/) {}
   static internal::ThreadContext& Context();
   // Ends a structure with the schedule, unless it is destroyed before.
   static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);

@@ -14,6 +14,12 @@
 #include "lwsim/xid.h"
 
 namespace lwsim {
+namespace internal {
+template <Platform P>
+struct Server;
+template <Platform P>
+struct SlruParts;
+}  // namespace internal
 
 enum class XidStatus : uint8_t {
   kInProgress = 0,
@@ -106,7 +112,9 @@ class Clog {
   bool CleanOldest();
 
  private:
-  explicit Clog(const ClogOptions<P>& options);
+  friend internal::Server<P>;
+
+  explicit Clog(const internal::SlruParts<P>& parts);
 
   const internal::Owned<P, State> state_;
 };

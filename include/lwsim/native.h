@@ -136,7 +136,7 @@ struct Native {
     static constinit T value;
     return value;
   }
-  static void EnterCode(uint64_t /*bit*/) {}
+  static void EnterCode(size_t /*piece*/) {}
   static internal::ThreadContext& Context() {
     internal::ThreadContext* context = internal::native_context;
     if (context == nullptr) [[unlikely]] {

@@ -15,6 +15,11 @@
 #include "lwsim/xid.h"
 
 namespace lwsim {
+namespace internal {
+template <Platform P>
+struct Server;
+struct ProcArrayParts;
+}  // namespace internal
 
 // Which other transactions were running at one moment.
 struct Snapshot {
@@ -140,7 +145,9 @@ class ProcArray {
   void SetOldestUnfrozenXid(Xid xid);
 
  private:
-  explicit ProcArray(const ProcArrayOptions& options);
+  friend internal::Server<P>;
+
+  explicit ProcArray(const internal::ProcArrayParts& parts);
 
   const internal::Owned<P, State> state_;
 };

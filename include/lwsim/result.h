@@ -109,6 +109,9 @@ struct Result {
 
   // From a table of wait events, the most sampled first.
   std::vector<WaitSamples> wait_samples = {};
+  // The bare spinlocks that clients took, which LWLOCK_STATS does not see.
+  // `blk` counts the acquisitions that had to spin.
+  std::vector<LockCounts> spinlocks = {};
 };
 
 // The three forms of `lwsim run --format`. Each ends in a newline.

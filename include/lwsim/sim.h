@@ -115,13 +115,15 @@ struct Sim {
   static T& Singleton() {
     return *static_cast<T*>(SingletonFor(&internal::type_tag<T>, sizeof(T)));
   }
-  // A backend pays for its first pass through a piece of code, named by a bit,
+  // A backend pays for its first pass through a numbered piece of code,
   // after other work or another process has had the core.
-  static void EnterCode(uint64_t bit) {
+  static void EnterCode(size_t piece) {
     internal::SimThread* self = internal::sim_thread;
     if (self == nullptr) return;
-    self->now += (self->cold_code & bit) != 0 ? self->cold_code_cost : 0;
-    self->cold_code &= ~bit;
+    uint64_t& word = self->cold_code[piece / 64];
+    const uint64_t bit = uint64_t{1} << piece % 64;
+    self->now += (word & bit) != 0 ? self->cold_code_cost : 0;
+    word &= ~bit;
   }
   static internal::ThreadContext& Context() {
     internal::SimThread* self = internal::sim_thread;

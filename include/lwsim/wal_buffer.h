@@ -18,6 +18,12 @@
 #include "lwsim/xid.h"
 
 namespace lwsim {
+namespace internal {
+template <Platform P>
+struct Server;
+template <Platform P>
+struct WalParts;
+}  // namespace internal
 
 // A data page that a record changes.
 struct WalPageChange {
@@ -150,7 +156,9 @@ class WalBuffer {
   absl::StatusOr<uint64_t> Verify();
 
  private:
-  explicit WalBuffer(const WalBufferOptions<P>& options);
+  friend internal::Server<P>;
+
+  explicit WalBuffer(const internal::WalParts<P>& parts);
 
   const internal::Owned<P, State> state_;
 };

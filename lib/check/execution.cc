@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "platform/exceptions.h"
+#include "base/exceptions.h"
 
 namespace lwsim::internal::check {
 

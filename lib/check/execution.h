@@ -17,14 +17,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/reservation.h"
 #include "check/chooser.h"
 #include "check/memory_model.h"
 #include "check/race_detector.h"
 #include "check/trace.h"
-#include "lwsim/check.h"
+#include "lwsim/internal/check_scenario.h"
 #include "platform/fiber.h"
 #include "platform/overflow_watch.h"
-#include "platform/reservation.h"
 #include "platform/residents.h"
 #include "platform/singletons.h"
 

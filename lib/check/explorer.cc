@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "base/exceptions.h"
+#include "base/text.h"
 #include "check/execution.h"
 #include "check/token.h"
-#include "platform/exceptions.h"
-#include "platform/text.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "lwsim/check.h"
+#include "lwsim/internal/check_scenario.h"
 
 namespace lwsim::internal::check {
 

@@ -1,14 +1,14 @@
 #include <filesystem>
 
 #include "absl/strings/str_format.h"
+#include "base/output_file.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "platform/output_file.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "run/calibration/fit_study.h"
-#include "run/calibration/measure_host.h"
-#include "sim/machine_file.h"
+#include "machine/machine_file.h"
+#include "studies/calibration/fit_study.h"
+#include "studies/host/measure_host.h"
 
 namespace lwsim::internal {
 namespace {
@@ -52,17 +52,16 @@ absl::StatusOr<Machine> Calibrate(const CalibrateArguments& arguments) {
     DieIfInterrupted();
     return MeasureHost();
   }
-  absl::StatusOr<Machine> machine =
-      LoadMachine(arguments.on.value_or("opteron-32"));
-  if (!machine.ok()) return machine;
-  return FitToStudy(*machine, {.quick = arguments.quick,
-                               .hooks = {.on_progress =
-                                             [](const Progress& /*progress*/) {
-                                               return !Interrupted();
-                                             }},
-                               .log = [](const std::string& line) {
-                                 absl::FPrintF(stderr, "%s\n", line);
-                               }});
+  LWSIM_ASSIGN_OR_RETURN(Machine machine,
+                         LoadMachine(arguments.on.value_or("opteron-32")));
+  return FitToStudy(machine, {.quick = arguments.quick,
+                              .hooks = {.on_progress =
+                                            [](const Progress& /*progress*/) {
+                                              return !Interrupted();
+                                            }},
+                              .log = [](const std::string& line) {
+                                absl::FPrintF(stderr, "%s\n", line);
+                              }});
 }
 
 absl::Status ExecuteCalibrate(const CalibrateArguments& arguments) {
@@ -72,11 +71,10 @@ absl::Status ExecuteCalibrate(const CalibrateArguments& arguments) {
   const std::string path =
       arguments.output.value_or(arguments.host ? "host.json" : "fitted.json");
   LWSIM_RETURN_IF_ERROR(CheckMachineOutput(path, arguments));
-  const absl::StatusOr<Machine> machine = Calibrate(arguments);
-  if (!machine.ok()) return machine.status();
+  LWSIM_ASSIGN_OR_RETURN(const Machine machine, Calibrate(arguments));
   if (Interrupted()) return absl::CancelledError("interrupted");
-  if (path == kStandardOutput) return Print(FormatMachine(*machine));
-  LWSIM_RETURN_IF_ERROR(WriteTextFile(path, FormatMachine(*machine)));
+  if (path == kStandardOutput) return Print(FormatMachine(machine));
+  LWSIM_RETURN_IF_ERROR(WriteTextFile(path, FormatMachine(machine)));
   return Print(absl::StrFormat("Wrote %s; --on takes it.\n", Quoted(path)));
 }
 

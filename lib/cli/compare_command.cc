@@ -1,16 +1,17 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/log_arguments.h"
 #include "cli/terminal.h"
-#include "platform/status_macros.h"
-#include "report/compare.h"
-#include "report/compare_sides.h"
-#include "report/json_reader.h"
-#include "report/text_table.h"
-#include "run/command_line.h"
+#include "config/command_line.h"
+#include "formats/reader/json_reader.h"
+#include "report/compare/compare.h"
+#include "report/compare/compare_sides.h"
+#include "report/text/text_table.h"
 #include "stats/totals.h"
+#include "unpack/open_text.h"
 
 namespace lwsim::internal {
 namespace {
@@ -43,25 +44,21 @@ void DeclareCompare(Grammar& grammar, CompareArguments& arguments) {
 // in order, so those are read first and turned into results last.
 absl::StatusOr<std::vector<std::vector<Result>>> ReadFiles(
     const CompareArguments& arguments) {
-  const absl::StatusOr<LogOptions> options = ToLogOptions(arguments.log);
-  if (!options.ok()) return options.status();
+  LWSIM_ASSIGN_OR_RETURN(const LogOptions options, ToLogOptions(arguments.log));
   std::vector<std::vector<Result>> files;
   std::vector<LogRun> runs;
   for (const std::string& path : arguments.files) {
-    absl::StatusOr<LineReader> reader =
-        LineReader::Open(path, kMostLogLineMegabytes);
-    if (!reader.ok()) return reader.status();
-    if (LooksLikeResults(reader->Head())) {
-      absl::StatusOr<std::vector<Result>> results = ReadResults(*reader);
-      if (!results.ok()) return results.status();
-      files.push_back(*std::move(results));
+    LWSIM_ASSIGN_OR_RETURN(LineReader reader,
+                           OpenText(path, kMostLogLineMegabytes));
+    if (LooksLikeResults(reader.Head())) {
+      LWSIM_ASSIGN_OR_RETURN(std::vector<Result> results, ReadResults(reader));
+      files.push_back(std::move(results));
       continue;
     }
-    LogReader log(*options);
-    LWSIM_RETURN_IF_ERROR(log.Read(*reader));
-    absl::StatusOr<std::vector<LogRun>> found = FinishReading(log);
-    if (!found.ok()) return found.status();
-    for (LogRun& run : *found) {
+    LogReader log(options);
+    LWSIM_RETURN_IF_ERROR(log.Read(reader));
+    LWSIM_ASSIGN_OR_RETURN(std::vector<LogRun> found, FinishReading(log));
+    for (LogRun& run : found) {
       run.place.file = files.size();
       runs.push_back(std::move(run));
     }
@@ -84,11 +81,10 @@ absl::Status ExecuteCompare(const CompareArguments& arguments) {
     return absl::InvalidArgumentError("standard input can be only one side");
   }
   DieIfInterrupted();
-  const auto files = ReadFiles(arguments);
-  if (!files.ok()) return files.status();
+  LWSIM_ASSIGN_OR_RETURN(const auto files, ReadFiles(arguments));
 
   CompareOptions options = {.all_locks = arguments.all_locks};
-  for (const std::vector<Result>& results : *files) {
+  for (const std::vector<Result>& results : files) {
     for (const Result& result : results) {
       if (IsLog(result)) continue;
       for (const auto& [name, value] :
@@ -97,14 +93,12 @@ absl::Status ExecuteCompare(const CompareArguments& arguments) {
       }
     }
   }
-  const absl::StatusOr<Pairing> pairing =
-      PairCases({paths.front(), files->front(), arguments.a},
-                {paths.back(), files->back(), arguments.b}, options.chosen,
-                arguments.pool);
-  if (!pairing.ok()) return pairing.status();
-  std::string text = FormatComparisons(pairing->pairs, options);
-  for (const std::string& note : pairing->notes)
-    text += Wrapped("Note: ", note);
+  LWSIM_ASSIGN_OR_RETURN(const Pairing pairing,
+                         PairCases({paths.front(), files.front(), arguments.a},
+                                   {paths.back(), files.back(), arguments.b},
+                                   options.chosen, arguments.pool));
+  std::string text = FormatComparisons(pairing.pairs, options);
+  for (const std::string& note : pairing.notes) text += Wrapped("Note: ", note);
   return Print(text);
 }
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
-#include "platform/status_macros.h"
+#include "base/status_macros.h"
 
 namespace lwsim::internal {
 
@@ -13,10 +13,9 @@ absl::StatusOr<std::unique_ptr<LatencyLog>> LatencyLog::Create(
     const std::string& prefix, const RunOptions& options, RunHooks& hooks) {
   const std::string path = absl::StrCat(prefix, ".", getpid());
   LWSIM_RETURN_IF_ERROR(CheckOutput(path, FileKind::kLatencyLog));
-  auto file = OutputFile::Create(path);
-  if (!file.ok()) return file.status();
+  LWSIM_ASSIGN_OR_RETURN(auto file, OutputFile::Create(path));
   std::unique_ptr<LatencyLog> log(new LatencyLog(
-      *std::move(file), std::chrono::system_clock::now().time_since_epoch(),
+      std::move(file), std::chrono::system_clock::now().time_since_epoch(),
       options.rate.has_value()));
   hooks.on_transaction = std::bind_front(&LatencyLog::Add, log.get());
   return log;

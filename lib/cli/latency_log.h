@@ -7,9 +7,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/output_file.h"
 #include "lwsim/run_hooks.h"
 #include "lwsim/run_options.h"
-#include "platform/output_file.h"
 
 namespace lwsim::internal {
 

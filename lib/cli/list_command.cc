@@ -2,18 +2,18 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "config/setting_parser.h"
 #include "locks/designs.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "report/text_table.h"
+#include "machine/machine_file.h"
+#include "report/text/text_table.h"
 #include "run/options.h"
-#include "run/settings.h"
-#include "run/units.h"
-#include "run/validation/validation.h"
-#include "sim/machine_file.h"
-#include "stats/catalog.h"
+#include "stats/lock_table.h"
+#include "studies/validation/validation.h"
 
 namespace lwsim::internal {
 namespace {
@@ -97,10 +97,15 @@ std::string FigureList() {
 
 std::string Locks() {
   std::string text = "Locks (--lock LOCK=DESIGN; either name, or all)\n";
-  for (const LockKind& kind : LockKinds()) {
-    text += Entry(kind.name, absl::StrCat(std::string(kind.label), ": ",
-                                          std::string(kind.guards)));
-  }
+  const auto add = [&](std::span<const LockKind> kinds) {
+    for (const LockKind& kind : kinds) {
+      text += Entry(kind.name, absl::StrCat(std::string(kind.label), ": ",
+                                            std::string(kind.guards)));
+    }
+  };
+  add(LockKinds());
+  text += "\nBare spinlocks (counted; their design is fixed)\n";
+  add(SpinlockKinds());
   return text;
 }
 
@@ -140,9 +145,8 @@ absl::Status ExecuteList(const std::vector<std::string>& topics) {
                                  Locks,   Designs,  CaseList};
   std::string text;
   for (const std::string& topic : topics.empty() ? names : topics) {
-    const absl::StatusOr<size_t> index = FindName("topic", topic, names);
-    if (!index.ok()) return index.status();
-    absl::StrAppend(&text, text.empty() ? "" : "\n", kLists[*index]());
+    LWSIM_ASSIGN_OR_RETURN(const size_t index, FindName("topic", topic, names));
+    absl::StrAppend(&text, text.empty() ? "" : "\n", kLists[index]());
   }
   return Print(text);
 }

@@ -8,12 +8,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "config/setting_names.h"
+#include "config/setting_values.h"
 #include "logs/transactions.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "run/setting_names.h"
-#include "run/setting_values.h"
-#include "run/units.h"
+#include "unpack/open_text.h"
 
 namespace lwsim::internal {
 namespace {
@@ -43,10 +44,11 @@ absl::Status Set(std::string_view setting, LogOptions& options) {
   std::vector<std::string> names;
   names.reserve(kSizes.size());
   for (const Size& size : kSizes) names.emplace_back(size.name);
-  const absl::StatusOr<size_t> index = FindName(
-      "setting", CanonicalSetting(Trimmed(setting.substr(0, sign))), names);
-  if (!index.ok()) return index.status();
-  const Size& size = kSizes[*index];
+  LWSIM_ASSIGN_OR_RETURN(
+      const size_t index,
+      FindName("setting", CanonicalSetting(Trimmed(setting.substr(0, sign))),
+               names));
+  const Size& size = kSizes[index];
   const int64_t unit = size.is_in_pages ? kPage : 1;
   const absl::StatusOr<int64_t> value = ParseQuantity(
       WithoutQuotes(setting.substr(sign + 1)),
@@ -78,11 +80,10 @@ absl::StatusOr<std::vector<PgbenchFigures>> ReadPgbenchRuns(
     const std::vector<std::string>& paths) {
   LogReader log({});
   for (const std::string& path : paths) {
-    absl::StatusOr<LineReader> reader =
-        LineReader::Open(path, kMostLogLineMegabytes);
-    if (!reader.ok()) return reader.status();
+    LWSIM_ASSIGN_OR_RETURN(LineReader reader,
+                           OpenText(path, kMostLogLineMegabytes));
     const size_t before = log.files_of_pgbench();
-    LWSIM_RETURN_IF_ERROR(log.Read(*reader));
+    LWSIM_RETURN_IF_ERROR(log.Read(reader));
     if (log.files_of_pgbench() == before) {
       return absl::InvalidArgumentError(
           Quoted(path) +
@@ -108,9 +109,9 @@ void DeclareLogArguments(Grammar& grammar, LogArguments& arguments) {
 absl::StatusOr<LogOptions> ToLogOptions(const LogArguments& arguments) {
   LogOptions options = {.merge = arguments.merge};
   if (arguments.server) {
-    const absl::StatusOr<Release> release = FindRelease(*arguments.server);
-    if (!release.ok()) return release.status();
-    options.server = *release;
+    LWSIM_ASSIGN_OR_RETURN(const Release release,
+                           FindRelease(*arguments.server));
+    options.server = release;
   }
   for (const std::string& setting : arguments.settings) {
     LWSIM_RETURN_IF_ERROR(Set(setting, options));
@@ -133,13 +134,12 @@ absl::Status ForEachInput(const std::vector<std::string>& paths,
     if (path == "-" && isatty(STDIN_FILENO) != 0) {
       absl::FPrintF(stderr, "Paste the lines, and end with Ctrl-D.\n");
     }
-    absl::StatusOr<LineReader> reader =
-        LineReader::Open(path, kMostLogLineMegabytes);
-    if (!reader.ok()) return reader.status();
+    LWSIM_ASSIGN_OR_RETURN(LineReader reader,
+                           OpenText(path, kMostLogLineMegabytes));
     do {
-      LWSIM_RETURN_IF_ERROR(read(path, *reader));
-    } while (reader->NextFile());
-    LWSIM_RETURN_IF_ERROR(reader->status());
+      LWSIM_RETURN_IF_ERROR(read(path, reader));
+    } while (reader.NextFile());
+    LWSIM_RETURN_IF_ERROR(reader.status());
   }
   return absl::OkStatus();
 }

@@ -10,8 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "cli/commands.h"
+#include "formats/csv.h"
 #include "logs/log_reader.h"
-#include "report/csv.h"
 
 namespace lwsim::internal {
 

@@ -6,13 +6,13 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/pgbench_words.h"
 #include "cli/terminal.h"
 #include "lwsim/cli.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "report/text_table.h"
+#include "report/text/text_table.h"
 
 namespace lwsim {
 namespace internal {
@@ -126,9 +126,8 @@ absl::Status Execute(CLI::App& app, std::vector<std::string> words,
   RespellHelp(words);
   PgbenchWords pgbench;
   if (!words.front().starts_with('-')) {
-    const absl::StatusOr<const Command*> command = FindCommand(words.front());
-    if (!command.ok()) return command.status();
-    if ((*command)->takes_pgbench_options) {
+    LWSIM_ASSIGN_OR_RETURN(const Command* command, FindCommand(words.front()));
+    if (command->takes_pgbench_options) {
       LWSIM_RETURN_IF_ERROR(SortPgbenchWords(
           std::span(words).subspan(1),
           OptionsOf(*app.get_subcommand(words.front())), pgbench));

@@ -6,10 +6,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/pgbench_options.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "run/setting_names.h"
+#include "config/setting_names.h"
 
 namespace lwsim::internal {
 namespace {
@@ -106,10 +106,9 @@ class WordSorter {
   absl::Status Long(const std::string& word) {
     const size_t equals = word.find('=');
     const std::string flag = word.substr(0, equals);
-    const absl::StatusOr<const PgbenchOption*> option = FindLong(flag);
-    if (!option.ok()) return option.status();
-    if (equals == std::string::npos) return Use(**option, flag, std::nullopt);
-    return Use(**option, flag, word.substr(equals + 1));
+    LWSIM_ASSIGN_OR_RETURN(const PgbenchOption* option, FindLong(flag));
+    if (equals == std::string::npos) return Use(*option, flag, std::nullopt);
+    return Use(*option, flag, word.substr(equals + 1));
   }
 
   // Letters, of which the first that takes a value has the rest as that.

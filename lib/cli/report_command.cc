@@ -2,18 +2,18 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "base/output_file.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/log_arguments.h"
 #include "cli/terminal.h"
-#include "platform/output_file.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "report/csv.h"
-#include "report/html.h"
-#include "report/json_reader.h"
-#include "run/command_line.h"
-#include "run/validation/published.h"
+#include "config/command_line.h"
+#include "formats/csv.h"
+#include "formats/reader/json_reader.h"
+#include "report/html/html.h"
 #include "stats/totals.h"
+#include "studies/validation/published.h"
 
 namespace lwsim::internal {
 namespace {
@@ -53,19 +53,19 @@ class Inputs {
         log_paths_.push_back(path);
       return log_.ReadOneFile(reader);
     }
-    absl::StatusOr<std::vector<Result>> results = ReadResultsOfOneFile(reader);
-    if (!results.ok()) return results.status();
-    for (Result& result : *results) Add(std::move(result), path);
+    LWSIM_ASSIGN_OR_RETURN(std::vector<Result> results,
+                           ReadResultsOfOneFile(reader));
+    for (Result& result : results) Add(std::move(result), path);
     return absl::OkStatus();
   }
 
   absl::StatusOr<Report> Finish() && {
-    absl::StatusOr<std::vector<LogRun>> runs =
-        FinishReading(log_, /*may_be_none=*/!report_.results.empty());
-    if (!runs.ok()) return runs.status();
-    LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments_, *runs));
+    LWSIM_ASSIGN_OR_RETURN(
+        std::vector<LogRun> runs,
+        FinishReading(log_, /*may_be_none=*/!report_.results.empty()));
+    LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments_, runs));
     const std::string command = CommandForLogs();
-    for (const LogRun& run : *runs) {
+    for (const LogRun& run : runs) {
       const Result& result = report_.results.emplace_back(run.ToResult());
       for (const std::string& note : result.notes) {
         absl::FPrintF(stderr, "Note on %s: %s\n", Quoted(result.title), note);
@@ -126,16 +126,17 @@ std::vector<PublishedTps> PublishedFor(const Result& result) {
 absl::Status ExecuteReport(const ReportArguments& arguments) {
   const bool is_named_csv =
       absl::EndsWithIgnoreCase(arguments.output.value_or(""), ".csv");
-  const absl::StatusOr<size_t> format = FindName(
-      "format", arguments.format.value_or(is_named_csv ? "csv" : "html"),
-      {"html", "csv"});
-  if (!format.ok()) return format.status();
-  const bool is_csv = *format == 1;
-  const absl::StatusOr<size_t> rows =  // As CsvRows.
+  LWSIM_ASSIGN_OR_RETURN(
+      const size_t format,
+      FindName("format",
+               arguments.format.value_or(is_named_csv ? "csv" : "html"),
+               {"html", "csv"}));
+  const bool is_csv = format == 1;
+  LWSIM_ASSIGN_OR_RETURN(
+      const size_t rows,  // As CsvRows.
       FindName(
           "kind of rows", arguments.rows.value_or("locks"),
-          {"locks", "results", "timeline", "latencies", "transfers", "waits"});
-  if (!rows.ok()) return rows.status();
+          {"locks", "results", "timeline", "latencies", "transfers", "waits"}));
   if (arguments.rows && !is_csv) {
     return absl::InvalidArgumentError("--rows needs --format csv");
   }
@@ -143,8 +144,7 @@ absl::Status ExecuteReport(const ReportArguments& arguments) {
     return absl::InvalidArgumentError(
         "name a file of results or a log, or - for standard input");
   }
-  const absl::StatusOr<LogOptions> options = ToLogOptions(arguments.log);
-  if (!options.ok()) return options.status();
+  LWSIM_ASSIGN_OR_RETURN(const LogOptions options, ToLogOptions(arguments.log));
   const std::string output =
       arguments.output.value_or(is_csv ? "-" : "report.html");
   if (output != "-") {
@@ -156,23 +156,22 @@ absl::Status ExecuteReport(const ReportArguments& arguments) {
   }
 
   DieIfInterrupted();
-  Inputs inputs(arguments.log, *options);
+  Inputs inputs(arguments.log, options);
   LWSIM_RETURN_IF_ERROR(ForEachInput(
       arguments.files,
       [&](auto& path, auto& reader) { return inputs.Read(path, reader); }));
-  absl::StatusOr<Report> report = std::move(inputs).Finish();
-  if (!report.ok()) return report.status();
-  report->published = PublishedFor;
-  report->title = arguments.title.value_or(report->title);
+  LWSIM_ASSIGN_OR_RETURN(Report report, std::move(inputs).Finish());
+  report.published = PublishedFor;
+  report.title = arguments.title.value_or(report.title);
 
-  const absl::StatusOr<std::string> text =
-      is_csv ? ToCsv(report->results, arguments.rows
-                                          ? static_cast<CsvRows>(*rows)
-                                          : ChooseCsvRows(report->results))
-             : ToHtml(*report);
-  if (!text.ok()) return text.status();
-  if (output == "-") return Print(*text);
-  LWSIM_RETURN_IF_ERROR(WriteTextFile(output, *text));
+  LWSIM_ASSIGN_OR_RETURN(
+      const std::string text,
+      is_csv ? ToCsv(report.results, arguments.rows
+                                         ? static_cast<CsvRows>(rows)
+                                         : ChooseCsvRows(report.results))
+             : ToHtml(report));
+  if (output == "-") return Print(text);
+  LWSIM_RETURN_IF_ERROR(WriteTextFile(output, text));
   absl::FPrintF(stderr, "Wrote %s\n", Quoted(output));
   return absl::OkStatus();
 }

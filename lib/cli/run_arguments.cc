@@ -6,52 +6,90 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "platform/status_macros.h"
-#include "report/text_table.h"
-#include "run/config_settings.h"
+#include "base/status_macros.h"
+#include "config/config_settings.h"
+#include "config/setting_names.h"
+#include "report/text/text_table.h"
 #include "run/options.h"
-#include "run/setting_names.h"
 
 namespace lwsim::internal {
 namespace {
 
-// As with `postgres -c`, the last of a name counts.
-absl::Status ReadPairs(const char* form, const std::vector<std::string>& texts,
-                       std::string (*canonical)(std::string_view),
-                       std::map<std::string, std::string>& pairs) {
-  for (const std::string_view text : texts) {
-    const size_t equals = text.find('=');
-    if (equals == std::string_view::npos) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("expected ", form, ", not ", Quoted(text)));
-    }
-    pairs[canonical(Trimmed(text.substr(0, equals)))] =
-        Trimmed(text.substr(equals + 1));
-  }
-  return absl::OkStatus();
-}
+// Each reads what was given, if anything, over a default.
+class OptionReader {
+ public:
+  OptionReader(const RunOption& option, const OptionText& text)
+      : option_(option), text_(text) {}
 
-absl::Status ReadSeed(const std::optional<std::string>& text, uint64_t& seed) {
-  if (text == "rand") {
-    seed = std::random_device()();
-  } else if (text == "time") {
-    seed = static_cast<uint64_t>(
-        std::chrono::system_clock::now().time_since_epoch() /
-        std::chrono::microseconds(1));
-  } else {
-    return ReadNumber<uint64_t>("--random-seed", text, seed);
+  absl::Status Read(bool& flag) const {
+    flag = text_.flag;
+    return absl::OkStatus();
   }
-  return absl::OkStatus();
+  absl::Status Read(std::string& word) const {
+    word = text_.value.value_or(word);
+    return absl::OkStatus();
+  }
+  absl::Status Read(RunOption::Texts& words) const {
+    if (!text_.values.empty()) words = text_.values;
+    return absl::OkStatus();
+  }
+  // As with `postgres -c`, the last of a name counts.
+  absl::Status Read(RunOption::Pairs& pairs) const {
+    for (const std::string_view text : text_.values) {
+      const size_t equals = text.find('=');
+      if (equals == std::string_view::npos) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("expected ", option_.Flag(), " ", option_.value_name,
+                         ", not ", Quoted(text)));
+      }
+      pairs[CanonicalName(option_, Trimmed(text.substr(0, equals)))] =
+          Trimmed(text.substr(equals + 1));
+    }
+    return absl::OkStatus();
+  }
+  template <class T>
+  absl::Status Read(T& number) const {
+    return ReadNumber<T>(Name().c_str(), text_.value, number);
+  }
+  template <class T>
+  absl::Status Read(std::optional<T>& number) const {
+    return ReadNumber<T>(Name().c_str(), text_.value, number);
+  }
+
+ private:
+  // "clients (-c)", or "--cores".
+  std::string Name() const {
+    const std::string flag = option_.Flag();
+    if (flag == "--fits") return "--fits, unless it is \"all\",";
+    return flag.size() > 2 ? flag : absl::StrCat(option_.key, " (", flag, ")");
+  }
+
+  const RunOption& option_;
+  const OptionText& text_;
+};
+
+// Puts plain values in place of the words that stand for them.
+void ExpandShorthand(RunArguments& arguments) {
+  std::optional<std::string>& seed = arguments[&RunOptions::random_seed].value;
+  if (seed == "rand") {
+    seed = absl::StrCat(std::random_device()());
+  } else if (seed == "time") {
+    seed = absl::StrCat(std::chrono::system_clock::now().time_since_epoch() /
+                        std::chrono::microseconds(1));
+  }
+  if (auto& fit = arguments[&RunOptions::fit].value; fit == "all") fit.reset();
+  RunOption::Texts& scripts = arguments[&RunOptions::scripts].values;
+  if (arguments.simple_update) scripts.emplace_back("simple-update");
+  if (arguments.select_only) scripts.emplace_back("select-only");
 }
 
 }  // namespace
 
 absl::StatusOr<Format> ReadFormat(const RunArguments& arguments) {
-  const absl::StatusOr<size_t> index =
-      FindName("format", arguments.format.value_or("text"),
-               {"text", "json", "csv", "lwlock-stats"});
-  if (!index.ok()) return index.status();
-  return static_cast<Format>(*index);
+  LWSIM_ASSIGN_OR_RETURN(const size_t index,
+                         FindName("format", arguments.format.value_or("text"),
+                                  {"text", "json", "csv", "lwlock-stats"}));
+  return static_cast<Format>(index);
 }
 
 absl::StatusOr<std::optional<double>> ReadInterval(
@@ -83,7 +121,9 @@ double FractionDone(const RunOptions& options, const Progress& progress) {
              options.transactions.value_or(kDefaultTransactions));
 }
 
-std::string CanonicalLock(std::string_view name) {
+std::string CanonicalName(const RunOption& option, std::string_view name) {
+  if (option.Flag() == "--set") return CanonicalSetting(name);
+  if (option.Flag() != "--lock") return std::string(name);
   const LockKind* kind = FindLockKind(name);
   if (kind != nullptr) return std::string(kind->name);
   return std::string(SameName(name, "all") ? "all" : name);
@@ -91,19 +131,17 @@ std::string CanonicalLock(std::string_view name) {
 
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
   if (arguments.configs.empty()) return ToRunOptions(arguments, nullptr);
-  const absl::StatusOr<ServerConfig> config =
-      ReadConfigFiles(arguments.configs);
-  if (!config.ok()) return config.status();
-  absl::StatusOr<RunOptions> options = ToRunOptions(arguments, &*config);
-  if (!options.ok()) return options;
+  LWSIM_ASSIGN_OR_RETURN(const ServerConfig config,
+                         ReadConfigFiles(arguments.configs));
+  LWSIM_ASSIGN_OR_RETURN(RunOptions options, ToRunOptions(arguments, &config));
   const std::string settings =
-      absl::StrJoin(SettingsOfKind(options->settings, SettingKind::kModelled),
+      absl::StrJoin(SettingsOfKind(options.settings, SettingKind::kModelled),
                     ", ", absl::PairFormatter("="));
   absl::FPrintF(
       stderr, "%s",
       Wrapped("Note: ",
               absl::StrCat("With --config, and the defaults of a real ",
-                           FindVersion(options->server).value()->name,
+                           FindVersion(options.server).value()->name,
                            " for what it omits: ", Printable(settings, 4000),
                            ".")));
   return options;
@@ -112,34 +150,14 @@ absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments) {
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments,
                                         const ServerConfig* config) {
   RunOptions options;
-  for (const absl::Status& status : {
-           ReadNumber<int>("clients (-c)", arguments.clients, options.clients),
-           ReadNumber<int>("scale (-s)", arguments.scale, options.scale),
-           ReadNumber<double>("seconds (-T)", arguments.seconds,
-                              options.seconds),
-           ReadNumber<int64_t>("transactions (-t)", arguments.transactions,
-                               options.transactions),
-           ReadNumber<double>("rate (-R)", arguments.rate, options.rate),
-           ReadNumber<int>("--cores", arguments.cores, options.cores),
-           ReadNumber<int>("--fits, unless it is \"all\",",
-                           arguments.fits == "all" ? "1" : arguments.fits,
-                           options.fit),
-           ReadSeed(arguments.random_seed, options.random_seed),
-           ReadPairs("--set NAME=VALUE", arguments.settings, CanonicalSetting,
-                     options.settings),
-           ReadPairs("--lock LOCK=DESIGN", arguments.locks, CanonicalLock,
-                     options.locks),
-       }) {
-    LWSIM_RETURN_IF_ERROR(status);
+  RunArguments plain = arguments;
+  ExpandShorthand(plain);
+  for (const RunOption& option : kRunOptions) {
+    const OptionReader reader(option, plain[option.member]);
+    LWSIM_RETURN_IF_ERROR(
+        std::visit([&](auto member) { return reader.Read(options.*member); },
+                   option.member));
   }
-  std::vector<std::string> scripts = arguments.scripts;
-  if (arguments.simple_update) scripts.emplace_back("simple-update");
-  if (arguments.select_only) scripts.emplace_back("select-only");
-  if (!scripts.empty()) options.scripts = std::move(scripts);
-  options.protocol = arguments.protocol.value_or(options.protocol);
-  options.on = arguments.on.value_or(options.on);
-  options.server = arguments.server.value_or(options.server);
-  options.unlogged_tables = arguments.unlogged_tables;
   if (config != nullptr)
     LWSIM_RETURN_IF_ERROR(AddServerConfig(*config, options));
   return options;

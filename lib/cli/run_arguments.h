@@ -10,40 +10,42 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/text.h"
 #include "cli/commands.h"
+#include "config/config_file.h"
+#include "config/option_table.h"
 #include "lwsim/run_hooks.h"
 #include "lwsim/run_options.h"
-#include "platform/text.h"
-#include "run/config_file.h"
 
 namespace lwsim::internal {
 
+// What was given for one RunOption, in the member that suits it.
+struct OptionText {
+  bool flag = false;
+  std::optional<std::string> value;
+  std::vector<std::string> values;
+};
+
 // Numbers are still text, so that their errors read alike.
 struct RunArguments {
-  std::optional<std::string> clients;
-  std::optional<std::string> scale;
-  std::optional<std::string> seconds;
-  std::optional<std::string> transactions;
-  std::optional<std::string> rate;
-  std::optional<std::string> random_seed;
+  OptionText& operator[](RunOption::Member member) {
+    return options[IndexOfOption(member)];
+  }
+  const OptionText& operator[](RunOption::Member member) const {
+    return options[IndexOfOption(member)];
+  }
+
+  std::array<OptionText, kRunOptions.size()> options;
+  // The rest belong to the command, and not to the run.
   std::optional<std::string> progress;
-  std::optional<std::string> protocol;
-  std::optional<std::string> on;
-  std::optional<std::string> cores;
-  std::optional<std::string> fits;
-  std::optional<std::string> server;
   std::optional<std::string> format;
   std::optional<std::string> log_prefix;
   std::optional<std::string> trace;
   std::optional<std::string> trace_start;
   std::optional<std::string> trace_length;
-  std::vector<std::string> scripts;
   std::vector<std::string> configs;
-  std::vector<std::string> settings;
-  std::vector<std::string> locks;
   bool simple_update = false;
   bool select_only = false;
-  bool unlogged_tables = false;
   bool log = false;
 };
 
@@ -82,8 +84,8 @@ absl::StatusOr<std::optional<std::string>> ReadLogPrefix(
 // How much of a run with these options is over, from 0 to about 1.
 double FractionDone(const RunOptions& options, const Progress& progress);
 
-// One spelling for all the names of a lock in --lock.
-std::string CanonicalLock(std::string_view name);
+// For an option of NAME=VALUE: one spelling for all the ways to write a name.
+std::string CanonicalName(const RunOption& option, std::string_view name);
 
 // Checks only the syntax, and the files of --config; Run checks the values. It
 // says on standard error what comes of those files.
@@ -92,6 +94,10 @@ absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments);
 // The same in silence, with those files already read. Null if there are none.
 absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments,
                                         const ServerConfig* config);
+
+// The rows of kRunOptions, with -N and -S. For a sweep, values are lists.
+void DeclareRunOptions(Grammar& grammar, RunArguments& arguments,
+                       bool are_lists);
 
 void DeclareRun(Grammar& grammar, RunArguments& arguments);
 

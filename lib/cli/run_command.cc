@@ -1,13 +1,13 @@
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/latency_log.h"
 #include "cli/run_arguments.h"
 #include "cli/terminal.h"
 #include "cli/trace_file.h"
+#include "formats/csv.h"
 #include "lwsim/run.h"
-#include "platform/status_macros.h"
-#include "report/csv.h"
-#include "report/fit_range.h"
+#include "report/text/fit_range.h"
 #include "run/options.h"
 #include "run/parallel.h"
 #include "run/run_resolved.h"
@@ -70,22 +70,21 @@ absl::Status RunOnce(const RunArguments& arguments, ResolvedRun run,
                      std::optional<double> interval, Format format) {
   auto display = std::make_unique<ProgressDisplay>(run.config, interval);
   RunHooks hooks = HooksFor(display.get());
-  const auto prefix = ReadLogPrefix(arguments);
-  if (!prefix.ok()) return prefix.status();
+  LWSIM_ASSIGN_OR_RETURN(const auto prefix, ReadLogPrefix(arguments));
   absl::StatusOr<std::unique_ptr<LatencyLog>> log = nullptr;
-  if (*prefix) log = LatencyLog::Create(**prefix, run.config, hooks);
+  if (prefix) log = LatencyLog::Create(*prefix, run.config, hooks);
   if (!log.ok()) return log.status();
-  const auto trace = TraceFile::Create(arguments, run, hooks);
-  if (!trace.ok()) return trace.status();
+  LWSIM_ASSIGN_OR_RETURN(const auto trace,
+                         TraceFile::Create(arguments, run, hooks));
   absl::StatusOr<Result> result = RunResolved(run, hooks);
   display.reset();
   if (!result.ok()) return result.status();
 
-  if (*trace) (*trace)->Amend(*result);
+  if (trace) trace->Amend(*result);
   // Each output is finished, however another fails. The files come first, since
   // a stream can block.
   absl::Status status = *log ? (*log)->Finish() : absl::OkStatus();
-  if (*trace) status.Update((*trace)->Write(*result));
+  if (trace) status.Update(trace->Write(*result));
   status.Update(Print(Formatted(*result, format)));
   if (format == kLwlockStats || format == kCsv) {  // They have no place for it.
     for (const std::string& note : result->notes)
@@ -121,24 +120,20 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
 }
 
 absl::Status ExecuteRun(const RunArguments& arguments) {
-  const absl::StatusOr<Format> format = ReadFormat(arguments);
-  if (!format.ok()) return format.status();
-  const auto interval = ReadInterval(arguments);
-  if (!interval.ok()) return interval.status();
-  const absl::StatusOr<RunOptions> options = ToRunOptions(arguments);
-  if (!options.ok()) return options.status();
-  const absl::StatusOr<ResolvedRun> run = Resolve(*options);
-  if (!run.ok()) return run.status();
-  if (arguments.fits != "all") {
-    return RunOnce(arguments, *run, *interval, *format);
+  LWSIM_ASSIGN_OR_RETURN(const Format format, ReadFormat(arguments));
+  LWSIM_ASSIGN_OR_RETURN(const auto interval, ReadInterval(arguments));
+  LWSIM_ASSIGN_OR_RETURN(const RunOptions options, ToRunOptions(arguments));
+  LWSIM_ASSIGN_OR_RETURN(const ResolvedRun run, Resolve(options));
+  if (arguments[&RunOptions::fit].value != "all") {
+    return RunOnce(arguments, run, interval, format);
   }
-  if (!run->machine || arguments.log || arguments.trace ||
-      *format == kLwlockStats) {
+  if (!run.machine || arguments.log || arguments.trace ||
+      format == kLwlockStats) {
     return absl::InvalidArgumentError(
         "--fits all needs a simulated machine and text, json or csv, without "
         "-l or --trace");
   }
-  return RunEachFit(*options, *run->machine, *interval, *format);
+  return RunEachFit(options, *run.machine, interval, format);
 }
 
 }  // namespace

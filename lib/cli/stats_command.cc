@@ -2,14 +2,14 @@
 #include <set>
 
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/log_arguments.h"
 #include "cli/terminal.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "report/csv.h"
-#include "report/json_reader.h"
-#include "report/text_table.h"
+#include "formats/csv.h"
+#include "formats/reader/json_reader.h"
+#include "report/text/text_table.h"
 
 namespace lwsim::internal {
 namespace {
@@ -40,10 +40,10 @@ void DeclareStats(Grammar& grammar, StatsArguments& arguments) {
 absl::Status ReadBreakdown(const StatsArguments& arguments,
                            LogOptions& options) {
   if (!arguments.lock && !arguments.by) return absl::OkStatus();
-  const absl::StatusOr<size_t> by = FindName(
-      "breakdown", arguments.by.value_or("lock"), {"lock", "process", "pid"});
-  if (!by.ok()) return by.status();
-  options.breakdown = *by == 0 ? Breakdown::kByLock : Breakdown::kByProcess;
+  LWSIM_ASSIGN_OR_RETURN(const size_t by,
+                         FindName("breakdown", arguments.by.value_or("lock"),
+                                  {"lock", "process", "pid"}));
+  options.breakdown = by == 0 ? Breakdown::kByLock : Breakdown::kByProcess;
   options.lock = arguments.lock.value_or("");
   if (SameName(options.lock, "all")) options.lock.clear();
   return absl::OkStatus();
@@ -99,26 +99,24 @@ std::string CsvOf(const std::vector<LogRun>& runs, bool is_broken_down) {
 }
 
 absl::Status ExecuteStats(const StatsArguments& arguments) {
-  const absl::StatusOr<size_t> format = FindName(
-      "format", arguments.format.value_or("text"), {"text", "json", "csv"});
-  if (!format.ok()) return format.status();
-  absl::StatusOr<LogOptions> options = ToLogOptions(arguments.log);
-  if (!options.ok()) return options.status();
-  LWSIM_RETURN_IF_ERROR(ReadBreakdown(arguments, *options));
+  LWSIM_ASSIGN_OR_RETURN(const size_t format,
+                         FindName("format", arguments.format.value_or("text"),
+                                  {"text", "json", "csv"}));
+  LWSIM_ASSIGN_OR_RETURN(LogOptions options, ToLogOptions(arguments.log));
+  LWSIM_RETURN_IF_ERROR(ReadBreakdown(arguments, options));
 
   DieIfInterrupted();
-  absl::StatusOr<std::vector<LogRun>> runs =
-      ReadRuns(arguments.files, *options);
-  if (!runs.ok()) return runs.status();
-  LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments.log, *runs));
-  LWSIM_RETURN_IF_ERROR(CheckBreakdown(*options, *runs));
+  LWSIM_ASSIGN_OR_RETURN(std::vector<LogRun> runs,
+                         ReadRuns(arguments.files, options));
+  LWSIM_RETURN_IF_ERROR(GiveTransactions(arguments.log, runs));
+  LWSIM_RETURN_IF_ERROR(CheckBreakdown(options, runs));
 
   std::set<std::string> said;
-  for (const LogRun& run : *runs) {
+  for (const LogRun& run : runs) {
     const Result result = run.ToResult();
-    if (*format == kAsText) {
+    if (format == kAsText) {
       LWSIM_RETURN_IF_ERROR(
-          Print((&run == runs->data() ? "" : "\n") + ToText(result)));
+          Print((&run == runs.data() ? "" : "\n") + ToText(result)));
       continue;
     }
     // Whoever pipes these into a script would not see what was assumed.
@@ -126,10 +124,10 @@ absl::Status ExecuteStats(const StatsArguments& arguments) {
       if (!said.insert(note).second) continue;
       absl::FPrintF(stderr, "%s", Wrapped("Note: ", note));
     }
-    if (*format == kAsJson) LWSIM_RETURN_IF_ERROR(Print(ToJson(result)));
+    if (format == kAsJson) LWSIM_RETURN_IF_ERROR(Print(ToJson(result)));
   }
-  if (*format != kAsCsv) return absl::OkStatus();
-  return Print(CsvOf(*runs, options->breakdown != Breakdown::kNone));
+  if (format != kAsCsv) return absl::OkStatus();
+  return Print(CsvOf(runs, options.breakdown != Breakdown::kNone));
 }
 
 }  // namespace

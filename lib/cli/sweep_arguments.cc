@@ -5,21 +5,30 @@
 #include <map>
 
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
 #include "cli/sweep_lists.h"
-#include "platform/status_macros.h"
-#include "report/text_table.h"
-#include "run/setting_names.h"
-#include "run/sweep.h"
-#include "sim/machine_file.h"
+#include "config/setting_names.h"
+#include "machine/machine_file.h"
+#include "report/text/text_table.h"
+#include "run/sweep/sweep.h"
 
 namespace lwsim::internal {
 namespace {
 
-using Option = std::optional<std::string> RunArguments::*;
-using Repeated = ValueList RunArguments::*;
+std::string MachineOf(const RunArguments& point) {
+  return point[&RunOptions::on].value.value_or("native");
+}
 
 bool IsNative(const RunArguments& point) {
-  return SameName(point.on.value_or("native"), "native");
+  return SameName(MachineOf(point), "native");
+}
+
+absl::StatusOr<ValueList> Split(const RunOption& option,
+                                const std::string& text) {
+  const std::string flag = option.Flag();
+  return (option.traits & RunOption::kNamesFiles) != 0
+             ? SplitFiles(flag.c_str(), text)
+             : SplitList(flag.c_str(), text);
 }
 
 // The points so far, which each list multiplies.
@@ -48,33 +57,33 @@ class Product {
     return absl::OkStatus();
   }
 
-  absl::Status Times(const ValueList& values, Option option) {
+  absl::Status Times(const ValueList& values, RunOption::Member member) {
     return Times([&](const RunArguments&) { return values; },
                  [&](RunArguments& point, const std::string& value) {
-                   point.*option = value;
+                   point[member].value = value;
                  });
   }
 
-  absl::Status Times(const char* flag, Option option) {
-    const std::optional<std::string>& text = lists_.*option;
-    if (!text) return absl::OkStatus();
-    const absl::StatusOr<ValueList> values = SplitList(flag, *text);
-    return values.ok() ? Times(*values, option) : values.status();
-  }
-
-  // Each use of the flag is a list of its own, after any "NAME=".
-  absl::Status Times(const char* flag, Repeated option) {
-    for (size_t i = 0; i < (lists_.*option).size(); ++i) {
-      const std::string& text = (lists_.*option)[i];
-      const std::string name = text.substr(0, text.find('=') + 1);
-      if (name.empty() && option != &RunArguments::scripts) continue;
-      const absl::StatusOr<ValueList> values =
-          SplitList(flag, text.substr(name.size()));
-      if (!values.ok()) return values.status();
+  // Each use of a repeated flag is a list of its own, after any "NAME=".
+  absl::Status Times(const RunOption& option) {
+    const OptionText& given = lists_[option.member];
+    if (given.value) {
+      LWSIM_ASSIGN_OR_RETURN(const ValueList values,
+                             Split(option, *given.value));
+      return Times(values, option.member);
+    }
+    for (size_t i = 0; i < given.values.size(); ++i) {
+      const std::string& text = given.values[i];
+      const bool is_pair = option.Is<RunOption::Pairs>();
+      const std::string name =
+          is_pair ? text.substr(0, text.find('=') + 1) : "";
+      if (is_pair && name.empty()) continue;  // Its point reports it.
+      LWSIM_ASSIGN_OR_RETURN(const ValueList values,
+                             Split(option, text.substr(name.size())));
       LWSIM_RETURN_IF_ERROR(
-          Times([&](const RunArguments&) { return *values; },
+          Times([&](const RunArguments&) { return ValueList(values); },
                 [&](RunArguments& point, const std::string& value) {
-                  (point.*option)[i] = name + value;
+                  point[option.member].values[i] = name + value;
                 }));
     }
     return absl::OkStatus();
@@ -85,29 +94,18 @@ class Product {
   std::vector<RunArguments> points_;
 };
 
-absl::Status TimesMachines(const SweepArguments& lists, Product& product) {
-  if (lists.on) {
-    const absl::StatusOr<ValueList> machines = SplitFiles("--on", *lists.on);
-    if (!machines.ok()) return machines.status();
-    LWSIM_RETURN_IF_ERROR(product.Times(*machines, &RunArguments::on));
-  }
-  return product.Times("--cores", &RunArguments::cores);
-}
-
 // Reads each file once, into `configs`.
 absl::Status TimesConfigs(const SweepArguments& lists, Product& product,
                           std::map<std::string, ServerConfig>& configs) {
   if (lists.configs.empty()) return absl::OkStatus();
   ValueList paths;
   for (const std::string& text : lists.configs) {
-    const absl::StatusOr<ValueList> more = SplitFiles("--config", text);
-    if (!more.ok()) return more.status();
-    paths.insert(paths.end(), more->begin(), more->end());
+    LWSIM_ASSIGN_OR_RETURN(const ValueList more, SplitFiles("--config", text));
+    paths.insert(paths.end(), more.begin(), more.end());
   }
   for (const std::string& path : paths) {
-    absl::StatusOr<ServerConfig> config = ReadConfigFiles({&path, 1});
-    if (!config.ok()) return config.status();
-    configs.emplace(path, *std::move(config));
+    LWSIM_ASSIGN_OR_RETURN(ServerConfig config, ReadConfigFiles({&path, 1}));
+    configs.emplace(path, std::move(config));
   }
   return product.Times([&](const RunArguments&) { return paths; },
                        [](RunArguments& point, const std::string& path) {
@@ -117,19 +115,20 @@ absl::Status TimesConfigs(const SweepArguments& lists, Product& product,
 
 absl::Status TimesTables(const SweepArguments& lists, Product& product) {
   if (!lists.tables) return absl::OkStatus();
-  if (lists.unlogged_tables) {
+  if (lists[&RunOptions::unlogged_tables].flag) {
     return absl::InvalidArgumentError(
         "give either --tables or --unlogged-tables, not both");
   }
-  const absl::StatusOr<ValueList> kinds = SplitList("--tables", *lists.tables);
-  if (!kinds.ok()) return kinds.status();
-  for (const std::string& kind : *kinds) {
+  LWSIM_ASSIGN_OR_RETURN(const ValueList kinds,
+                         SplitList("--tables", *lists.tables));
+  for (const std::string& kind : kinds) {
     LWSIM_RETURN_IF_ERROR(
         FindName("kind of tables", kind, {"permanent", "unlogged"}).status());
   }
-  return product.Times([&](const RunArguments&) { return *kinds; },
+  return product.Times([&](const RunArguments&) { return kinds; },
                        [](RunArguments& point, const std::string& kind) {
-                         point.unlogged_tables = SameName(kind, "unlogged");
+                         point[&RunOptions::unlogged_tables].flag =
+                             SameName(kind, "unlogged");
                        });
 }
 
@@ -141,24 +140,26 @@ ValueList Counting(uint64_t first, size_t count) {
 
 absl::Status TimesFits(const SweepArguments& lists, Product& product) {
   if (std::all_of(product.points().begin(), product.points().end(), IsNative) &&
-      lists.fits == "all") {
+      lists[&RunOptions::fit].value == "all") {
     return absl::InvalidArgumentError("--fits all needs a simulated machine");
   }
-  if (lists.fits != "all") return product.Times("--fits", &RunArguments::fits);
+  if (lists[&RunOptions::fit].value != "all")
+    return product.Times(kRunOptions[IndexOfOption(&RunOptions::fit)]);
   return product.Times(
       [](const RunArguments& point) {
         // A name that is no machine's is reported with its point.
-        const absl::StatusOr<Machine> machine =
-            LoadMachine(point.on.value_or("native"));
+        const absl::StatusOr<Machine> machine = LoadMachine(MachineOf(point));
         return Counting(
             1, std::max<size_t>(machine.ok() ? machine->fits.size() : 1, 1));
       },
-      [](RunArguments& point, const std::string& fit) { point.fits = fit; });
+      [](RunArguments& point, const std::string& fit) {
+        point[&RunOptions::fit].value = fit;
+      });
 }
 
 absl::Status TimesSeeds(const SweepArguments& lists, Product& product) {
-  absl::StatusOr<ValueList> seeds =
-      SplitList("--random-seed", lists.random_seed.value_or("1"));
+  absl::StatusOr<ValueList> seeds = SplitList(
+      "--random-seed", lists[&RunOptions::random_seed].value.value_or("1"));
   if (!seeds.ok()) return seeds.status();
   // Not "time" or "rand", with which it could not know its points again.
   uint64_t first = 0;
@@ -177,16 +178,17 @@ absl::Status TimesSeeds(const SweepArguments& lists, Product& product) {
     LWSIM_RETURN_IF_ERROR(CheckRange("--seeds", count, 1, kMaxSweepPoints));
     seeds = Counting(first, static_cast<size_t>(count));
   }
-  return product.Times(*seeds, &RunArguments::random_seed);
+  return product.Times(*seeds, &RunOptions::random_seed);
 }
 
 // In a sweep that also has a simulated machine, these are meant for that.
 void DropWhatIsForMachines(RunArguments& native) {
-  native.cores = native.fits = std::nullopt;
-  std::erase_if(native.settings, [](const std::string& text) {
-    return KindOfSetting(Trimmed(text.substr(0, text.find('=')))) ==
-           SettingKind::kFigure;
-  });
+  native[&RunOptions::cores] = native[&RunOptions::fit] = {};
+  std::erase_if(
+      native[&RunOptions::settings].values, [](const std::string& text) {
+        return KindOfSetting(Trimmed(text.substr(0, text.find('=')))) ==
+               SettingKind::kFigure;
+      });
 }
 
 // The table at the end has no place for the results' notes.
@@ -201,28 +203,24 @@ void NoteUnmodelled(const std::vector<RunOptions>& points) {
 }  // namespace
 
 absl::StatusOr<std::vector<RunOptions>> ExpandLists(SweepArguments arguments) {
-  arguments.settings = JoinedByName(arguments.settings, CanonicalSetting);
-  arguments.locks = JoinedByName(arguments.locks, CanonicalLock);
   std::map<std::string, ServerConfig> configs;
+  for (const RunOption& option : kRunOptions) {
+    if (!option.Is<RunOption::Pairs>()) continue;
+    ValueList& pairs = arguments[option.member].values;
+    pairs = JoinedByName(pairs, [&](std::string_view name) {
+      return CanonicalName(option, name);
+    });
+  }
   Product product(arguments);
-  for (const absl::Status& status : {
-           TimesMachines(arguments, product),
-           product.Times("--server", &RunArguments::server),
-           TimesConfigs(arguments, product, configs),
-           TimesTables(arguments, product),
-           product.Times("-b", &RunArguments::scripts),
-           product.Times("-M", &RunArguments::protocol),
-           product.Times("-s", &RunArguments::scale),
-           product.Times("-T", &RunArguments::seconds),
-           product.Times("-t", &RunArguments::transactions),
-           product.Times("-R", &RunArguments::rate),
-           product.Times("--set", &RunArguments::settings),
-           product.Times("--lock", &RunArguments::locks),
-           product.Times("-c", &RunArguments::clients),
-           TimesFits(arguments, product),
-           TimesSeeds(arguments, product),
-       }) {
-    LWSIM_RETURN_IF_ERROR(status);
+  for (const RunOption* option : RankedOptions()) {
+    const std::string flag = option->Flag();
+    LWSIM_RETURN_IF_ERROR(
+        flag == "--unlogged-tables" ? TimesTables(arguments, product)
+        : flag == "--fits"          ? TimesFits(arguments, product)
+        : flag == "--random-seed"   ? TimesSeeds(arguments, product)
+                                    : product.Times(*option));
+    if (flag == "--server")
+      LWSIM_RETURN_IF_ERROR(TimesConfigs(arguments, product, configs));
   }
   std::vector<RunArguments>& points = product.points();
   const bool has_simulated =
@@ -230,10 +228,12 @@ absl::StatusOr<std::vector<RunOptions>> ExpandLists(SweepArguments arguments) {
   std::vector<RunOptions> all;
   for (RunArguments& point : points) {
     if (has_simulated && IsNative(point)) DropWhatIsForMachines(point);
-    absl::StatusOr<RunOptions> options = ToRunOptions(
-        point, point.configs.empty() ? nullptr : &configs.at(point.configs[0]));
-    if (!options.ok()) return options.status();
-    all.push_back(*std::move(options));
+    LWSIM_ASSIGN_OR_RETURN(
+        RunOptions options,
+        ToRunOptions(point, point.configs.empty()
+                                ? nullptr
+                                : &configs.at(point.configs[0])));
+    all.push_back(std::move(options));
   }
   NoteUnmodelled(all);
   return all;

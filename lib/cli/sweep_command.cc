@@ -2,12 +2,12 @@
 #include <filesystem>
 
 #include "absl/strings/match.h"
+#include "base/output_file.h"
+#include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/sweep_arguments.h"
 #include "cli/sweep_session.h"
 #include "native/host.h"
-#include "platform/output_file.h"
-#include "platform/status_macros.h"
 
 namespace lwsim::internal {
 namespace {
@@ -28,14 +28,11 @@ absl::Status CheckSweepOutput(const std::string& path, Format format) {
 
 absl::StatusOr<SweepSession::Options> ReadOptions(
     const SweepArguments& arguments) {
-  const absl::StatusOr<Format> format = ReadFormat(arguments);
-  if (!format.ok()) return format.status();
-  const auto interval = ReadInterval(arguments);
-  if (!interval.ok()) return interval.status();
-  const auto prefix = ReadLogPrefix(arguments);
-  if (!prefix.ok()) return prefix.status();
-  if (*prefix && !arguments.print_commands) {
-    LWSIM_RETURN_IF_ERROR(OutputFile::Create(**prefix + "-1").status());
+  LWSIM_ASSIGN_OR_RETURN(const Format format, ReadFormat(arguments));
+  LWSIM_ASSIGN_OR_RETURN(const auto interval, ReadInterval(arguments));
+  LWSIM_ASSIGN_OR_RETURN(const auto prefix, ReadLogPrefix(arguments));
+  if (prefix && !arguments.print_commands) {
+    LWSIM_RETURN_IF_ERROR(OutputFile::Create(*prefix + "-1").status());
   }
   int64_t jobs = HostCores();
   LWSIM_RETURN_IF_ERROR(ReadNumber<int64_t>("jobs (-j)", arguments.jobs, jobs));
@@ -43,10 +40,10 @@ absl::StatusOr<SweepSession::Options> ReadOptions(
   // In a line copied from pgbench, -j counts client threads, and may be large.
   jobs = std::min<int64_t>(jobs, HostCores());
   if (arguments.output) {
-    LWSIM_RETURN_IF_ERROR(CheckSweepOutput(*arguments.output, *format));
+    LWSIM_RETURN_IF_ERROR(CheckSweepOutput(*arguments.output, format));
   }
-  return SweepSession::Options{*format, static_cast<size_t>(jobs), *interval,
-                               *prefix};
+  return SweepSession::Options{format, static_cast<size_t>(jobs), interval,
+                               prefix};
 }
 
 // It may not be on the PATH, and may have a user's own designs built in.
@@ -57,14 +54,13 @@ std::string ThisProgram() {
 }
 
 absl::Status ExecuteSweep(const SweepArguments& arguments) {
-  const absl::StatusOr<SweepSession::Options> options = ReadOptions(arguments);
-  if (!options.ok()) return options.status();
-  const absl::StatusOr<std::vector<RunOptions>> runs = ExpandLists(arguments);
-  if (!runs.ok()) return runs.status();
-  absl::StatusOr<std::vector<SweepPoint>> points = PlanSweep(*runs);
-  if (!points.ok()) return points.status();
+  LWSIM_ASSIGN_OR_RETURN(const SweepSession::Options options,
+                         ReadOptions(arguments));
+  LWSIM_ASSIGN_OR_RETURN(const std::vector<RunOptions> runs,
+                         ExpandLists(arguments));
+  LWSIM_ASSIGN_OR_RETURN(std::vector<SweepPoint> points, PlanSweep(runs));
 
-  SweepSession session(*std::move(points), *options);
+  SweepSession session(std::move(points), options);
   if (arguments.output)
     LWSIM_RETURN_IF_ERROR(session.Resume(*arguments.output));
   return arguments.print_commands ? session.PrintCommands(ThisProgram())

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "platform/text.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 
@@ -29,8 +29,9 @@ absl::StatusOr<ValueList> SplitList(const char* flag, std::string_view text) {
   return values;
 }
 
-ValueList JoinedByName(const ValueList& texts,
-                       std::string (*canonical)(std::string_view)) {
+ValueList JoinedByName(
+    const ValueList& texts,
+    const std::function<std::string(std::string_view)>& canonical) {
   ValueList joined;
   std::map<std::string, size_t> places;
   for (const std::string& text : texts) {

@@ -3,6 +3,7 @@
 #ifndef LWSIM_LIB_CLI_SWEEP_LISTS_H_
 #define LWSIM_LIB_CLI_SWEEP_LISTS_H_
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,9 @@ absl::StatusOr<ValueList> SplitList(const char* flag, std::string_view text);
 absl::StatusOr<ValueList> SplitFiles(const char* flag, const std::string& text);
 
 // One NAME=LIST for each name, in the place of its first.
-ValueList JoinedByName(const ValueList& texts,
-                       std::string (*canonical)(std::string_view));
+ValueList JoinedByName(
+    const ValueList& texts,
+    const std::function<std::string(std::string_view)>& canonical);
 
 }  // namespace lwsim::internal
 

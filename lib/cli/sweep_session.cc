@@ -6,12 +6,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
 #include "cli/latency_log.h"
-#include "platform/status_macros.h"
+#include "config/command_line.h"
+#include "formats/csv.h"
 #include "report/cases.h"
-#include "report/csv.h"
-#include "report/sweep_summary.h"
-#include "run/command_line.h"
+#include "report/text/sweep_summary.h"
 #include "run/run_resolved.h"
 
 namespace lwsim::internal {

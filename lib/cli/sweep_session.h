@@ -9,9 +9,9 @@
 
 #include "cli/run_arguments.h"
 #include "cli/terminal.h"
-#include "run/sweep.h"
-#include "run/sweep_file.h"
-#include "run/sweep_progress.h"
+#include "run/sweep/sweep.h"
+#include "run/sweep/sweep_file.h"
+#include "run/sweep/sweep_progress.h"
 
 namespace lwsim::internal {
 

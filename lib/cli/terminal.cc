@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_format.h"
-#include "platform/output_file.h"
+#include "base/output_file.h"
 
 namespace lwsim::internal {
 namespace {

@@ -1,11 +1,11 @@
 #include "cli/trace_file.h"
 
 #include "absl/strings/str_format.h"
-#include "platform/output_file.h"
-#include "platform/status_macros.h"
-#include "report/chrome_trace.h"
-#include "run/command_line.h"
-#include "run/units.h"
+#include "base/output_file.h"
+#include "base/status_macros.h"
+#include "base/units.h"
+#include "config/command_line.h"
+#include "formats/chrome_trace.h"
 
 namespace lwsim::internal {
 namespace {

@@ -1,15 +1,15 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/run_arguments.h"
 #include "cli/terminal.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "report/text_table.h"
+#include "report/text/text_table.h"
 #include "run/options.h"
-#include "run/validation/comparison_text.h"
-#include "run/validation/validation.h"
+#include "studies/validation/comparison_text.h"
+#include "studies/validation/validation.h"
 
 namespace lwsim::internal {
 namespace {
@@ -55,8 +55,7 @@ void DeclareValidate(Grammar& grammar, ValidateArguments& arguments) {
 }
 
 absl::Status ExecuteValidate(const ValidateArguments& arguments) {
-  const auto cases = SelectCases(arguments.cases);
-  if (!cases.ok()) return cases.status();
+  LWSIM_ASSIGN_OR_RETURN(const auto cases, SelectCases(arguments.cases));
   ValidationOptions options = {.quick = arguments.quick, .hooks = {}};
   LWSIM_RETURN_IF_ERROR(ReadNumber<int>("--fits", arguments.fit, options.fit));
   LWSIM_RETURN_IF_ERROR(
@@ -67,8 +66,8 @@ absl::Status ExecuteValidate(const ValidateArguments& arguments) {
   size_t done = 0;
   options.hooks.on_progress = [&](const Progress& /*progress*/) {
     const std::lock_guard guard(terminal);
-    line.Show(absl::StrCat("Running ", (*cases)[done].name, " (", done + 1,
-                           " of ", cases->size(), ")"));
+    line.Show(absl::StrCat("Running ", cases[done].name, " (", done + 1, " of ",
+                           cases.size(), ")"));
     return !Interrupted();
   };
   Score score;
@@ -81,7 +80,7 @@ absl::Status ExecuteValidate(const ValidateArguments& arguments) {
     return Interrupted() ? absl::CancelledError("interrupted")
                          : absl::OkStatus();
   };
-  LWSIM_RETURN_IF_ERROR(RunCases(*cases, options, report));
+  LWSIM_RETURN_IF_ERROR(RunCases(cases, options, report));
   LWSIM_RETURN_IF_ERROR(Print(absl::StrCat(
       "Counts are per transaction. ", score.targets - score.misses, " of ",
       score.targets, " targets met; ", score.misses, " missed.\n")));

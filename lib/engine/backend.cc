@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/status_macros.h"
 #include "platform/instantiate.h"
-#include "platform/status_macros.h"
 
 namespace lwsim::internal {
 

@@ -5,9 +5,9 @@
 #include <initializer_list>
 
 #include "absl/status/status.h"
-#include "engine/activity.h"
 #include "engine/server.h"
-#include "engine/wal_records.h"
+#include "engine/storage/activity.h"
+#include "engine/wal/wal_records.h"
 
 namespace lwsim::internal {
 
@@ -57,13 +57,14 @@ class Backend {
   Buffer<P> ReadNew(PageId page) { return buffers_.ReadNew(page); }
   Lsn Log(RecordType type, std::initializer_list<WalPageChange> pages = {});
 
-  const ServerSettings& settings() const { return server_.settings; }
+  const Settings& settings() const { return settings_; }
   Activity& activity() { return activity_; }
 
  private:
   void End(XidStatus outcome);
 
   Server<P>& server_;
+  const Settings& settings_ = server_.settings;
   const size_t number_;
   Activity activity_;
   typename ProcArray<P>::Backend proc_;

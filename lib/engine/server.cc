@@ -1,6 +1,8 @@
 #include "engine/server.h"
 
-#include "engine/wal_records.h"
+#include "engine/wal/wal_parts.h"
+#include "engine/wal/wal_records.h"
+#include "engine/xact/proc_array_parts.h"
 #include "platform/instantiate.h"
 
 namespace lwsim::internal {
@@ -12,7 +14,7 @@ int PagesIn(int64_t bytes) {
 
 template <Platform P>
 std::unique_ptr<Device<P>> MakeDataDevice(const Server<P>& server) {
-  const ServerSettings& settings = server.settings;
+  const Settings& settings = server.settings;
   const DeviceOptions options = {
       settings.data_device_latency, settings.data_device_bandwidth,
       settings.page_copy_cost, settings.data_device_seek};
@@ -22,28 +24,13 @@ std::unique_ptr<Device<P>> MakeDataDevice(const Server<P>& server) {
 }
 
 template <Platform P>
-WalBufferOptions<P> WalOptions(Server<P>& server) {
-  const ServerSettings& settings = server.settings;
-  WalBufferOptions<P> options = {
-      .pages = PagesIn(settings.wal_buffers),
-      .full_page_writes = settings.full_page_writes,
-      .insert_lock = settings.DesignOf(kWalInsertLock),
-      .write_lock = settings.DesignOf(kWalWriteLock),
-      .stats = &server.stats,
-      .device = server.wal_device.get(),
-      .parallel_insert = settings.wal_insert == WalInsertion::kParallel,
-      .insert_locks = static_cast<int>(settings.wal_insert_locks),
-      .mapping_lock = settings.DesignOf(kWalBufMappingLock),
-      .group_commit = settings.group_commit,
-      .writer_flush_after = settings.wal_writer_flush_after,
-      .writer_delay = settings.wal_writer_delay,
-      .wake_at_flush_after =
-          settings.wal_writer_wakeup == WalWriterWakeup::kFlushAfter,
-      .atomic_positions = settings.wal_atomic_positions};
-  if (settings.wal_writer_wakeup != WalWriterWakeup::kNever) {
-    options.wake_writer = [&server] { server.wal_writer_latch.Set(); };
+WalParts<P> WalPartsOf(Server<P>& server) {
+  WalParts<P> parts = {
+      server.settings, *server.locks, server.wal_device.get(), {}, {}};
+  if (server.settings.wal_writer_wakeup != WalWriterWakeup::kNever) {
+    parts.wake_writer = [&server] { server.wal_writer_latch.Set(); };
   }
-  return options;
+  return parts;
 }
 
 template <Platform P>
@@ -52,80 +39,65 @@ std::function<void(Lsn)> WalFlusher(Server<P>& server) {
 }
 
 template <Platform P>
-ClogOptions<P> ClogOptionsOf(Server<P>& server) {
-  const ServerSettings& settings = server.settings;
-  return {.slots = PagesIn(settings.transaction_buffers),
-          .lock = settings.DesignOf(kClogControlLock),
-          .io_lock = settings.DesignOf(kClogBufferLock),
-          .stats = &server.stats,
-          .device = server.data_device.get(),
-          .flush_wal = WalFlusher(server),
-          .log_new_page =
-              [&server] { LogRecord(server.wal->Connect(), kClogPageRecord); },
-          .group_update = settings.clog_group_update,
-          .banked = settings.slru_banks,
-          .skip_busy_victims = settings.slru_skip_busy,
-          .defer_sync = settings.slru_defer_sync};
+SlruParts<P> SlruPartsOf(Server<P>& server) {
+  return {server.settings, *server.locks, server.data_device.get(),
+          WalFlusher(server),
+          [&server] { LogRecord(server.wal->Connect(), kClogPageRecord); }};
 }
 
+template <Platform P, size_t... kIndexes>
+auto MakeSlrus(Server<P>& server, std::index_sequence<kIndexes...> /*each*/) {
+  return std::array{Slru<P>(kSlruKinds[1 + kIndexes], SlruPartsOf(server))...};
+}
+
+// ExtendCLOG and ExtendSUBTRANS, which GetNewTransactionId calls.
 template <Platform P>
-ProcArrayOptions ProcArrayOptionsOf(Server<P>& server, int max_backends) {
-  const ServerSettings& settings = server.settings;
-  return {.max_backends = max_backends,
-          .first_xid = static_cast<Xid>(settings.first_xid),
-          .lock = settings.DesignOf(kProcArrayLock),
-          .xid_lock = settings.DesignOf(kXidGenLock),
-          .stats = &server.stats,
-          .before_assign =
-              [&server](Xid xid) {
-                server.clog->Extend(xid);
-                server.subtrans.Extend(xid);
-              },
-          .layout = settings.procarray_layout,
-          .group_clear = settings.group_clear,
-          .snapshot_reuse = settings.snapshot_reuse,
-          .remember_ended = settings.remember_ended_xid};
+void ExtendLogs(Server<P>& server, Xid xid) {
+  server.clog->Extend(xid);
+  Slru<P>& subtrans = server.slru(kSubtransSlru);
+  if (subtrans.BeginsPage(xid) || xid == kFirstNormalXid)
+    subtrans.ZeroPage(subtrans.PageOf(xid));
 }
 
 }  // namespace
 
 template <Platform P>
-Server<P>::Server(const ServerSettings& server_settings, int max_backends,
-                  size_t expected_pages)
-    : settings(server_settings),
+Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
+                  int max_backends, size_t expected_pages)
+    : own_settings(std::make_unique<Settings>(server_settings)),
       stats({.timing = settings.track_lock_timing}),
+      locks(std::make_unique<LockChoices>(
+          LockChoices(choices).CountIn(&stats, &spinlock_stats))),
       wal_device(Device<P>::Create({settings.wal_device_latency,
                                     settings.wal_device_bandwidth,
                                     settings.page_copy_cost})
                      .value()),
       data_device(MakeDataDevice(*this)),
       kernel(*data_device, static_cast<size_t>(PagesIn(settings.kernel_cache))),
-      wal(WalBuffer<P>::Create(WalOptions(*this)).value()),
-      clog(Clog<P>::Create(ClogOptionsOf(*this)).value()),
-      subtrans({.control_kind = kSubtransControlLock,
-                .io_kind = kSubtransBufferLock,
-                .control_lock = settings.DesignOf(kSubtransControlLock),
-                .io_lock = settings.DesignOf(kSubtransBufferLock),
-                .stats = &stats,
-                .device = data_device.get(),
-                .slots = 32,
-                .xids_per_page = kPageSize / sizeof(Xid),
-                .durable = false,
-                .banked = settings.slru_banks,
-                .skip_busy_victims = settings.slru_skip_busy}),
-      proc_array(ProcArray<P>::Create(ProcArrayOptionsOf(*this, max_backends))
-                     .value()),
-      invalidations(settings, static_cast<size_t>(max_backends), &stats),
-      multixact_lock(kMultiXactGenLock, settings.DesignOf(kMultiXactGenLock),
-                     settings.multixact_horizon ? &stats : nullptr),
-      lock_manager(settings, static_cast<size_t>(max_backends), &stats),
-      buffers(settings, expected_pages, &stats, kernel, WalFlusher(*this)) {}
+      wal(new WalBuffer<P>(WalPartsOf(*this))),
+      clog(new Clog<P>(SlruPartsOf(*this))),
+      slrus(
+          MakeSlrus(*this, std::make_index_sequence<kSlruKinds.size() - 1>())),
+      proc_array(
+          new ProcArray<P>({settings, *locks, max_backends,
+                            [this](Xid xid) { ExtendLogs(*this, xid); }})),
+      invalidations(settings, static_cast<size_t>(max_backends), *locks),
+      multixact_lock(kMultiXactGenLock, *locks,
+                     {.is_counted = settings.multixact_horizon}),
+      lock_manager(settings, static_cast<size_t>(max_backends), *locks),
+      buffers(settings, expected_pages, *locks, kernel, WalFlusher(*this)) {}
+
+template <Platform P>
+void Server<P>::CleanSlrus() {
+  clog->CleanOldest();
+  for (Slru<P>& one : slrus) one.CleanOldest();
+}
 
 template <Platform P>
 void Server<P>::BeginCheckpoint() {
   wal->Connect().MoveRedoPointer();
   clog->Checkpoint();
-  subtrans.Flush();
+  for (Slru<P>& one : slrus) one.Flush();
 }
 
 template <Platform P>

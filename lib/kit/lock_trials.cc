@@ -4,14 +4,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "locks/lock_array.h"
 #include "lwsim/internal/window.h"
 #include "lwsim/simulate.h"
 #include "native/host.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
+#include "run/lock_options.h"
 #include "run/run_resolved.h"
-#include "run/setting_rules.h"
 
 namespace lwsim::internal {
 namespace {
@@ -73,15 +73,15 @@ absl::StatusOr<std::string> TestTryForms(const LockDesign& design) {
     if (ops.try_lock[mode] == nullptr) continue;
     for (const std::optional<LockMode> held :
          {std::optional<LockMode>(), {kShared}, {kExclusive}}) {
-      const absl::StatusOr<bool> succeeds = TrySucceeds(design, mode, held);
-      if (!succeeds.ok()) return succeeds.status();
+      LWSIM_ASSIGN_OR_RETURN(const bool succeeds,
+                             TrySucceeds(design, mode, held));
       ++cases;
-      if (*succeeds == (!held || (ops.has_shared_mode && mode == kShared &&
-                                  held == kShared)))
+      if (succeeds == (!held || (ops.has_shared_mode && mode == kShared &&
+                                 held == kShared)))
         continue;
       return absl::InternalError(
           absl::StrCat(mode == kShared ? "try_lock_shared " : "try_lock ",
-                       *succeeds ? "succeeds" : "fails", " while ",
+                       succeeds ? "succeeds" : "fails", " while ",
                        held ? NameOf(*held) : "nobody", " holds the lock"));
     }
   }
@@ -109,25 +109,24 @@ absl::StatusOr<std::string> TestReadersOverlap(const LockDesign& design) {
 }
 
 absl::StatusOr<std::string> TestInEngine(const LockDesign& design) {
-  absl::StatusOr<ResolvedRun> run =
-      Resolve({.clients = 8,
-               .scale = 2,
-               .transactions = 40,
-               .on = kMachine,
-               .settings = {{"order_plain_accesses", "on"},
-                            {"statement_cost", "2us"},
-                            {"shared_buffers", "1MB"},
-                            {"wal_buffers", "256kB"}}});
-  if (!run.ok()) return run.status();
+  LWSIM_ASSIGN_OR_RETURN(ResolvedRun run,
+                         Resolve({.clients = 8,
+                                  .scale = 2,
+                                  .transactions = 40,
+                                  .on = kMachine,
+                                  .settings = {{"order_plain_accesses", "on"},
+                                               {"statement_cost", "2us"},
+                                               {"shared_buffers", "1MB"},
+                                               {"wal_buffers", "256kB"}}}));
+  int replaced = 0;
   for (const LockKind& kind : LockKinds()) {
-    if (!Unfitness(run->workload.settings, kind, design).empty()) continue;
-    run->workload.settings.designs[kind.name] = design;
+    if (!Unfitness(run, kind, design).empty()) continue;
+    run.workload.locks.Choose(kind, design);
+    ++replaced;
   }
-  const absl::StatusOr<Result> result = RunResolved(*run, {});
-  if (!result.ok()) return result.status();
-  return absl::StrCat("as ", run->workload.settings.designs.size(),
-                      " of the engine's ", LockKinds().size(), " locks, ",
-                      result->transactions.value_or(0),
+  LWSIM_ASSIGN_OR_RETURN(const Result result, RunResolved(run, {}));
+  return absl::StrCat("as ", replaced, " of the engine's ", LockKinds().size(),
+                      " locks, ", result.transactions.value_or(0),
                       " simulated transactions passed the self-checks");
 }
 
@@ -180,11 +179,10 @@ absl::StatusOr<std::string> TestStarvation(const LockDesign& design) {
                    kMachine, ", against 63 threads in the other mode:");
   bool starves = false;
   for (const LockMode mode : {kExclusive, kShared}) {
-    const absl::StatusOr<Starvation> starvation =
-        MeasureStarvation(design, mode);
-    if (!starvation.ok()) return starvation.status();
-    absl::StrAppend(&text, "\n  ", ToString(*starvation, mode));
-    starves |= starvation->is_starved;
+    LWSIM_ASSIGN_OR_RETURN(const Starvation starvation,
+                           MeasureStarvation(design, mode));
+    absl::StrAppend(&text, "\n  ", ToString(starvation, mode));
+    starves |= starvation.is_starved;
   }
   if (starves && AnyOpsOf(design).is_fair)
     return absl::InternalError("it declares kIsFair, but " + text);

@@ -9,11 +9,11 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
+#include "base/sanitizers.h"
 #include "kit/lock_trials.h"
 #include "kit/platform_use.h"
 #include "locks/designs.h"
 #include "lwsim/check.h"
-#include "platform/sanitizers.h"
 
 namespace lwsim::internal {
 namespace {

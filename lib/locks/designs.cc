@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "base/text.h"
 #include "lwsim/locks.h"
-#include "platform/text.h"
 
 namespace lwsim {
 namespace internal {

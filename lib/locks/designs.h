@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "lwsim/internal/lock_ops.h"
 #include "lwsim/lock_design.h"
-#include "stats/catalog.h"
+#include "stats/lock_table.h"
 
 namespace lwsim::internal {
 

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "locks/designs.h"
+#include "locks/lock_choices.h"
 #include "lwsim/internal/metering.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/lock_stats.h"
 #include "lwsim/locks/spin_lwlock.h"
 #include "platform/memory.h"
-#include "stats/catalog.h"
 #include "stats/counter_table.h"
+#include "stats/lock_table.h"
 
 namespace lwsim::internal {
 
@@ -30,6 +31,8 @@ class LockArray {
     bool as_class = false;
     // Construct none until BuildUpTo.
     bool lazy = false;
+    // False for what the server guards with something other than an LWLock.
+    bool is_counted = true;
   };
 
   // One lock of the array, with the standard's member names.
@@ -43,7 +46,7 @@ class LockArray {
     void Lock(LockMode mode) const {
       MeteredAcquire<P>(*meter_, lock_, mode,
                         [&] { array_->ops_.lock[mode](lock_); });
-      P::EnterCode(array_->code_ << mode);
+      P::EnterCode(array_->code_ + mode);
     }
     void Unlock(LockMode mode) const {
       NoteRelease<P>(*meter_, lock_, mode);
@@ -56,7 +59,7 @@ class LockArray {
         return false;
       }
       NoteUncounted<P>(*meter_, lock_, mode);
-      P::EnterCode(array_->code_ << mode);
+      P::EnterCode(array_->code_ + mode);
       return true;
     }
     // For a group's follower: `wait` returns once the leader has served it.
@@ -77,8 +80,7 @@ class LockArray {
   LockArray(const LockKind& kind, const LockDesign& design, LockStats* stats,
             Shape shape = {})
       : ops_(OpsFor(design)),
-        code_(
-            uint64_t{1} << 2 * (FindLockKind(kind.name) - LockKinds().data())),
+        code_(2 * kind.index),
         stride_(DesignAccess::PaddedSize(design, ops_.size)),
         memory_(shape.size * stride_, kind.label) {
     if (stats != nullptr) {
@@ -89,6 +91,9 @@ class LockArray {
     }
     if (!shape.lazy) BuildUpTo(shape.size);
   }
+  LockArray(const LockKind& kind, const LockChoices& choices, Shape shape = {})
+      : LockArray(kind, choices.DesignOf(kind),
+                  shape.is_counted ? choices.StatsOf(kind) : nullptr, shape) {}
 
   ~LockArray() {
     for (size_t i = 0; i < built_; ++i) ops_.destroy(&memory_[i * stride_]);
@@ -111,8 +116,9 @@ class LockArray {
   }
 
   const LockOps ops_;
-  // Stands for its critical sections, with a bit per mode.
-  const uint64_t code_;
+  // For P::EnterCode: its shared critical sections, and next its exclusive.
+  static_assert(2 * kLockKindCount <= kPiecesOfCode);
+  const size_t code_;
   const size_t stride_;
   const ZeroedArray<P, std::byte> memory_;
   std::vector<LockMeter> meters_;

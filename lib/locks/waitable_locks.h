@@ -112,7 +112,7 @@ class WaitableLocks {
       return static_cast<std::byte*>(plain_.lock_) + TrailerOffset(ops());
     }
     Trailer& trailer() const { return *static_cast<Trailer*>(after_lock()); }
-    void EnterCode() const { P::EnterCode(owner_->locks_.code_ << kExclusive); }
+    void EnterCode() const { P::EnterCode(owner_->locks_.code_ + kExclusive); }
 
     const WaitableLocks* owner_;
     LockRef<P> plain_;
@@ -127,6 +127,10 @@ class WaitableLocks {
     if (waits == LockWaits::kNone) return;
     for (size_t i = 0; i < size; ++i) new ((*this)[i].after_lock()) Trailer();
   }
+  WaitableLocks(const LockKind& kind, const LockChoices& choices,
+                LockWaits waits, size_t size = 1)
+      : WaitableLocks(kind, choices.DesignOf(kind), choices.StatsOf(kind),
+                      waits, size) {}
 
   Ref operator[](size_t index) const { return Ref(*this, index); }
 

@@ -9,10 +9,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "base/table_cells.h"
+#include "base/text.h"
 #include "logs/transactions.h"
-#include "platform/status_macros.h"
-#include "platform/table_cells.h"
-#include "platform/text.h"
 
 namespace lwsim::internal {
 namespace {
@@ -201,31 +201,31 @@ std::vector<PgbenchFigures> LogReader::PgbenchRuns() const {
 }
 
 absl::StatusOr<std::vector<LogRun>> LogReader::Finish(bool may_be_none) {
-  absl::StatusOr<std::vector<LogRun>> runs = server_runs_.Finish(warnings_);
-  if (!runs.ok()) return runs;
-  for (LogRun& run : waits_.Finish()) runs->push_back(std::move(run));
+  LWSIM_ASSIGN_OR_RETURN(std::vector<LogRun> runs,
+                         server_runs_.Finish(warnings_));
+  for (LogRun& run : waits_.Finish()) runs.push_back(std::move(run));
   const auto sort = [&] {
-    std::stable_sort(runs->begin(), runs->end(), [](auto& a, auto& b) {
+    std::stable_sort(runs.begin(), runs.end(), [](auto& a, auto& b) {
       return std::tie(a.place.file, a.place.line_number) <
              std::tie(b.place.file, b.place.line_number);
     });
   };
   sort();
-  AddPgbenchRuns(PgbenchRuns(), *runs);
+  AddPgbenchRuns(PgbenchRuns(), runs);
   sort();
-  GiveTitles(*runs);
-  for (LogRun& run : *runs) NoteDamage(run);
+  GiveTitles(runs);
+  for (LogRun& run : runs) NoteDamage(run);
 
   std::vector<std::string> idle;
   for (const File& file : files_) {
-    if (!file.has_figures || runs->empty()) idle.push_back(file.name);
+    if (!file.has_figures || runs.empty()) idle.push_back(file.name);
   }
   if (idle.empty()) return runs;
   const std::string complaint = absl::StrCat(
       SomeOf(idle), idle.size() == 1 ? " holds" : " hold",
       " no results: no LWLOCK_STATS lines, no output of pgbench, no log of "
       "pgbench 8.3 or later, and no table of wait events");
-  if (runs->empty() && !may_be_none) {
+  if (runs.empty() && !may_be_none) {
     return absl::InvalidArgumentError(
         complaint +
         ". A server prints those lines only if built with "

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/line_reader.h"
 #include "logs/captions.h"
 #include "logs/log_options.h"
 #include "logs/log_run.h"
@@ -14,7 +15,6 @@
 #include "logs/scanner.h"
 #include "logs/server_runs.h"
 #include "logs/wait_reader.h"
-#include "platform/line_reader.h"
 
 namespace lwsim::internal {
 

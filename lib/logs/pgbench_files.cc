@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "logs/syntax.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
 
 namespace lwsim::internal {
 namespace {
@@ -35,7 +35,7 @@ bool BeginsLike(std::string_view head) {
 
 std::string WithoutPacking(std::string name) {
   for (const std::string_view ending : {".gz", ".bz2", ".xz", ".zst", ".lz4"}) {
-    if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+    if (name.ends_with(ending)) name.erase(name.size() - ending.size());
   }
   return name;
 }

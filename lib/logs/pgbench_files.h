@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "base/line_reader.h"
 #include "logs/pgbench_figures.h"
 #include "logs/pgbench_intervals.h"
 #include "logs/pgbench_log.h"
-#include "platform/line_reader.h"
 
 namespace lwsim::internal {
 

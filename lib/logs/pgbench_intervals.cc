@@ -7,8 +7,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/text.h"
 #include "logs/syntax.h"
-#include "platform/text.h"
 
 namespace lwsim::internal {
 

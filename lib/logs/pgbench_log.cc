@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text.h"
 #include "logs/syntax.h"
-#include "platform/text.h"
 #include "stats/time_summary.h"
 
 namespace lwsim::internal {

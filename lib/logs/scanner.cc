@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "platform/text.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 namespace {

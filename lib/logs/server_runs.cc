@@ -6,8 +6,8 @@
 
 #include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "absl/strings/numbers.h"
-#include "platform/text.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 namespace {

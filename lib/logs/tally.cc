@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platform/text.h"
+#include "base/text.h"
 #include "stats/lock_names.h"
 
 namespace lwsim::internal {

@@ -5,7 +5,8 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "platform/text.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 namespace {
@@ -121,22 +122,21 @@ void Match(const Party& all, std::set<const PgbenchFigures*>& used) {
 
 absl::Status SetTransactions(const std::vector<uint64_t>& counts,
                              std::vector<LogRun>& runs) {
-  const absl::StatusOr<std::vector<LogRun*>> some = RunsOfServers(runs);
-  if (!some.ok()) return some.status();
-  if (counts.size() != 1 && counts.size() != some->size()) {
+  LWSIM_ASSIGN_OR_RETURN(const std::vector<LogRun*> some, RunsOfServers(runs));
+  if (counts.size() != 1 && counts.size() != some.size()) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--transactions is given ", counts.size(), " times, but there ",
-        some->size() == 1 ? "is 1 run"
-                          : absl::StrCat("are ", some->size(), " runs")));
+        some.size() == 1 ? "is 1 run"
+                         : absl::StrCat("are ", some.size(), " runs")));
   }
-  for (size_t i = 0; i < some->size(); ++i) {
-    LogRun& run = *(*some)[i];
+  for (size_t i = 0; i < some.size(); ++i) {
+    LogRun& run = *some[i];
     const uint64_t count = counts[i % counts.size()];
     if (!run.pgbench || run.pgbench->transactions != count) {
       run.pgbench.emplace().transactions = count;
     }
     run.transactions_note =
-        counts.size() == some->size()
+        counts.size() == some.size()
             ? ""
             : "One --transactions stands for every run; repeat it to give each "
               "its own.";
@@ -146,10 +146,9 @@ absl::Status SetTransactions(const std::vector<uint64_t>& counts,
 
 absl::Status SetPgbenchRuns(const std::vector<PgbenchFigures>& figures,
                             std::vector<LogRun>& runs) {
-  const absl::StatusOr<std::vector<LogRun*>> some = RunsOfServers(runs);
-  if (!some.ok()) return some.status();
+  LWSIM_ASSIGN_OR_RETURN(const std::vector<LogRun*> some, RunsOfServers(runs));
   // One run may be there as a summary, as progress lines and as a log.
-  Party party = {{}, *some};
+  Party party = {{}, some};
   for (const Source source :
        {Source::kSummary, Source::kLog, Source::kProgress}) {
     for (const PgbenchFigures& one : figures) {
@@ -161,7 +160,7 @@ absl::Status SetPgbenchRuns(const std::vector<PgbenchFigures>& figures,
   if (Pair(party)) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
       "--pgbench gives ", party.figures.size(), " of pgbench's summaries for ",
-      some->size(), " runs; give one for each, in order"));
+      some.size(), " runs; give one for each, in order"));
 }
 
 void AddPgbenchRuns(const std::vector<PgbenchFigures>& figures,

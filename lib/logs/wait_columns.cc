@@ -8,8 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/text.h"
 #include "logs/syntax.h"
-#include "platform/text.h"
 
 namespace lwsim::internal {
 namespace {
@@ -28,7 +28,7 @@ bool IsNull(std::string_view cell) {
 // A spreadsheet may have given it decimals, or grouped its digits.
 std::optional<uint64_t> SamplesIn(std::string cell) {
   for (const std::string_view zeros : {".0", ".00"}) {
-    if (cell.ends_with(zeros)) cell.resize(cell.size() - zeros.size());
+    if (cell.ends_with(zeros)) cell.erase(cell.rfind(zeros));
   }
   return ParseCount(absl::StrReplaceAll(cell, {{" ", ","}, {"'", ","}}));
 }

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/table_cells.h"
 #include "logs/wait_row.h"
-#include "platform/table_cells.h"
 
 namespace lwsim::internal {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "base/table_cells.h"
+#include "base/text.h"
 #include "logs/syntax.h"
-#include "platform/table_cells.h"
-#include "platform/text.h"
 
 namespace lwsim::internal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "platform/text.h"
+#include "base/text.h"
 #include "stats/lock_names.h"
 
 namespace lwsim::internal {

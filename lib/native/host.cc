@@ -3,9 +3,6 @@
 #include <sched.h>
 
 #include <cstddef>
-#include <fstream>
-
-#include "platform/text.h"
 
 namespace lwsim::internal {
 
@@ -17,17 +14,6 @@ std::vector<int> HostCpus() {
     if (CPU_ISSET(cpu, &allowed)) cpus.push_back(static_cast<int>(cpu));
   }
   return cpus;
-}
-
-std::string HostModel() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (line.starts_with("model name")) {
-      return std::string(
-          Trimmed(std::string_view(line).substr(line.find(':') + 1)));
-    }
-  }
-  return "An unnamed CPU";
 }
 
 }  // namespace lwsim::internal

@@ -1,7 +1,6 @@
 #ifndef LWSIM_LIB_NATIVE_HOST_H_
 #define LWSIM_LIB_NATIVE_HOST_H_
 
-#include <string>
 #include <vector>
 
 namespace lwsim::internal {
@@ -10,9 +9,6 @@ namespace lwsim::internal {
 std::vector<int> HostCpus();
 
 inline int HostCores() { return static_cast<int>(HostCpus().size()); }
-
-// Such as "AMD EPYC".
-std::string HostModel();
 
 }  // namespace lwsim::internal
 

@@ -1,8 +1,8 @@
 #include <cstring>
 #include <new>
 
+#include "base/reservation.h"
 #include "lwsim/native.h"
-#include "platform/reservation.h"
 
 namespace lwsim {
 namespace {

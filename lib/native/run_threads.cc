@@ -14,11 +14,11 @@
 #include <system_error>
 #include <vector>
 
+#include "base/exceptions.h"
+#include "base/reservation.h"
 #include "lwsim/native.h"
 #include "native/threads.h"
-#include "platform/exceptions.h"
 #include "platform/overflow_watch.h"
-#include "platform/reservation.h"
 
 namespace lwsim {
 namespace internal {

@@ -8,10 +8,10 @@
 #include <new>
 #include <string>
 
+#include "base/reservation.h"
 #include "lwsim/native.h"
 #include "native/threads.h"
 #include "platform/failure.h"
-#include "platform/reservation.h"
 
 namespace lwsim {
 namespace internal {

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "platform/sanitizers.h"
+#include "base/sanitizers.h"
 
 #ifdef LWSIM_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>

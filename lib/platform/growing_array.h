@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/reservation.h"
 #include "lwsim/platform.h"
-#include "platform/reservation.h"
 
 namespace lwsim::internal {
 

@@ -10,8 +10,8 @@
 #include <new>
 #include <string_view>
 
+#include "base/reservation.h"
 #include "lwsim/platform.h"
-#include "platform/reservation.h"
 
 namespace lwsim::internal {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "platform/text.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 namespace {

@@ -5,20 +5,16 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "run/command_line.h"
-#include "run/units.h"
-#include "run/versions.h"
+#include "base/units.h"
+#include "config/command_line.h"
+#include "config/option_table.h"
+#include "config/versions.h"
 #include "stats/dialect.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {
 namespace {
-
-Facet WordFacet(std::string phrase, bool is_default) {
-  return {std::move(phrase), is_default ? Facet::kDefault : 0};
-}
 
 Facet ServerFacet(const std::string& server) {
   // 7.2 borrows the release number of a later server.
@@ -31,15 +27,6 @@ Facet MachineFacet(const Result& result) {
   if (!config.cores && result.source != "native") return {config.on};
   return {absl::StrCat(config.on, " (", result.cores, " cores)"),
           static_cast<double>(config.cores.value_or(0))};
-}
-
-Facet LengthFacet(const RunOptions& config) {
-  if (config.seconds) {
-    return {absl::StrFormat("%.9g s", *config.seconds), *config.seconds};
-  }
-  if (!config.transactions) return {};
-  return {absl::StrCat(*config.transactions, " transactions a client"),
-          static_cast<double>(*config.transactions)};
 }
 
 // To name the server's own design of lock is to change nothing.
@@ -73,33 +60,34 @@ double MagnitudeOf(const std::string& value) {
   return 0;
 }
 
+Facet OptionFacet(const RunOption& option, const Result& result) {
+  const RunOptions& config = result.config;
+  const RunOption::Texts values = option.ValuesIn(config);
+  if (IsLog(result) && option.Is<bool>()) return {"", Facet::kDefault};
+  double number = 0;
+  const bool is_number = values.size() == 1 &&
+                         absl::SimpleAtod(values[0], &number) &&
+                         std::isfinite(number);
+  return {option.PhraseIn(config), is_number ? number
+                                   : option.IsChangedIn(config)
+                                       ? 0
+                                       : Facet::kDefault};
+}
+
 }  // namespace
 
 std::vector<Facet> FacetsOf(const Result& result,
                             const std::set<std::string>& settings) {
   const RunOptions& config = result.config;
-  const RunOptions usual;
-  const bool is_log = IsLog(result);
   std::vector<Facet> facets = {
-      {result.title},
-      ServerFacet(config.server),
-      MachineFacet(result),
-      WordFacet(absl::StrJoin(config.scripts, " + "),
-                config.scripts == usual.scripts),
-      WordFacet(is_log                   ? ""
-                : config.unlogged_tables ? "unlogged"
-                                         : "permanent",
-                !config.unlogged_tables),
-      {config.scale > 0 ? absl::StrCat("scale ", config.scale) : "",
-       static_cast<double>(config.scale)},
-      WordFacet(config.protocol.empty() ? "" : config.protocol + " protocol",
-                config.protocol == usual.protocol),
-      {config.rate ? absl::StrFormat("rate %.9g", *config.rate) : "",
-       config.rate.value_or(Facet::kDefault)},
-      LengthFacet(config),
-      DesignsFacet(config),
-      WordFacet(result.interrupted ? "interrupted" : "", !result.interrupted)};
-  if (is_log) return facets;
+      {result.title}, ServerFacet(config.server), MachineFacet(result)};
+  for (const RunOption* option : RankedOptions()) {
+    if (*option->phrase != '\0') facets.push_back(OptionFacet(*option, result));
+  }
+  facets.push_back(DesignsFacet(config));
+  facets.push_back(result.interrupted ? Facet{"interrupted"}
+                                      : Facet{"", Facet::kDefault});
+  if (IsLog(result)) return facets;
   for (const std::string& name : settings) {
     const std::string value = SettingOf(config, name);
     facets.push_back({value.empty() ? "" : absl::StrCat(name, "=", value),

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "config/command_line.h"
 #include "report/case_facets.h"
-#include "run/command_line.h"
 #include "stats/totals.h"
 
 namespace lwsim::internal {

@@ -5,15 +5,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "engine/buffer_pool.h"
-#include "locks/designs.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "run/machine_settings.h"
-#include "run/setting_names.h"
-#include "run/setting_rules.h"
-#include "run/settings.h"
-#include "run/units.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "config/machine_settings.h"
+#include "config/setting_names.h"
+#include "config/setting_parser.h"
+#include "engine/buffer/buffer_pool.h"
+#include "run/lock_options.h"
 
 namespace lwsim::internal {
 namespace {
@@ -72,8 +71,8 @@ absl::Status ResolveScripts(ResolvedRun& run) {
   int64_t total_weight = 0;
   for (std::string& text : run.config.scripts) {
     const size_t at = text.find('@');
-    const absl::StatusOr<size_t> index = FindScript(text.substr(0, at), names);
-    if (!index.ok()) return index.status();
+    LWSIM_ASSIGN_OR_RETURN(const size_t index,
+                           FindScript(text.substr(0, at), names));
     int64_t weight = 1;
     if (at != std::string::npos &&
         !absl::SimpleAtoi(text.substr(at + 1), &weight)) {
@@ -84,9 +83,8 @@ absl::Status ResolveScripts(ResolvedRun& run) {
         CheckRange("a script's weight", weight, 0, 1'000'000));
     total_weight += weight;
     run.workload.scripts.push_back(
-        {static_cast<Script>(*index), static_cast<uint32_t>(weight)});
-    text =
-        weight == 1 ? names[*index] : absl::StrCat(names[*index], "@", weight);
+        {static_cast<Script>(index), static_cast<uint32_t>(weight)});
+    text = weight == 1 ? names[index] : absl::StrCat(names[index], "@", weight);
   }
   if (total_weight > 0) return absl::OkStatus();
   return absl::InvalidArgumentError("some script needs a weight above 0");
@@ -126,10 +124,9 @@ absl::Status ResolveMachine(ResolvedRun& run) {
     LWSIM_RETURN_IF_ERROR(
         CheckReal("simulated seconds (-T)", *config.seconds, 0.001, 50'000));
   }
-  absl::StatusOr<Machine> machine = MachineFor(config, run.machine);
-  if (!machine.ok()) return machine.status();
-  if (SameName(config.on, machine->name)) config.on = machine->name;
-  run.machine = *std::move(machine);
+  LWSIM_ASSIGN_OR_RETURN(Machine machine, MachineFor(config, run.machine));
+  if (SameName(config.on, machine.name)) config.on = machine.name;
+  run.machine = std::move(machine);
   return absl::OkStatus();
 }
 
@@ -147,77 +144,31 @@ void NoteSettingsWithoutEffect(const SettingTexts& given, ResolvedRun& run) {
 }
 
 absl::Status ResolveSettings(ResolvedRun& run) {
-  const absl::StatusOr<const ServerVersion*> version =
-      FindVersion(run.config.server);
-  if (!version.ok()) return version.status();
-  run.config.server = (*version)->name;
+  LWSIM_ASSIGN_OR_RETURN(const ServerVersion* version,
+                         FindVersion(run.config.server));
+  run.config.server = version->name;
   SettingTexts given;
   for (const auto& [name, value] : run.config.settings) {
     LWSIM_RETURN_IF_ERROR(CheckSettingName(name));
     given[CanonicalSetting(name)] = value;
   }
-  const absl::StatusOr<Settings> settings = ParseSettings(
-      SettingsOfKind(given, SettingKind::kModelled),
-      run.machine ? DefaultsOn(*run.machine) : SettingTexts(), **version);
-  if (!settings.ok()) return settings.status();
+  LWSIM_ASSIGN_OR_RETURN(
+      const Settings settings,
+      ParseSettings(SettingsOfKind(given, SettingKind::kModelled),
+                    run.machine ? DefaultsOn(*run.machine) : SettingTexts(),
+                    *version));
   const auto needed = static_cast<int64_t>(
       kPageSize *
       (kMaxPinsPerBackend * static_cast<size_t>(run.config.clients) + 8));
-  if (settings->shared_buffers < needed) {
+  if (settings.shared_buffers < needed) {
     return absl::InvalidArgumentError(absl::StrCat(
         "shared_buffers must be at least ", FormatQuantity(needed, kByteUnits),
         " for ", run.config.clients, " clients, or they could pin them all"));
   }
-  run.config.settings = SpellOut(*settings);
+  run.config.settings = SpellOut(settings);
   run.config.settings.merge(SettingsOfKind(given, SettingKind::kFigure));
-  run.workload.settings = *settings;
+  run.workload.settings = settings;
   NoteSettingsWithoutEffect(given, run);
-  return absl::OkStatus();
-}
-
-absl::Status UnknownLock(std::string_view name) {
-  std::vector<std::string> names = {"all"};
-  for (const LockKind& kind : LockKinds()) {
-    names.emplace_back(kind.name);
-    names.emplace_back(kind.label);
-  }
-  return UnknownName("lock", name, names);
-}
-
-absl::Status ResolveLocks(ResolvedRun& run) {
-  auto& designs = run.workload.settings.designs;
-  std::optional<LockDesign> for_all;
-  std::map<std::string, std::string> spelled;
-  for (const auto& [lock, name] : run.config.locks) {
-    const LockKind* kind = FindLockKind(lock);
-    if (kind == nullptr && !SameName(lock, "all")) return UnknownLock(lock);
-    const absl::StatusOr<LockDesign> design = FindDesign(name);
-    if (!design.ok()) return design.status();
-    const std::string key(kind != nullptr ? kind->name : "all");
-    if (spelled.emplace(key, design->name()).first->second != design->name()) {
-      return absl::InvalidArgumentError("two designs are given for " + key);
-    }
-    if (kind == nullptr) {
-      for_all = *design;
-    } else if (std::string why =
-                   Unfitness(run.workload.settings, *kind, *design);
-               !why.empty()) {
-      return absl::InvalidArgumentError(why);
-    } else {
-      designs[kind->name] = *design;
-    }
-  }
-  for (const LockKind& kind : LockKinds()) {
-    if (!for_all || designs.contains(kind.name)) continue;
-    if (const std::string why =
-            Unfitness(run.workload.settings, kind, *for_all);
-        !why.empty()) {
-      run.notes.push_back(why + ", so it keeps the server's own lock.");
-    } else {
-      designs[kind.name] = *for_all;
-    }
-  }
-  run.config.locks = std::move(spelled);
   return absl::OkStatus();
 }
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "lwsim/run_options.h"
-#include "sim/machine.h"
+#include "machine/machine.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {

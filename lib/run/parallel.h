@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/reservation.h"
 #include "native/host.h"
-#include "platform/reservation.h"
 
 namespace lwsim::internal {
 

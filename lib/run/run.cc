@@ -4,9 +4,9 @@
 #include <new>
 
 #include "absl/strings/str_cat.h"
+#include "base/reservation.h"
+#include "base/status_macros.h"
 #include "native/host.h"
-#include "platform/reservation.h"
-#include "platform/status_macros.h"
 #include "run/options.h"
 #include "run/row_waits.h"
 #include "run/run_resolved.h"
@@ -36,13 +36,12 @@ absl::Status CheckMemory(const Workload& workload) {
 
 absl::StatusOr<Result> RunNatively(const Workload& workload,
                                    const RunHooks& hooks) {
-  absl::StatusOr<Result> result = RunWorkload<Native>(workload, hooks);
-  if (!result.ok()) return result;
-  result->source = "native";
-  result->cores = HostCores();
-  if (workload.clients > result->cores) {
-    result->notes.push_back(absl::StrCat(
-        workload.clients, " client threads outnumber the ", result->cores,
+  LWSIM_ASSIGN_OR_RETURN(Result result, RunWorkload<Native>(workload, hooks));
+  result.source = "native";
+  result.cores = HostCores();
+  if (workload.clients > result.cores) {
+    result.notes.push_back(absl::StrCat(
+        workload.clients, " client threads outnumber the ", result.cores,
         " cores, so blk reflects the preemption of lock holders more than "
         "contention between running threads."));
   }
@@ -113,9 +112,9 @@ absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
 absl::StatusOr<Result> RunWhole(const RunOptions& options,
                                 const RunHooks& hooks,
                                 std::optional<Machine> machine) {
-  const absl::StatusOr<ResolvedRun> run = Resolve(options, std::move(machine));
-  if (!run.ok()) return run.status();
-  absl::StatusOr<Result> result = RunResolved(*run, hooks);
+  LWSIM_ASSIGN_OR_RETURN(const ResolvedRun run,
+                         Resolve(options, std::move(machine)));
+  absl::StatusOr<Result> result = RunResolved(run, hooks);
   if (result.ok() && result->interrupted)
     return absl::CancelledError("interrupted");
   return result;
@@ -124,9 +123,9 @@ absl::StatusOr<Result> RunWhole(const RunOptions& options,
 }  // namespace internal
 
 absl::StatusOr<Result> Run(const RunOptions& options, const RunHooks& hooks) {
-  const absl::StatusOr<internal::ResolvedRun> run = internal::Resolve(options);
-  if (!run.ok()) return run.status();
-  return internal::RunResolved(*run, hooks);
+  LWSIM_ASSIGN_OR_RETURN(const internal::ResolvedRun run,
+                         internal::Resolve(options));
+  return internal::RunResolved(run, hooks);
 }
 
 }  // namespace lwsim

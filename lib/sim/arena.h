@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "platform/reservation.h"
+#include "base/reservation.h"
 #include "sim/labels.h"
 
 namespace lwsim::internal::sim {

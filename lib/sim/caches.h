@@ -14,11 +14,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/reservation.h"
 #include "lwsim/machine_usage.h"
-#include "platform/reservation.h"
+#include "machine/machine.h"
 #include "sim/arena.h"
 #include "sim/labels.h"
-#include "sim/machine.h"
 #include "sim/thread.h"
 
 namespace lwsim::internal::sim {

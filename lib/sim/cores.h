@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "lwsim/machine_usage.h"
+#include "machine/machine.h"
 #include "sim/event_queue.h"
-#include "sim/machine.h"
 #include "sim/thread.h"
 
 namespace lwsim::internal::sim {

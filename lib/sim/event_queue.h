@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lwsim/internal/sim_thread.h"
-#include "sim/machine.h"
+#include "machine/machine.h"
 
 namespace lwsim::internal::sim {
 

@@ -9,11 +9,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "platform/exceptions.h"
+#include "base/exceptions.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "machine/machine_file.h"
 #include "platform/failure.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "sim/machine_file.h"
 
 namespace lwsim {
 namespace internal {

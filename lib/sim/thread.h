@@ -34,7 +34,7 @@ struct Thread : SimThread {
            list != nullptr && context.acquiring == nullptr;
   }
 
-  void LoseCode() { cold_code = context.is_backend ? ~uint64_t{0} : 0; }
+  void LoseCode() { cold_code.fill(context.is_backend ? ~uint64_t{0} : 0); }
 
   State state = State::kFinished;
   // An atomic access that has yet to join its line's queue.

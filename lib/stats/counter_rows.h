@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
+#include "base/reservation.h"
 #include "lwsim/internal/lock_meter.h"
-#include "platform/reservation.h"
 
 namespace lwsim::internal {
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "base/text.h"
 #include "platform/failure.h"
-#include "platform/text.h"
 #include "stats/lock_ids.h"
 #include "stats/time_summary.h"
 

@@ -12,8 +12,8 @@
 #include "lwsim/internal/lock_meter.h"
 #include "lwsim/lock_stats.h"
 #include "lwsim/result.h"
-#include "stats/catalog.h"
 #include "stats/counter_rows.h"
+#include "stats/lock_table.h"
 
 namespace lwsim::internal {
 

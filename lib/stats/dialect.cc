@@ -4,9 +4,9 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "stats/catalog.h"
 #include "stats/lock_ids.h"
 #include "stats/lock_names.h"
+#include "stats/lock_table.h"
 
 namespace lwsim::internal {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 int64_t MadeUpAddress(const LockKind& kind, int part) {
   constexpr int64_t kSharedMemory = int64_t{0x7f00} << 32;
   constexpr int64_t kPaddedLock = 128;
-  const int64_t index = &kind - LockKinds().data();
+  const auto index = static_cast<int64_t>(kind.index);
   return kSharedMemory + (index << 24) + part * kPaddedLock;
 }
 
@@ -22,11 +22,7 @@ void Renumber(const Release& release, const LockIds& ids, LockLine& line) {
   if (line.lock.empty()) return;
   line.tranche = TrancheIn(release, line.lock);
   if (release.Format() == LineFormat::kAddresses) {
-    const auto kinds = LockKinds();
-    line.id = MadeUpAddress(
-        *std::find_if(kinds.begin(), kinds.end(),
-                      [&](const auto& one) { return one.name == line.lock; }),
-        line.part);
+    line.id = MadeUpAddress(*FindLockKind(line.lock), line.part);
   } else if (line.tranche.empty() || line.tranche == "main") {
     line.id = ids.IdOf(line.lock, line.part);
   } else {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "stats/catalog.h"
 #include "stats/lock_names.h"
+#include "stats/lock_table.h"
 
 namespace lwsim::internal {
 namespace {

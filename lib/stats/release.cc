@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "platform/text.h"
+#include "base/text.h"
 
 namespace lwsim::internal {
 namespace {

@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "absl/status/statusor.h"
+#include "base/status_macros.h"
 #include "engine/backend.h"
 #include "lwsim/internal/random.h"
-#include "platform/status_macros.h"
 #include "workload/checkpointer.h"
 #include "workload/ledger.h"
 #include "workload/tables.h"
@@ -33,7 +33,7 @@ absl::StatusOr<Ledger> AgeAccounts(Server<P>& server, Table<P>& accounts,
     }
     backend.TakeSnapshot();
     const absl::Status status =
-        accounts.Update(backend, Plan::kIndex,
+        accounts.Update(backend, ScanChoice::kIndex,
                         random.Below(accounts.heap().shape().rows), 0, room);
     LWSIM_RETURN_IF_ERROR(status);
     backend.Commit();

@@ -42,10 +42,7 @@ class BackgroundWriter {
     while (latch.Rest(settings_.bgwriter_delay)) {
       if (settings_.bgwriter_lru_maxpages > 0) CleanBuffers();
       writes.Set(activity_.buffer_writes);
-      if (settings_.slru_background_clean) {
-        server_.clog->CleanOldest();
-        server_.subtrans.CleanOldest();
-      }
+      if (settings_.slru_background_clean) server_.CleanSlrus();
     }
   }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/server.h"
-#include "engine/wal_format.h"
+#include "engine/wal/wal_format.h"
 #include "lwsim/result.h"
 #include "workload/workload.h"
 

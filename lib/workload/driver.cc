@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/exceptions.h"
+#include "base/status_macros.h"
 #include "lwsim/internal/gate.h"
-#include "platform/exceptions.h"
 #include "platform/instantiate.h"
-#include "platform/status_macros.h"
 #include "stats/counter_table.h"
 #include "stats/run_trace.h"
 #include "stats/timeline_recorder.h"
@@ -38,8 +38,8 @@ class Driver {
         hooks_(hooks),
         on_start_(on_start),
         schema_(workload.scale, workload.logged),
-        server_(std::make_unique<Server<P>>(settings_, workload.clients,
-                                            schema_.Pages())),
+        server_(std::make_unique<Server<P>>(settings_, workload.locks,
+                                            workload.clients, schema_.Pages())),
         tables_(std::make_unique<Tables<P>>(schema_)),
         clients_(static_cast<size_t>(workload.clients)),
         threads_(workload.clients * (settings_.client_threads ? 2 : 1) +
@@ -142,6 +142,7 @@ class Driver {
     in_session([&] {
       if (settings_.aged_transactions > 0) {
         TableOf(server_->stats).Clear(client.thread);
+        TableOf(server_->spinlock_stats).Clear(client.thread);
         session->activity() = {};
       }
       LWSIM_RETURN_IF_ERROR(RunTransactions(number, *session, schedule));
@@ -265,6 +266,11 @@ class Driver {
       threads.push_back(client.thread);
     }
     result.locks = counters.Totals(threads);
+    result.spinlocks = TableOf(server_->spinlock_stats).Totals(threads);
+    std::erase_if(result.spinlocks,
+                  [](const auto& one) { return one.exacq == 0; });
+    for (LockCounts& one : result.spinlocks)
+      one.label = FindSpinlockKind(one.lock)->label;
     result.interrupted = interrupted_;
     const double seconds = std::chrono::duration<double>(end_ - start_).count();
     result.seconds = seconds;
@@ -282,9 +288,9 @@ class Driver {
     result.activity["wal_bytes"] =
         server_->wal->Positions().inserted - wal_at_start_;
 
-    auto checks = CheckFinalState(*server_, *tables_, ledger_);
-    if (!checks.ok()) return checks.status();
-    result.checks = *std::move(checks);
+    LWSIM_ASSIGN_OR_RETURN(auto checks,
+                           CheckFinalState(*server_, *tables_, ledger_));
+    result.checks = std::move(checks);
     return result;
   }
 

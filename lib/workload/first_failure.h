@@ -7,8 +7,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "base/exceptions.h"
 #include "lwsim/platform.h"
-#include "platform/exceptions.h"
 
 namespace lwsim::internal {
 

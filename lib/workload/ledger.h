@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "engine/heap_page.h"
+#include "engine/access/heap_page.h"
 
 namespace lwsim::internal {
 

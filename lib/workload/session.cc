@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/status_macros.h"
 #include "platform/instantiate.h"
-#include "platform/status_macros.h"
 #include "workload/self_check.h"
 
 namespace lwsim::internal {
@@ -82,9 +82,9 @@ void Session<P>::ChooseKeys(Target& target) {
 }
 
 template <Platform P>
-Plan Session<P>::PlanFor(Target& target) {
-  if (target.plan != Plan::kAuto) return target.plan;
-  const Plan plan = target.table.ChoosePlan();
+ScanChoice Session<P>::PlanFor(Target& target) {
+  if (target.plan != ScanChoice::kAuto) return target.plan;
+  const ScanChoice plan = target.table.ChoosePlan();
   if (workload_.protocol == Protocol::kPrepared) target.plan = plan;
   return plan;
 }

@@ -34,14 +34,15 @@ class Session {
   // A table, and what the connection remembers about it.
   struct Target {
     Table<P>& table;
-    Plan plan = Plan::kAuto;  // kAuto: planned afresh for each statement.
+    ScanChoice plan =
+        ScanChoice::kAuto;  // kAuto: planned afresh for each statement.
     Block room = kNoBlock;
     std::vector<Key> keys = {};  // For the present transaction.
   };
 
   absl::Status RunStatements(Script script, Balance delta);
   void ChooseKeys(Target& target);
-  Plan PlanFor(Target& target);
+  ScanChoice PlanFor(Target& target);
   absl::Status SelectEach(Target& target);
   absl::Status UpdateEach(Target& target, Balance delta);
   template <class Open, class Execute>

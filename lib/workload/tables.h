@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <numeric>
 
-#include "engine/history.h"
-#include "engine/table.h"
+#include "engine/access/history.h"
+#include "engine/access/table.h"
 
 namespace lwsim::internal {
 

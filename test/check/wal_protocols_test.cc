@@ -2,7 +2,7 @@
 // It finds a deadlock or a lost wake-up by itself, and a write of unfinished
 // bytes as a data race.
 
-#include "engine/wal_stress.h"
+#include "engine/wal/wal_stress.h"
 #include "locks/waitable_locks.h"
 
 namespace lwsim::test {

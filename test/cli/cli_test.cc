@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/text_file.h"
 #include "cli/command.h"
-#include "platform/text_file.h"
 #include "test_support.h"
 
 namespace lwsim::test {

@@ -1,8 +1,8 @@
 #include "absl/strings/str_cat.h"
+#include "base/text_file.h"
 #include "cli/command.h"
 #include "cli/pgbench_options.h"
-#include "platform/text_file.h"
-#include "report/json_reader.h"
+#include "formats/reader/json_reader.h"
 
 namespace lwsim::test {
 namespace {

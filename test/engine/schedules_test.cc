@@ -1,8 +1,8 @@
 // Scripted schedules for the parts of the engine that wait.
 
+#include "config/setting_parser.h"
+#include "engine/access/table.h"
 #include "engine/structure_loads.h"
-#include "engine/table.h"
-#include "run/settings.h"
 #include "test_support.h"
 #include "workload/tables.h"
 
@@ -220,7 +220,8 @@ TEST(WalSchedule, CommitsThatArriveDuringASyncShareTheNext) {
 TEST(RowSchedule, UpdatersWaitInTurnInNoLWLockAndLoseNothing) {
   EXPECT_OK(OnRoundMachine([] {
     const auto server = std::make_unique<internal::Server<Sim>>(
-        internal::ParseSettings({{"shared_buffers", "1MB"}}).value(), 3, 0);
+        internal::ParseSettings({{"shared_buffers", "1MB"}}).value(),
+        internal::LockChoices(), 3, 0);
     internal::Table<Sim> branches(internal::Schema(1, true).branches);
     std::string order;
     EXPECT_OK(Sim::RunThreads(3, [&](int thread) {
@@ -228,8 +229,8 @@ TEST(RowSchedule, UpdatersWaitInTurnInNoLWLockAndLoseNothing) {
       internal::Block room = internal::kNoBlock;
       At((thread + 1) * 1ms);
       backend.TakeSnapshot();
-      EXPECT_OK(branches.Update(backend, internal::Plan::kIndex, 0, 1 << thread,
-                                room));
+      EXPECT_OK(branches.Update(backend, internal::ScanChoice::kIndex, 0,
+                                1 << thread, room));
       order += std::to_string(thread);
       Sim::Work(5ms);
       backend.Commit();

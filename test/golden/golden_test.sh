@@ -15,8 +15,8 @@ figures() {
   "$lwsim" run "$@" --format json |
     sed -E 's/.*"interrupted":false,//; s/"latency_samples":\[(\[[^]]*\],?|\{[^}]*\},?)*\],?//
             s/,"machine":\{[^}]*\}//; s/,"notes":\[("([^"\\]|\\.)*",?)*\]//
-            s/,?(\{"(lock|name)"|"(activity|checks|timeline|usage|locks)":)/\n\1/g' |
-    sed -E '/"shacq":0,"exacq":0,.*"uncounted_shacq":0,"uncounted_exacq":0/d; /^"locks":/d
+            s/,?(\{"(lock|name)"|"(activity|checks|timeline|usage|locks|spinlocks)":)/\n\1/g' |
+    sed -E '/"shacq":0,"exacq":0,.*"uncounted_shacq":0,"uncounted_exacq":0/d; /^"(spin)?locks":/d
             /^"(activity|checks)"/s/[,{}]/\n/g; s/[]}]+$//'
 }
 
@@ -29,7 +29,7 @@ while read -r -a words; do
   # A line that is new, such as a new lock's, moves no stored figure.
   elif [[ ! -s $stored ]] || grep -qvxFf <(echo "$now") "$stored"; then
     echo "${words[0]} has changed:"
-    diff "$stored" - <<<"$now" | cut -c 1-200 | head -8 || true
+    diff "$stored" - <<<"$now" | cut -c 1-120 | head -4 || true
     status=1
   fi
 done <"$here/runs.txt"

@@ -5,14 +5,13 @@ if(LWSIM_BUILD_FUZZER)
   set(lib ${PROJECT_SOURCE_DIR}/lib)
   file(GLOB reader CONFIGURE_DEPENDS ${lib}/logs/*.cc)
   add_executable(log_fuzzer EXCLUDE_FROM_ALL logs/log_fuzzer.cc ${reader}
-    ${lib}/platform/line_reader.cc
-    ${lib}/platform/table_cells.cc
-    ${lib}/platform/text.cc
-    ${lib}/platform/text_file.cc
-    ${lib}/platform/unpacker.cc
-    ${lib}/sim/latency_rows.cc
-    ${lib}/sim/latency_table.cc
-    ${lib}/stats/catalog.cc
+    ${lib}/base/line_reader.cc
+    ${lib}/base/table_cells.cc
+    ${lib}/base/text.cc
+    ${lib}/base/text_file.cc
+    ${lib}/machine/latency_rows.cc
+    ${lib}/machine/latency_table.cc
+    ${lib}/stats/lock_table.cc
     ${lib}/stats/histogram.cc
     ${lib}/stats/lock_ids.cc
     ${lib}/stats/lock_names.cc
@@ -26,7 +25,7 @@ if(LWSIM_BUILD_FUZZER)
   target_link_options(log_fuzzer PRIVATE ${sanitize})
   target_link_libraries(log_fuzzer PRIVATE
     absl::flat_hash_map absl::statusor absl::str_format absl::strings
-    LibArchive::LibArchive ZLIB::ZLIB)
+    ZLIB::ZLIB)
   set_target_properties(log_fuzzer PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "stats/catalog.h"
 #include "stats/lock_ids.h"
+#include "stats/lock_table.h"
 #include "test_support.h"
 
 namespace lwsim::test {

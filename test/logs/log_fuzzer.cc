@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "logs/log_support.h"
-#include "sim/latency_table.h"
+#include "machine/latency_table.h"
 #include "stats/totals.h"
 
 namespace {

@@ -3,10 +3,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/text_file.h"
 #include "logs/log_samples.h"
-#include "platform/text_file.h"
-#include "stats/catalog.h"
 #include "stats/dialect.h"
+#include "stats/lock_table.h"
 #include "test_support.h"
 
 namespace lwsim::test {

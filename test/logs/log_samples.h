@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "base/text_file.h"
 #include "logs/log_support.h"
-#include "platform/text_file.h"
 #include "test_support.h"
 
 namespace lwsim::test {

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <set>
 
+#include "formats/reader/json_reader.h"
 #include "logs/log_samples.h"
-#include "report/json_reader.h"
-#include "sim/latency_matrix.h"
-#include "sim/machine_file.h"
+#include "machine/latency_matrix.h"
+#include "machine/machine_file.h"
 
 namespace lwsim::test {
 namespace {

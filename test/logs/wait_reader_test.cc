@@ -1,5 +1,4 @@
 #include "logs/log_samples.h"
-#include "report/wait_shares.h"
 
 namespace lwsim::test {
 namespace {

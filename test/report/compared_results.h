@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "report/compare.h"
-#include "report/compare_sides.h"
+#include "report/compare/compare.h"
+#include "report/compare/compare_sides.h"
 #include "stats/totals.h"
 #include "test_support.h"
 

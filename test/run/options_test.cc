@@ -1,9 +1,9 @@
 #include "run/options.h"
 
-#include "run/command_line.h"
-#include "run/settings.h"
-#include "run/validation/published.h"
-#include "run/validation/validation.h"
+#include "config/command_line.h"
+#include "config/setting_parser.h"
+#include "studies/validation/published.h"
+#include "studies/validation/validation.h"
 #include "test_support.h"
 
 namespace lwsim::test {
@@ -50,13 +50,12 @@ TEST(Options, ADesignWithoutTryIsRefusedOnlyWhereItIsNeeded) {
   ASSERT_OK(run);
   EXPECT_THAT(run->notes,
               ElementsAre(HasSubstr("keeps the server's own lock")));
-  EXPECT_EQ(run->workload.settings.DesignOf(internal::kProcArrayLock).name(),
+  EXPECT_EQ(run->workload.locks.DesignOf(internal::kProcArrayLock).name(),
             "NoTry");
-  EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(),
+  EXPECT_EQ(run->workload.locks.DesignOf(internal::kClogControlLock).name(),
             "SpinLock");
-  EXPECT_EQ(
-      run->workload.settings.DesignOf(internal::kBufferContentLock).name(),
-      "SpinLWLock");
+  EXPECT_EQ(run->workload.locks.DesignOf(internal::kBufferContentLock).name(),
+            "SpinLWLock");
 }
 
 TEST(Options, AGroupNeedsALockThatCanBeTried) {
@@ -67,7 +66,7 @@ TEST(Options, AGroupNeedsALockThatCanBeTried) {
   const auto run = Resolve({.server = "PG18", .locks = {{"all", "NoTry"}}});
   ASSERT_OK(run);
   EXPECT_EQ(run->notes.size(), 3);
-  EXPECT_EQ(run->workload.settings.DesignOf(internal::kClogControlLock).name(),
+  EXPECT_EQ(run->workload.locks.DesignOf(internal::kClogControlLock).name(),
             "AtomicLWLock");
 }
 

@@ -3,12 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text_file.h"
 #include "cli/command.h"
-#include "platform/text_file.h"
-#include "report/json_reader.h"
+#include "formats/reader/json_reader.h"
+#include "machine/machine_file.h"
 #include "run/options.h"
-#include "run/validation/validation.h"
-#include "sim/machine_file.h"
+#include "studies/validation/validation.h"
 
 namespace lwsim::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "run/versions.h"
+#include "config/versions.h"
 #include "test_support.h"
 
 namespace lwsim::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/kernel_cache.h"
+#include "engine/storage/kernel_cache.h"
 #include "test_support.h"
 
 namespace lwsim::test {

@@ -1,7 +1,7 @@
 // What each version and each switch changes in a whole run.
 
+#include "config/setting_parser.h"
 #include "lwsim/internal/random.h"
-#include "run/settings.h"
 #include "test_support.h"
 
 namespace lwsim::test {

@@ -4,6 +4,7 @@
 #ifndef LWSIM_INTERNAL_SIM_THREAD_H_
 #define LWSIM_INTERNAL_SIM_THREAD_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,6 +16,7 @@ namespace lwsim::internal {
 using Ticks = int64_t;
 inline constexpr Ticks kTicksPerNs = 8;
 
+inline constexpr size_t kPiecesOfCode = 256;  // See Sim::EnterCode.
 inline constexpr size_t kLineBits = 6;
 inline constexpr size_t kTrackedLines = size_t{1} << 18;
 
@@ -62,7 +64,7 @@ struct SimThread {
   Ticks atomic_cost = 0;
   Ticks lookahead = 0;  // The quickest transfer.
   // A bit for each piece of code that has left its cache and its TLB.
-  uint64_t cold_code = 0;
+  std::array<uint64_t, kPiecesOfCode / 64> cold_code{};
   Ticks cold_code_cost = 0;
   // Grows whenever the thread does something that might end another's wait.
   uint64_t effects = 0;

@@ -11,6 +11,10 @@
 #include "lwsim/platform.h"
 
 namespace lwsim {
+namespace internal {
+template <Platform P>
+class SpinMeter;
+}  // namespace internal
 
 template <Platform P, class Policy = SpinPolicy<>>
 class SpinLock {
@@ -27,6 +31,8 @@ class SpinLock {
   void unlock() { held_.store(0, std::memory_order_release); }
 
  private:
+  friend internal::SpinMeter<P>;
+
   [[gnu::noinline]] void LockSlow() {
     SpinDelay<P, Policy> delay;
     while (

@@ -6,15 +6,15 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
+#include "base/output_file.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "kit/benchmark/console_table.h"
 #include "kit/benchmark/flags.h"
 #include "kit/benchmark/harness.h"
 #include "kit/benchmark/reporter.h"
 #include "lwsim/benchmark.h"
 #include "native/host.h"
-#include "platform/output_file.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
 
 namespace lwsim {
 namespace internal {

@@ -3,12 +3,12 @@
 #include <atomic>
 #include <utility>
 
+#include "base/status_macros.h"
 #include "kit/benchmark/allocation.h"
 #include "kit/benchmark/flags.h"
 #include "kit/benchmark/harness.h"
 #include "lwsim/benchmark.h"
 #include "lwsim/simulate.h"
-#include "platform/status_macros.h"
 #include "stats/counter_table.h"
 
 namespace lwsim::internal {

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "kit/benchmark/library_version.h"
-#include "report/text_table.h"
+#include "report/text/text_table.h"
 
 namespace lwsim::internal {
 namespace {

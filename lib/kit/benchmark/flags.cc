@@ -9,11 +9,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "kit/benchmark/library_version.h"
-#include "platform/status_macros.h"
-#include "platform/text.h"
-#include "run/units.h"
-#include "sim/machine_file.h"
+#include "machine/machine_file.h"
 
 namespace lwsim::internal {
 namespace {
@@ -77,21 +77,21 @@ absl::Status ReadOurFlag(const std::string& argument, BenchmarkFlags& flags) {
   const std::pair<std::string, std::string> name_and_value =
       absl::StrSplit(argument, absl::MaxSplits('=', 1));
   const auto& [name, value] = name_and_value;
-  const absl::StatusOr<size_t> which = FindName(
-      "flag", name,
-      {"--lwsim_machine", "--lwsim_hold", "--lwsim_think", "--lwsim_writes"});
-  if (!which.ok()) return which.status();
+  LWSIM_ASSIGN_OR_RETURN(const size_t which,
+                         FindName("flag", name,
+                                  {"--lwsim_machine", "--lwsim_hold",
+                                   "--lwsim_think", "--lwsim_writes"}));
   if (value.empty()) {
     return absl::InvalidArgumentError(name + " needs a value, after an =");
   }
-  if (*which == 0) {
+  if (which == 0) {
     flags.machine = value;
     return absl::OkStatus();
   }
   absl::StrAppend(&flags.pacing, flags.pacing.empty() ? "" : " ", argument);
   const absl::Status status =
-      *which == 3 ? ReadShare(value, flags.writes)
-                  : ReadPause(value, *which == 1 ? flags.hold : flags.think);
+      which == 3 ? ReadShare(value, flags.writes)
+                 : ReadPause(value, which == 1 ? flags.hold : flags.think);
   if (status.ok()) return status;
   return absl::InvalidArgumentError(absl::StrCat(name, " ", status.message()));
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "engine/wal_records.h"
+#include "engine/wal/wal_records.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/flags.h"
 

@@ -1,0 +1,38 @@
+// Every SLRU, once. A server builds, checkpoints, cleans and counts each row,
+// and its size is checked with the other settings.
+
+#ifndef LWSIM_CONFIG_SLRU_TABLE_H_
+#define LWSIM_CONFIG_SLRU_TABLE_H_
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "config/build_constants.h"
+#include "config/settings.h"
+#include "stats/lock_table.h"
+
+namespace lwsim::internal {
+
+struct SlruKind {
+  const LockKind& control_lock;  // One for each bank.
+  const LockKind& io_lock;       // One for each slot.
+  std::string_view size_name;
+  int64_t Settings::*size;
+  uint32_t entries_per_page;
+  bool is_durable;  // Otherwise a crash may lose it, so it is never synced.
+};
+
+// clang-format off
+inline constexpr std::array kSlruKinds = {
+    SlruKind{kClogControlLock, kClogBufferLock, "transaction_buffers", &Settings::transaction_buffers, kPageSize * 4, true},
+    SlruKind{kSubtransControlLock, kSubtransBufferLock, "subtransaction_buffers", &Settings::subtransaction_buffers, kPageSize / 4, false},
+};
+// clang-format on
+
+// Indexes into the above. CLOG is first, and has a public class of its own.
+enum SlruId : size_t { kClogSlru, kSubtransSlru };
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_CONFIG_SLRU_TABLE_H_

@@ -1,0 +1,116 @@
+#include "engine/storage/kernel_cache.h"
+
+#include <bit>
+
+#include "platform/instantiate.h"
+
+namespace lwsim::internal {
+namespace {
+
+// Linux's dirty_expire_centisecs, and the 4 MB that its flusher writes at once.
+constexpr std::chrono::seconds kDirtyExpiry(30);
+constexpr size_t kWriteBackPages = 512;
+
+constexpr uint64_t BitOf(size_t page) { return uint64_t{1} << page % 64; }
+
+}  // namespace
+
+template <Platform P>
+KernelCache<P>::KernelCache(Device<P>& device, size_t capacity_in_pages)
+    : device_(device),
+      capacity_(capacity_in_pages),
+      files_(Reserve<File>(kFiles)),
+      dirty_(Reserve<Word>(kPages / 64)),
+      cached_(capacity_ > 0 ? Reserve<Word>(kPages / 64) : nullptr),
+      arrivals_(capacity_ > 0 ? Reserve<Word>(capacity_) : nullptr) {}
+
+template <Platform P>
+bool KernelCache<P>::Admit(size_t page) {
+  if (capacity_ == 0 ||
+      (cached_[page / 64].fetch_or(BitOf(page)) & BitOf(page)) != 0) {
+    return false;
+  }
+  // No relation has the number 0, so neither has a page.
+  const size_t oldest = arrivals_[admitted_++ % capacity_].exchange(page);
+  cached_[oldest / 64].fetch_and(~BitOf(oldest));
+  return true;
+}
+
+template <Platform P>
+void KernelCache<P>::Preload(RelationId relation, Block blocks) {
+  for (Block block = 0; capacity_ > 0 && block < blocks; ++block) {
+    Admit(IndexOf({relation, Fork::kMain, block}));
+  }
+}
+
+template <Platform P>
+void KernelCache<P>::Append(PageId page) {
+  Admit(IndexOf(page));
+}
+
+template <Platform P>
+bool KernelCache<P>::Read(PageId page) {
+  const bool misses = page.fork == Fork::kMain && Admit(IndexOf(page));
+  if (misses) P::Sleep(device_.Submit(kPageSize, 1));
+  device_.Copy(kPageSize);
+  return misses;
+}
+
+template <Platform P>
+void KernelCache<P>::Write(PageId page) {
+  device_.Copy(kPageSize);
+  if (page.fork != Fork::kMain) return;
+  const size_t index = IndexOf(page);
+  Admit(index);
+  dirty_[index / 64].fetch_or(BitOf(index));
+  File& file = files_[index / kPagesPerFile];
+  file.needs_sync = true;
+  if (file.expires_ns == 0) file.expires_ns = (P::Now() + kDirtyExpiry).count();
+}
+
+template <Platform P>
+bool KernelCache<P>::WriteOut(size_t file, size_t pages_at_a_time,
+                              Latch<P>& latch) {
+  files_[file].expires_ns = 0;
+  size_t pages = 0;
+  size_t seeks = 0;
+  uint64_t last_bit = 0;
+  const size_t end = (file + 1) * kPagesPerFile / 64;
+  for (size_t word = file * kPagesPerFile / 64; word < end; ++word) {
+    const uint64_t bits = dirty_[word] != 0 ? dirty_[word].exchange(0) : 0;
+    pages += static_cast<size_t>(std::popcount(bits));
+    seeks += static_cast<size_t>(std::popcount(bits & ~(bits << 1 | last_bit)));
+    last_bit = bits >> 63;
+    if (pages < pages_at_a_time && word + 1 < end) continue;
+    if (!latch.Rest(device_.Submit(pages * kPageSize, seeks))) return false;
+    pages = seeks = 0;
+  }
+  return true;
+}
+
+template <Platform P>
+bool KernelCache<P>::WriteBackExpired(Latch<P>& latch) {
+  for (size_t file = 0; file < kFiles; ++file) {
+    const int64_t expires = files_[file].expires_ns;
+    if (expires != 0 && expires <= P::Now().count() &&
+        !WriteOut(file, kWriteBackPages, latch)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+template <Platform P>
+bool KernelCache<P>::SyncFiles(Latch<P>& latch) {
+  for (size_t file = 0; file < kFiles; ++file) {
+    if (files_[file].needs_sync && files_[file].needs_sync.exchange(false) &&
+        !WriteOut(file, kPagesPerFile + 1, latch)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+template class KernelCache<ThisPlatform>;
+
+}  // namespace lwsim::internal

@@ -1,0 +1,25 @@
+#ifndef LWSIM_ENGINE_WAL_WAL_PARTS_H_
+#define LWSIM_ENGINE_WAL_WAL_PARTS_H_
+
+#include <functional>
+
+#include "config/settings.h"
+#include "locks/lock_choices.h"
+#include "lwsim/wal_buffer.h"
+
+namespace lwsim::internal {
+
+// What a WalBuffer is built from: by a server, or out of WalBufferOptions,
+// which describes the last three.
+template <Platform P>
+struct WalParts {
+  const Settings& settings;
+  const LockChoices& locks;
+  Device<P>* device;
+  std::function<void(const WrittenWalRecord&)> on_written;
+  std::function<void()> wake_writer;
+};
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_ENGINE_WAL_WAL_PARTS_H_

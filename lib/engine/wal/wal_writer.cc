@@ -1,0 +1,182 @@
+#include "engine/wal/wal_writer.h"
+
+#include <algorithm>
+
+#include "platform/instantiate.h"
+
+namespace lwsim::internal {
+
+template <Platform P>
+WalWriter<P>::WalWriter(const WalParts<P>& parts)
+    : ring_(static_cast<size_t>(parts.settings.wal_buffers), "WAL buffers"),
+      device_(Device<P>::Share(parts.device)),
+      write_lock_(
+          kWalWriteLock, parts.locks,
+          parts.settings.group_commit ? LockWaits::kRelease : LockWaits::kNone),
+      group_commit_(parts.settings.group_commit),
+      wake_at_flush_after_(parts.settings.wal_writer_wakeup ==
+                           WalWriterWakeup::kFlushAfter),
+      flush_after_(static_cast<Lsn>(parts.settings.wal_writer_flush_after)),
+      writer_delay_(parts.settings.wal_writer_delay),
+      wake_writer_(parts.wake_writer),
+      atomic_(parts.settings.wal_atomic_positions
+                  ? std::make_unique<AtomicPositions>()
+                  : nullptr),
+      info_meter_(kWalInfoSpinlock, parts.locks),
+      reader_(parts.on_written) {
+  ring_.Prefault(ring_.size());
+  P::Label(&info_lock_, kCacheLine, "WAL info");
+  if (atomic_ != nullptr) {
+    P::Label(atomic_.get(), sizeof(*atomic_), "WAL written position");
+  }
+}
+
+template <Platform P>
+void WalWriter<P>::RequestWrite(Lsn lsn, WalPositions& known) {
+  {
+    const SpinHold spin(info_meter_, info_lock_);
+    write_request_.set(std::max(write_request_.get(), lsn));
+    if (atomic_ == nullptr) return Learn(known);
+  }
+  Learn(known);
+}
+
+template <Platform P>
+void WalWriter<P>::WriteUpTo(Lsn target, bool sync, WalPositions& known) {
+  const Hold hold(write_lock_[0], kExclusive);
+  Write(target, sync, known);
+}
+
+template <Platform P>
+void WalWriter<P>::FlushLater(Lsn lsn, WalPositions& known) {
+  Lsn latest = 0;
+  {
+    const SpinHold spin(info_meter_, info_lock_);
+    latest = async_commit_.get();
+    async_commit_.set(std::max(latest, lsn));
+    if (!wake_writer_) return;
+    if (atomic_ == nullptr) Learn(known);
+  }
+  // A later commit has already decided.
+  if (wake_at_flush_after_ && lsn <= latest) return;
+  if (atomic_ != nullptr) Learn(known);
+  if (wake_at_flush_after_ ? IsWorthFlushing(lsn, known)
+                           : PageStart(lsn) > known.flushed) {
+    wake_writer_();
+  }
+}
+
+template <Platform P>
+bool WalWriter<P>::IsFlushed(Lsn lsn, WalPositions& known) {
+  if (lsn <= known.flushed) return true;
+  atomic_ != nullptr ? Learn(known) : void(Refresh(known));
+  return lsn <= known.flushed;
+}
+
+template <Platform P>
+std::optional<typename WalWriter<P>::Round> WalWriter<P>::PlanRound(
+    WalPositions& known, std::optional<std::chrono::nanoseconds>& last_flush) {
+  const Requests requests = Refresh(known);
+  // Whole pages first: a partial one would have to be written again. Such a
+  // round stops where the ring wraps, to keep to one write.
+  const Lsn ring_end =
+      known.written - known.written % ring_.size() + ring_.size();
+  Lsn wanted = PageStart(requests.write);
+  Lsn target = std::min(wanted, ring_end);
+  if (target <= known.flushed) wanted = target = requests.async_commit;
+  if (target <= known.flushed) return std::nullopt;
+  if (flush_after_ == 0) return Round{.target = target, .sync = true};
+
+  const std::chrono::nanoseconds now = P::Now();
+  const bool sync = !last_flush.has_value() ||
+                    now - *last_flush >= writer_delay_ ||
+                    IsWorthFlushing(wanted, known);
+  if (sync) last_flush = now;
+  return Round{.target = target, .sync = sync};
+}
+
+template <Platform P>
+absl::StatusOr<uint64_t> WalWriter<P>::RecordsReadBack() {
+  const Hold hold(write_lock_[0], kExclusive);
+  if (!reader_.status().ok()) return reader_.status();
+  return reader_.records();
+}
+
+template <Platform P>
+typename WalWriter<P>::Requests WalWriter<P>::Refresh(WalPositions& known) {
+  if (atomic_ != nullptr) Learn(known);
+  const SpinHold spin(info_meter_, info_lock_);
+  if (atomic_ == nullptr) Learn(known);
+  return {write_request_.get(), async_commit_.get()};
+}
+
+template <Platform P>
+bool WalWriter<P>::IsWorthFlushing(Lsn lsn, const WalPositions& known) const {
+  return lsn > known.flushed &&
+         PageStart(lsn) - PageStart(known.flushed) >= flush_after_;
+}
+
+template <Platform P>
+bool WalWriter<P>::LockToFlush() {
+  if (group_commit_) return write_lock_[0].AcquireOrWait();
+  write_lock_[0].Lock(kExclusive);
+  return true;
+}
+
+template <Platform P>
+void WalWriter<P>::Learn(WalPositions& known) const {
+  if (atomic_ == nullptr) {
+    known.written = written_.get();
+    known.flushed = flushed_.get();
+    return;
+  }
+  // Both pair with Publish, in the opposite order, so that flushed <= written.
+  // The second also keeps a page's reuse behind the writer's reading of it.
+  known.flushed = atomic_->flushed.load(std::memory_order_acquire);
+  known.written = atomic_->written.load(std::memory_order_acquire);
+}
+
+template <Platform P>
+Lsn WalWriter<P>::Flushed() const {
+  return atomic_ != nullptr ? atomic_->flushed.load(std::memory_order_relaxed)
+                            : flushed_.get();
+}
+
+template <Platform P>
+void WalWriter<P>::Write(Lsn target, bool sync, WalPositions& known) {
+  Learn(known);
+  const auto sync_written = [&] {
+    if (device_ != nullptr) device_->Sync(known.written - known.flushed);
+    known.flushed = known.written;
+  };
+  while (known.written < target) {
+    const Lsn end = std::min(target, PageStart(known.written) + kPageSize);
+    const std::span<const std::byte> bytes(At(known.written),
+                                           end - known.written);
+    P::NoteRead(bytes.data(), bytes.size());
+    reader_.Read(known.written, bytes);
+    if (device_ != nullptr) device_->Copy(kPageSize);
+    known.written = end;
+    if (end % kWalSegmentSize == 0) sync_written();  // Its file is finished.
+  }
+  if (sync && known.flushed < target) sync_written();
+  Publish(known);
+}
+
+template <Platform P>
+void WalWriter<P>::Publish(const WalPositions& known) {
+  if (atomic_ != nullptr) {
+    atomic_->written.store(known.written, std::memory_order_release);
+    atomic_->flushed.store(known.flushed, std::memory_order_release);
+  }
+  const SpinHold spin(info_meter_, info_lock_);
+  if (atomic_ == nullptr) {
+    written_.set(known.written);
+    flushed_.set(known.flushed);
+  }
+  write_request_.set(std::max(write_request_.get(), known.written));
+}
+
+template class WalWriter<ThisPlatform>;
+
+}  // namespace lwsim::internal

@@ -1,0 +1,99 @@
+#include "run/sweep/sweep.h"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
+
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "config/command_line.h"
+#include "run/options.h"
+#include "run/parallel.h"
+
+namespace lwsim::internal {
+namespace {
+
+// For a native run, its length. For a simulation, a guess at its transactions,
+// with loading and ageing as so many as take the same time.
+double WeightOf(const ResolvedRun& run) {
+  const RunOptions& config = run.config;
+  const double count =
+      static_cast<double>(config.transactions.value_or(0)) * config.clients;
+  if (!run.machine) return config.seconds.value_or(count);
+  const double busy_cores = std::min(config.clients, run.machine->Cores());
+  const double tps = std::min(400 * busy_cores, config.rate.value_or(1e9));
+  const auto aged =
+      static_cast<double>(run.workload.settings.aged_transactions);
+  return count + config.seconds.value_or(0) * tps + 20.0 * config.scale +
+         std::min(aged, 1e4) + aged / 20;
+}
+
+// Generous: the tables take 2.4 MB for each unit of scale.
+size_t BytesFor(const RunOptions& options) {
+  const int megabytes = 256 + 3 * options.scale + options.clients;
+  return static_cast<size_t>(megabytes) << 20;
+}
+
+}  // namespace
+
+std::string KeyOf(const Result& result) {
+  return CommandLineFor(WithDefaults(result.config));
+}
+
+absl::StatusOr<std::vector<SweepPoint>> PlanSweep(
+    std::span<const RunOptions> options) {
+  std::vector<SweepPoint> points;
+  points.reserve(options.size());  // `keys` points into it.
+  std::unordered_set<std::string_view> keys;
+  for (const RunOptions& one : options) {
+    const absl::StatusOr<ResolvedRun> run = Resolve(one);
+    if (!run.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          run.status().message(), "\n  in the point: ", CommandLineFor(one)));
+    }
+    points.push_back({one, CommandLineFor(run->config),
+                      run->machine.has_value(), WeightOf(*run)});
+    if (!keys.insert(points.back().key).second) points.pop_back();
+  }
+  return points;
+}
+
+absl::Status CheckSameMachine(const SweepPoint& point, const Result& result) {
+  const absl::StatusOr<ResolvedRun> run = Resolve(point.options);
+  if (!run.ok() || !run->machine) return run.status();
+  for (const Figure& figure : Figures()) {
+    const std::span<const double> now = figure.In(*run->machine);
+    const auto then = result.machine.find(figure.name);
+    if (then != result.machine.end() &&
+        !std::equal(now.begin(), now.end(), then->second.begin(),
+                    then->second.end())) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the ", figure.name, " of ", Quoted(point.options.on),
+          " has changed since this result was made; sweep into another file"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+void ForEachPoint(std::span<const SweepPoint> points,
+                  std::vector<size_t> chosen, size_t jobs,
+                  const std::function<void(size_t)>& job) {
+  const auto order = [&](size_t i) {
+    return std::tuple(!points[i].is_simulated, points[i].options.random_seed,
+                      points[i].options.fit, i);
+  };
+  std::sort(chosen.begin(), chosen.end(),
+            [&](size_t a, size_t b) { return order(a) < order(b); });
+  size_t simulated = 0;
+  ParallelLimits limits = {.jobs = jobs};
+  for (; simulated < chosen.size() && points[chosen[simulated]].is_simulated;
+       ++simulated) {
+    limits.bytes_each = std::max(limits.bytes_each,
+                                 BytesFor(points[chosen[simulated]].options));
+  }
+  InParallel(
+      simulated, [&](size_t i) { job(chosen[i]); }, limits);
+  for (size_t i = simulated; i < chosen.size(); ++i) job(chosen[i]);
+}
+
+}  // namespace lwsim::internal

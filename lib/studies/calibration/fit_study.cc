@@ -1,0 +1,235 @@
+#include "studies/calibration/fit_study.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "run/parallel.h"
+#include "run/run_resolved.h"
+#include "studies/calibration/search.h"
+#include "studies/validation/haas_2011.h"
+
+namespace lwsim::internal {
+namespace {
+
+struct Parameter {
+  // Within the range, and to three digits.
+  double Tidied(double value) const {
+    return std::stod(absl::StrFormat("%.3g", std::clamp(value, least, most)));
+  }
+
+  const char* figure;
+  double least;
+  double most;
+  const char* range;
+};
+
+// clang-format off
+constexpr std::array<Parameter, 7> kSearched = {{
+    {"statement_ns", 100e3, 300e3, "from 2 to 6 times a current CPU's"},
+    {"access_ns", 1.5, 25, "from an L1 hit to an L3 hit with a function call"},
+    {"directory_ns", 10, 290, "up to two more two-hop transfers"},
+    {"cold_code_ns", 100, 3000, "from 5 to 150 misses in the instruction cache and the TLB"},
+    {"cold_cache_ns", 10e3, 800e3, "up to the 8,192 lines of an L2 cache, from another socket"},
+    {"wake_call_ns", 1e3, 20e3, "from a futex to a crowded System V semaphore"},
+    {"wake_ns", 2e3, 230e3, "up to the deepest published idle state"}}};
+constexpr Parameter kWalSpeed =
+    {"wal_mb_per_second", 5, 500, "from one old disk to an array"};
+// clang-format on
+
+// The quickest, and then the likeliest to miss.
+constexpr std::array kUnloggedCells = {kStudyCells[0], kStudyCells[2],
+                                       kStudyCells[3], kStudyCells[1]};
+static_assert(std::all_of(kUnloggedCells.begin(), kUnloggedCells.end(),
+                          IsFitted));
+constexpr StudyCell kPermanentCell = kStudyCells[6];
+static_assert(kPermanentCell.tables == 'p' && IsFitted(kPermanentCell));
+
+// In units of its tolerance. A figure with no target counts for a little.
+double ErrorOf(const Comparison& one) {
+  constexpr double kLoose = 1.5;  // In natural logarithms: a factor of 4.5.
+  if (one.ceiling) return std::max(0.0, 1 + 10 * (one.ours / *one.ceiling - 1));
+  const double recorded = one.recorded.value_or(one.ours);
+  if (!one.HasTarget())
+    return std::log(std::max(one.ours / recorded, 1e-3)) / kLoose;
+  return (one.ours - recorded) / std::max(one.slack, one.tolerance * recorded);
+}
+
+std::string Describe(const Fit& fit) {
+  return absl::StrJoin(fit, " ", absl::PairFormatter("="));
+}
+
+constexpr size_t kEnoughFits = 5;
+constexpr double kUntried = -1;
+
+struct Finalist {
+  Fit fit;
+  double worst_error = 0;
+  absl::Status status;
+};
+
+class Fitter {
+ public:
+  Fitter(Machine machine, const FitOptions& options)
+      : machine_(std::move(machine)), options_(options) {
+    machine_.fits.clear();
+  }
+
+  absl::StatusOr<std::vector<Finalist>> FindFinalists() const {
+    SearchPlan plan = {
+        {}, {}, {}, options_.quick ? size_t{2} : 6, options_.quick ? 12 : 40};
+    for (const Parameter& one : kSearched) {
+      plan.start.push_back(std::log(
+          one.Tidied(machine_.*FindFigure(one.figure).value()->number)));
+      plan.least.push_back(std::log(one.least));
+      plan.most.push_back(std::log(one.most));
+    }
+    LWSIM_ASSIGN_OR_RETURN(
+        const auto bests,
+        Search(plan, [this](const Point& point) { return Try(FitAt(point)); }));
+    std::vector<Finalist> finalists;
+    for (const Sample& sample : bests) {
+      finalists.push_back({FitAt(sample.point), sample.WorstError(), {}});
+    }
+    return finalists;
+  }
+
+  // At full length. It stops at the first miss.
+  absl::Status Confirm(Finalist& finalist) const {
+    finalist.worst_error = 0;
+    for (const StudyCell& cell : kUnloggedCells) {
+      if (finalist.worst_error > 1) break;
+      LWSIM_ASSIGN_OR_RETURN(
+          const auto comparisons,
+          Compare(cell, StudyRunAsFitted(cell), finalist.fit));
+      std::string line =
+          absl::StrCat("full length, ", cell.clients, " clients, ",
+                       Describe(finalist.fit), ":");
+      for (const Comparison& one : comparisons) {
+        absl::StrAppendFormat(&line, " %s %.4g%s;", one.measure, one.ours,
+                              one.Misses() ? " MISS" : "");
+        if (!one.HasTarget()) continue;
+        finalist.worst_error =
+            std::max(finalist.worst_error, std::abs(ErrorOf(one)));
+      }
+      options_.log(line);
+    }
+    return finalist.worst_error > 1 ? absl::OkStatus() : FitWalSpeed(finalist);
+  }
+
+ private:
+  static Fit FitAt(const Point& point) {
+    Fit fit;
+    for (size_t i = 0; i < kSearched.size(); ++i) {
+      fit[kSearched[i].figure] = kSearched[i].Tidied(std::exp(point[i]));
+    }
+    return fit;
+  }
+
+  absl::StatusOr<std::vector<Comparison>> Compare(const StudyCell& cell,
+                                                  const RunOptions& run,
+                                                  const Fit& fit) const {
+    LWSIM_ASSIGN_OR_RETURN(const auto result, RunWhole(run, options_.hooks,
+                                                       WithFit(machine_, fit)));
+    std::vector<Comparison> comparisons = CompareWithStudy(cell, result);
+    std::erase_if(comparisons,
+                  [](const Comparison& one) { return one.basis != "fitted"; });
+    return comparisons;
+  }
+
+  absl::StatusOr<Errors> Try(const Fit& fit) const {
+    Sample sample;
+    std::string worst;
+    for (const StudyCell& cell : kUnloggedCells) {
+      LWSIM_ASSIGN_OR_RETURN(const auto comparisons,
+                             Compare(cell, StudyWindow(cell), fit));
+      for (const Comparison& one : comparisons) {
+        sample.errors.push_back(ErrorOf(one));
+        if (std::abs(sample.errors.back()) < sample.WorstError()) continue;
+        worst = absl::StrFormat("%s at %d clients, %+.2f", one.measure,
+                                cell.clients, sample.errors.back());
+      }
+    }
+    options_.log(absl::StrFormat("window, %s: the worst is %s of its tolerance",
+                                 Describe(fit), worst));
+    return sample.errors;
+  }
+
+  // Where the device limits a run, tps is about proportional to its speed.
+  absl::Status FitWalSpeed(Finalist& finalist) const {
+    double speed = machine_.wal_mb_per_second;
+    double error = 0;
+    for (int attempt = 0; attempt < 4; ++attempt) {
+      finalist.fit[kWalSpeed.figure] = kWalSpeed.Tidied(speed);
+      LWSIM_ASSIGN_OR_RETURN(
+          const auto tps,
+          Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit));
+      options_.log(absl::StrFormat("full length, permanent, %s: tps %.0f",
+                                   Describe(finalist.fit), tps.front().ours));
+      error = std::abs(ErrorOf(tps.front()));
+      if (error < 0.7) break;
+      speed *= kPermanentCell.tps / tps.front().ours;
+    }
+    finalist.worst_error = std::max(finalist.worst_error, error);
+    return absl::OkStatus();
+  }
+
+  Machine machine_;
+  const FitOptions& options_;
+};
+
+void NoteRange(const Parameter& parameter, Machine& machine) {
+  machine.evidence[parameter.figure] = absl::StrFormat(
+      "fitted within %g to %g, %s; the value here only starts the search",
+      parameter.least, parameter.most, parameter.range);
+}
+
+}  // namespace
+
+absl::StatusOr<Machine> FitToStudy(Machine machine, const FitOptions& options) {
+  const Fitter fitter(machine, options);
+  LWSIM_ASSIGN_OR_RETURN(std::vector<Finalist> finalists,
+                         fitter.FindFinalists());
+  if (options.quick) {
+    machine.description += ". Its fits have not been confirmed";
+  } else {
+    std::atomic<size_t> passed{0};
+    InParallel(finalists.size(), [&](size_t i) {
+      Finalist& one = finalists[i];
+      one.worst_error = kUntried;
+      if (passed >= kEnoughFits) return;
+      one.status = fitter.Confirm(one);
+      passed += one.worst_error <= 1 ? 1 : 0;
+    });
+    std::erase_if(finalists, [](const Finalist& one) {
+      return one.worst_error == kUntried;
+    });
+  }
+  std::stable_sort(finalists.begin(), finalists.end(),
+                   [](const Finalist& a, const Finalist& b) {
+                     return a.worst_error < b.worst_error;
+                   });
+  machine.fits.clear();
+  for (const Finalist& one : finalists) {
+    LWSIM_RETURN_IF_ERROR(one.status);
+    const bool is_kept = options.quick || one.worst_error <= 1;
+    options.log(absl::StrFormat(
+        "%s, with a worst error of %.2f of its tolerance: %s",
+        is_kept ? "kept" : "dropped", one.worst_error, Describe(one.fit)));
+    if (is_kept) machine.fits.push_back(one.fit);
+  }
+  if (machine.fits.empty()) {
+    return absl::NotFoundError(
+        "no fit within the plausible ranges meets the targets");
+  }
+  for (const Parameter& parameter : kSearched) NoteRange(parameter, machine);
+  NoteRange(kWalSpeed, machine);
+  return machine;
+}
+
+}  // namespace lwsim::internal
