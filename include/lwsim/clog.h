@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "absl/status/statusor.h"
 #include "lwsim/device.h"
@@ -17,6 +18,8 @@ namespace lwsim {
 namespace internal {
 template <Platform P>
 struct Server;
+template <Platform P>
+class Backend;
 template <Platform P>
 struct SlruParts;
 }  // namespace internal
@@ -83,7 +86,11 @@ class Clog {
 
    private:
     friend Clog;
+    friend internal::Backend<P>;
     explicit Backend(const Borrowed& state) : state_(state) {}
+
+    void SetTreeStatus(Xid xid, std::span<const Xid> subxids, XidStatus status,
+                       Lsn commit_lsn, bool is_top_level);
 
     Borrowed state_;
     Xid cached_xid_ = kInvalidXid;

@@ -35,7 +35,7 @@ struct Field {
 };
 
 struct Setting {
-  std::string_view name;
+  std::string name;
   Field field;
   std::string_view default_value;
   Domain domain;
@@ -43,13 +43,16 @@ struct Setting {
   std::vector<SettingChange> history;
 };
 
-Setting Row(std::string_view name, Field field, std::string_view default_value,
+Setting Row(std::string name, Field field, std::string_view default_value,
             Domain domain, std::string_view meaning, SettingChange first = {},
             SettingChange second = {}, SettingChange third = {}) {
+  // An extension's names have a dot, which a member's cannot.
+  constexpr std::string_view kExtension = "pg_stat_statements";
+  if (name.starts_with(kExtension)) name[kExtension.size()] = '.';
   std::vector history = {first, second, third};
   std::erase_if(history, [](const auto& one) { return one.version.empty(); });
-  return {name,    std::move(field),  default_value, std::move(domain),
-          meaning, std::move(history)};
+  return {std::move(name),   std::move(field), default_value,
+          std::move(domain), meaning,          std::move(history)};
 }
 
 Domain Flag(std::vector<std::string> also_on = {}) {
@@ -58,7 +61,16 @@ Domain Flag(std::vector<std::string> also_on = {}) {
 Domain Count(std::string_view least, std::string_view most) {
   return {.least = least, .most = most};
 }
-Domain Fraction() { return {.least = "0", .most = "1", .is_fraction = true}; }
+Domain Fraction(std::string_view most = "1") {
+  return {.least = "0", .most = most, .is_fraction = true};
+}
+template <class... Word>
+Domain Words(Word... words) {
+  return {.words = {words...}};
+}
+Domain ListWith(std::string_view item) {
+  return {.words = {"none", std::string(item)}, .is_list = true};
+}
 Domain Bytes(std::string_view least, std::string_view most,
              int64_t implied = 0) {
   return {{}, {}, kByteUnits, implied, least, most};

@@ -21,7 +21,9 @@ absl::Status SizeSlru(const SlruKind& kind, const ServerVersion& version,
   int64_t& bytes = settings.*kind.size;
   const std::string name(kind.size_name);
   int64_t slots = bytes / kPageBytes;
-  if (bytes == 0) {
+  if (bytes == 0 && kind.usual_slots > 0) {
+    slots = kind.usual_slots * (settings.slru_banks ? 2 : 1);
+  } else if (bytes == 0) {
     slots =
         std::clamp<int64_t>(settings.shared_buffers / kPageBytes / 512,
                             version.least_clog_slots, version.most_clog_slots);

@@ -36,7 +36,7 @@ LWSIM_SETTING(int64_t, bgwriter_lru_maxpages, "100", Guc(Count("0", "1073741823"
     {"pg7.2", "0"})
 
 // ProcArray.
-LWSIM_SETTING(ProcArrayLayout, procarray_layout, "pgproc", {.words = {"pgproc", "pgxact", "dense"}},
+LWSIM_SETTING(ProcArrayLayout, procarray_layout, "pgproc", Words("pgproc", "pgxact", "dense"),
     "where a snapshot finds the XIDs: in each PGPROC, in 12-byte records, or in one array",
     {"pg2012", "pgxact", "ed0b409d22"}, {"pg14", "dense", "941697c3c1"})
 LWSIM_SETTING(bool, group_clear, "off", Flag(),
@@ -56,7 +56,15 @@ LWSIM_SETTING(bool, remember_ended_xid, "off", Flag(),
 LWSIM_SETTING(int64_t, transaction_buffers, "0", Guc(Bytes("0", "1GB", kPageBytes)),
     "the CLOG cache; 0 is shared_buffers / 512, within the version's limits")
 LWSIM_SETTING(int64_t, subtransaction_buffers, "256kB", Guc(Bytes("0", "1GB", kPageBytes)),
-    "the subtransaction cache; 0 is sized as for transaction_buffers")
+    "the subtransaction cache; 0 is sized as for transaction_buffers",
+    {"pg18", "0", "53c2a97a92"})
+LWSIM_SETTING(int64_t, multixact_offset_buffers, "0", Guc(Bytes("0", "1GB", kPageBytes)),
+    "the cache of MultiXacts' offsets; 0 is 64kB, or with banks 128kB")
+LWSIM_SETTING(int64_t, multixact_member_buffers, "0", Guc(Bytes("0", "1GB", kPageBytes)),
+    "the cache of their members; 0 is 128kB, or with banks 256kB")
+LWSIM_SETTING(bool, log_subxid_assignment, "off", Flag(),
+    "every 64th subtransaction logs a record for standbys, as at the default wal_level from 10",
+    {"pg14", "on"})
 LWSIM_SETTING(bool, clog_group_update, "off", Flag(),
     "committers that find CLOG's lock taken let one of them set every status",
     {"pg14", "on", "baaf272ac9"})
@@ -87,7 +95,7 @@ LWSIM_SETTING(bool, visibility_by_snapshot, "off", Flag(),
     {"pg9.6", "on", "8a7d070181"})
 
 // WAL.
-LWSIM_SETTING(WalInsertion, wal_insert, "single", {.words = {"single", "parallel"}},
+LWSIM_SETTING(WalInsertion, wal_insert, "single", Words("single", "parallel"),
     "copy each record under one lock, or reserve space and copy in parallel",
     {"pg9.4", "parallel", "9a20a9b21b"})
 LWSIM_SETTING(int64_t, wal_insert_locks, "-1", Count("1", "128"),
@@ -95,7 +103,7 @@ LWSIM_SETTING(int64_t, wal_insert_locks, "-1", Count("1", "128"),
 LWSIM_SETTING(bool, group_commit, "off", Flag(),
     "a flusher that has waited takes WALWriteLock only if it still must",
     {"pg9.4", "on", "9b38d46d9f"})
-LWSIM_SETTING(WalWriterWakeup, wal_writer_wakeup, "never", {.words = {"never", "page", "flush_after"}},
+LWSIM_SETTING(WalWriterWakeup, wal_writer_wakeup, "never", Words("never", "page", "flush_after"),
     "how much unflushed WAL makes a commit wake the WAL writer",
     {"pg2012", "page", "4de82f7d7c"}, {"pg18", "flush_after", "1f395354d8"})
 LWSIM_SETTING(int64_t, wal_writer_flush_after, "0", Guc(Bytes("0", "16TB", kPageBytes)),
@@ -106,7 +114,7 @@ LWSIM_SETTING(bool, wal_atomic_positions, "off", Flag(),
     {"pg18", "on", "ee1cbe806d"})
 
 // Shared buffers.
-LWSIM_SETTING(BufferSweep, buffer_sweep, "lwlock", {.words = {"lwlock", "spinlock", "atomic"}},
+LWSIM_SETTING(BufferSweep, buffer_sweep, "lwlock", Words("lwlock", "spinlock", "atomic"),
     "what guards the clock hand: BufFreelistLock for a whole search, a spinlock for each step, or nothing",
     {"pg9.6", "atomic", "d72731a704"})
 LWSIM_SETTING(bool, buffer_free_list, "on", Flag(),
@@ -134,12 +142,19 @@ LWSIM_SETTING(bool, sorted_checkpoints, "off", Flag(),
 LWSIM_SETTING(bool, sinval_has_messages, "off", Flag(),
     "a flag spares a backend the invalidation queue's lock",
     {"pg2012", "on", "b4fbe392f8"})
-LWSIM_SETTING(FastPath, fast_path, "relations", {.words = {"off", "relations", "all"}},
+LWSIM_SETTING(FastPath, fast_path, "relations", Words("off", "relations", "all"),
     "the heavyweight locks that bypass the shared table; all adds virtual XIDs",
     {"pg7.2", "off"}, {"pg2012", "all", "84e3712677"})
-LWSIM_SETTING(int64_t, lock_partitions, "16", Count("1", "64"),
+LWSIM_SETTING(int64_t, lock_partitions, "16", Count("1", "128"),
     "that table's locks; a power of two",
     {"pg7.2", "1"})
+LWSIM_SETTING(int64_t, max_locks_per_transaction, "64", Guc(Count("10", "2147483647")),
+    "with fast_path_groups, a backend's fast-path slots; the shared table never fills")
+LWSIM_SETTING(bool, fast_path_groups, "off", Flag(),
+    "the fast path has max_locks_per_transaction slots, in groups of 16, and not just 16",
+    {"pg18", "on", "c4d5cb71d2"})
+LWSIM_SETTING(Duration, deadlock_timeout, "1s", Guc(Time("1ms", "1d", 1ms)),
+    "how long a backend waits for a heavyweight lock before it looks for a deadlock")
 LWSIM_SETTING(int64_t, lock_padding, "32", Count("16", "128"),
     "a partition's lock takes a multiple of so many bytes; a power of two",
     {"pg9.6", "128", "6150a1b08a"})
@@ -149,7 +164,7 @@ LWSIM_SETTING(bool, hot, "on", Flag(),
     "off: nothing is pruned, each update adds an index entry, and dead rows pile up",
     {"pg7.2", "off"})
 LWSIM_SETTING(bool, multixact_horizon, "off", Flag(),
-    "a transaction's first update takes MultiXactGenLock",
+    "rows have four modes of lock, not two, and a transaction's first update takes MultiXactGenLock",
     {"pg9.4", "on"})
 LWSIM_SETTING(bool, log_lock_before_move, "off", Flag(),
     "an update that leaves its page logs a row lock first",
@@ -160,6 +175,53 @@ LWSIM_SETTING(bool, index_relock, "on", Flag(),
 LWSIM_SETTING(bool, refetch_for_update, "off", Flag(),
     "an update reads its row a second time",
     {"pg14", "on"})
+LWSIM_SETTING(bool, index_leaf_write_lock, "off", Flag(),
+    "an insertion locks its leaf exclusively at once, and not shared first",
+    {"pg14", "on"})
+LWSIM_SETTING(bool, index_deduplication, "off", Flag(),
+    "equal keys in a leaf are stored once",
+    {"pg14", "on"})
+LWSIM_SETTING(RelationExtension, relation_extension, "single", Words("single", "bulk", "waiters"),
+    "the pages that a backend adds after it has queued to extend a table: one, 20 for each waiter, or one for each",
+    {"pg9.6", "bulk"}, {"pg18", "waiters"})
+
+// Plans.
+LWSIM_SETTING(PlanCacheMode, plan_cache_mode, "force_generic_plan", Words("auto", "force_generic_plan", "force_custom_plan"),
+    "whether a prepared statement is planned each time; auto does so five times, and then if it pays",
+    {"pg2012", "auto"})
+
+// Autovacuum.
+LWSIM_SETTING(bool, autovacuum, "on", Flag(),
+    "workers vacuum the tables that have changed enough",
+    {"pg7.2", "off"})
+LWSIM_SETTING(Duration, autovacuum_naptime, "1min", Guc(Time("1s", "24d", 1000ms)),
+    "a worker is started so often")
+LWSIM_SETTING(int64_t, autovacuum_max_workers, "3", Guc(Count("1", "256")),
+    "the most that run at once")
+LWSIM_SETTING(int64_t, autovacuum_vacuum_threshold, "50", Guc(Count("0", "2147483647")),
+    "a table is vacuumed once it has so many dead rows,")
+LWSIM_SETTING(int64_t, autovacuum_vacuum_scale_factor, "0.2", Fraction("100"),
+    "and this share of its live ones more")
+LWSIM_SETTING(int64_t, autovacuum_vacuum_insert_threshold, "-1", Guc(Count("-1", "2147483647")),
+    "or once so many were inserted; -1 is never",
+    {"pg14", "1000"})
+LWSIM_SETTING(int64_t, autovacuum_vacuum_insert_scale_factor, "0.2", Fraction("100"),
+    "and this share of its live ones more")
+LWSIM_SETTING(Duration, autovacuum_vacuum_cost_delay, "20ms", Guc(Time("-1ms", "100ms", 1ms)),
+    "a worker's sleep whenever it has reached the cost limit; 0 and -1 are none",
+    {"pg14", "2ms"})
+LWSIM_SETTING(int64_t, autovacuum_vacuum_cost_limit, "-1", Guc(Count("1", "10000")),
+    "that limit, at 1 for each page read and 20 for each changed; -1 is 200")
+
+// pg_stat_statements.
+LWSIM_SETTING(bool, shared_preload_libraries, "none", ListWith("pg_stat_statements"),
+    "of the libraries, only pg_stat_statements has any effect")
+LWSIM_SETTING(StatementTracking, pg_stat_statements_track, "top", Words("none", "top", "all"),
+    "all counts the statements of foreign keys too")
+LWSIM_SETTING(bool, pg_stat_statements_track_utility, "on", Flag(),
+    "count BEGIN, COMMIT and the like")
+LWSIM_SETTING(bool, pg_stat_statements_track_planning, "off", Flag(),
+    "count planning as well as execution")
 
 // Experiments.
 LWSIM_SETTING(bool, commit_record, "on", Flag(),
@@ -170,12 +232,18 @@ LWSIM_SETTING(bool, track_lock_timing, "off", Flag(),
     "keep percentiles of wait and hold times")
 
 // The workload.
-LWSIM_SETTING(ScanChoice, branches_plan, "auto", {.words = {"auto", "sequential", "index"}},
+LWSIM_SETTING(ScanChoice, branches_plan, "auto", Words("auto", "sequential", "index"),
     "how a branch is found; auto costs both, as the planner does")
 LWSIM_SETTING(int64_t, statement_repeats, "1", Count("1", "10000"),
     "how often a transaction runs each of its statements")
 LWSIM_SETTING(Duration, statement_cost, "50us", Time("0", "1s"),
-    "the CPU time of a statement outside the shared structures")
+    "the CPU time of a statement on one row, outside the shared structures; a generic plan saves half")
+LWSIM_SETTING(int64_t, relation_cost_share, "0.04", Fraction(),
+    "what planning adds, as a share of that, for each relation past the second")
+LWSIM_SETTING(int64_t, scan_cost_share, "0.05", Fraction(),
+    "what execution adds for each scan, and each row changed, past the first")
+LWSIM_SETTING(int64_t, row_cost_share, "0.002", Fraction(),
+    "and for each row read past the first")
 LWSIM_SETTING(Duration, round_trip, "20us", Time("0", "1s"),
     "a backend's sleep before each statement; 0 gives up the CPU only to a thread that waits")
 LWSIM_SETTING(bool, client_threads, "off", Flag(),

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 
@@ -41,11 +42,23 @@ absl::StatusOr<int64_t> ParseWord(const Domain& domain, std::string_view text) {
   return index < domain.words.size() ? static_cast<int64_t>(index) : 1;
 }
 
-absl::StatusOr<int64_t> ParseFraction(std::string_view text) {
+absl::StatusOr<int64_t> ParseFraction(std::string_view text,
+                                      const std::string& most) {
   double value = 0;
-  if (absl::SimpleAtod(std::string(text), &value) && value >= 0 && value <= 1)
+  if (absl::SimpleAtod(std::string(text), &value) && value >= 0 &&
+      value <= std::stod(most))
     return std::llround(value * 1000);
-  return absl::InvalidArgumentError("must be from 0 to 1, not " + Quoted(text));
+  return absl::InvalidArgumentError("must be from 0 to " + most + ", not " +
+                                    Quoted(text));
+}
+
+// As in 'auto_explain, "$libdir/pg_stat_statements"'.
+bool ListHas(std::string_view list, const std::string& item) {
+  const std::vector<std::string> parts =
+      absl::StrSplit(std::string(list), absl::ByAnyChar(", \t\"'/."));
+  return std::any_of(parts.begin(), parts.end(), [&](const std::string& part) {
+    return SameName(part, item);
+  });
 }
 
 }  // namespace
@@ -56,8 +69,9 @@ std::string Domain::Describe() const {
 }
 
 absl::StatusOr<int64_t> Domain::Parse(std::string_view text) const {
+  if (is_list) return ListHas(text, words.back()) ? 1 : 0;
   if (!words.empty()) return ParseWord(*this, text);
-  if (is_fraction) return ParseFraction(text);
+  if (is_fraction) return ParseFraction(text, std::string(most));
   const auto parse = [&](std::string_view one) {
     return ParseQuantity(one, units, implied_unit, notation);
   };

@@ -28,6 +28,7 @@ struct Domain {
   std::string_view most = {};
   bool is_fraction = false;  // Kept in thousandths.
   Notation notation = Notation::kDecimal;
+  bool is_list = false;  // Of anything. It is 1 if it has the last of `words`.
 };
 
 // Without the white space and the single quotes around it.

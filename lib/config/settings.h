@@ -15,6 +15,13 @@ enum class WalInsertion : uint8_t { kSingle, kParallel };
 enum class WalWriterWakeup : uint8_t { kNever, kPage, kFlushAfter };
 enum class BufferSweep : uint8_t { kLwlock, kSpinlock, kAtomic };
 enum class FastPath : uint8_t { kOff, kRelations, kAll };
+enum class RelationExtension : uint8_t { kSingle, kBulk, kWaiters };
+enum class PlanCacheMode : uint8_t {
+  kAuto,
+  kForceGenericPlan,
+  kForceCustomPlan
+};
+enum class StatementTracking : uint8_t { kNone, kTop, kAll };
 enum class ScanChoice : uint8_t { kAuto, kSequential, kIndex };
 
 // What comes of `--server`, `--config` and `--set`: a member for each row of

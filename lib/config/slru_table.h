@@ -21,17 +21,26 @@ struct SlruKind {
   int64_t Settings::*size;
   uint32_t entries_per_page;
   bool is_durable;  // Otherwise a crash may lose it, so it is never synced.
+  int64_t usual_slots =
+      0;  // For a size of 0, unless that follows shared_buffers.
 };
 
 // clang-format off
 inline constexpr std::array kSlruKinds = {
     SlruKind{kClogControlLock, kClogBufferLock, "transaction_buffers", &Settings::transaction_buffers, kPageSize * 4, true},
     SlruKind{kSubtransControlLock, kSubtransBufferLock, "subtransaction_buffers", &Settings::subtransaction_buffers, kPageSize / 4, false},
+    SlruKind{kMultiXactOffsetLock, kMultiXactOffsetBufferLock, "multixact_offset_buffers", &Settings::multixact_offset_buffers, kPageSize / 4, true, 8},
+    SlruKind{kMultiXactMemberLock, kMultiXactMemberBufferLock, "multixact_member_buffers", &Settings::multixact_member_buffers, 1636, true, 16},
 };
 // clang-format on
 
 // Indexes into the above. CLOG is first, and has a public class of its own.
-enum SlruId : size_t { kClogSlru, kSubtransSlru };
+enum SlruId : size_t {
+  kClogSlru,
+  kSubtransSlru,
+  kMultiXactOffsetSlru,
+  kMultiXactMemberSlru
+};
 
 }  // namespace lwsim::internal
 

@@ -3,6 +3,7 @@
 #include "engine/wal/wal_parts.h"
 #include "engine/wal/wal_records.h"
 #include "engine/xact/proc_array_parts.h"
+#include "engine/xact/subtrans.h"
 #include "platform/instantiate.h"
 
 namespace lwsim::internal {
@@ -50,21 +51,12 @@ auto MakeSlrus(Server<P>& server, std::index_sequence<kIndexes...> /*each*/) {
   return std::array{Slru<P>(kSlruKinds[1 + kIndexes], SlruPartsOf(server))...};
 }
 
-// ExtendCLOG and ExtendSUBTRANS, which GetNewTransactionId calls.
-template <Platform P>
-void ExtendLogs(Server<P>& server, Xid xid) {
-  server.clog->Extend(xid);
-  Slru<P>& subtrans = server.slru(kSubtransSlru);
-  if (subtrans.BeginsPage(xid) || xid == kFirstNormalXid)
-    subtrans.ZeroPage(subtrans.PageOf(xid));
-}
-
 }  // namespace
 
 template <Platform P>
 Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
-                  int max_backends, size_t expected_pages)
-    : own_settings(std::make_unique<Settings>(server_settings)),
+                  const ServerShape& shape)
+    : settings(server_settings),
       stats({.timing = settings.track_lock_timing}),
       locks(std::make_unique<LockChoices>(
           LockChoices(choices).CountIn(&stats, &spinlock_stats))),
@@ -78,14 +70,26 @@ Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
       clog(new Clog<P>(SlruPartsOf(*this))),
       slrus(
           MakeSlrus(*this, std::make_index_sequence<kSlruKinds.size() - 1>())),
-      proc_array(
-          new ProcArray<P>({settings, *locks, max_backends,
-                            [this](Xid xid) { ExtendLogs(*this, xid); }})),
-      invalidations(settings, static_cast<size_t>(max_backends), *locks),
-      multixact_lock(kMultiXactGenLock, *locks,
-                     {.is_counted = settings.multixact_horizon}),
-      lock_manager(settings, static_cast<size_t>(max_backends), *locks),
-      buffers(settings, expected_pages, *locks, kernel, WalFlusher(*this)) {}
+      proc_array(new ProcArray<P>({settings, *locks,
+                                   shape.max_backends + shape.idle_connections,
+                                   [this](Xid xid) {
+                                     clog->Extend(xid);
+                                     ExtendSubtrans(slru(kSubtransSlru), xid);
+                                   }})),
+      invalidations(settings, static_cast<size_t>(shape.max_backends), *locks),
+      multixacts(*locks, slru(kMultiXactOffsetSlru),
+                 slru(kMultiXactMemberSlru)),
+      lock_manager(settings, static_cast<size_t>(shape.max_backends),
+                   shape.oids, *locks),
+      buffers(settings, 0, *locks, kernel, WalFlusher(*this)),
+      statement_stats(
+          settings.shared_preload_libraries &&
+                  settings.pg_stat_statements_track != StatementTracking::kNone
+              ? std::make_unique<StatementStats<P>>(shape.query_ids, *locks)
+              : nullptr) {
+  for (int i = 0; i < shape.idle_connections; ++i)
+    idle_connections.push_back(proc_array->Connect().value());
+}
 
 template <Platform P>
 void Server<P>::CleanSlrus() {

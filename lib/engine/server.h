@@ -9,8 +9,10 @@
 #include "engine/buffer/buffer_pool.h"
 #include "engine/lmgr/invalidation.h"
 #include "engine/lmgr/lock_manager.h"
+#include "engine/statement_stats.h"
 #include "engine/storage/kernel_cache.h"
 #include "engine/storage/latch.h"
+#include "engine/xact/multixact.h"
 #include "engine/xact/slru.h"
 #include "lwsim/clog.h"
 #include "lwsim/device.h"
@@ -20,13 +22,21 @@
 
 namespace lwsim::internal {
 
+struct ServerShape {
+  int max_backends = 1;
+  int idle_connections = 0;          // They are only in the ProcArray.
+  std::vector<uint32_t> oids = {0};  // By RelationId.
+  size_t query_ids = 0;
+};
+
 // A server's shared memory: the structures, wired to one another. Backend is
 // the way in.
 template <Platform P>
 struct Server : InPlatformMemory<P> {
-  // Requires settings that config/setting_parser.h has accepted.
+  // Requires settings that config/setting_parser.h has accepted. They must
+  // outlive it.
   Server(const Settings& server_settings, const LockChoices& choices,
-         int max_backends, size_t expected_pages);
+         const ServerShape& shape);
 
   // Moves the redo pointer, and writes out the SLRUs.
   void BeginCheckpoint();
@@ -44,11 +54,7 @@ struct Server : InPlatformMemory<P> {
   // Any but CLOG.
   Slru<P>& slru(SlruId id) { return slrus[id - 1]; }
 
-  // Where shared data lies decides which lines displace one another, and so
-  // the golden results. A new setting must not move it, so they lie apart.
-  const std::unique_ptr<const Settings> own_settings;
-  const Settings& settings = *own_settings;
-  std::array<std::byte, 256> gap;
+  const Settings& settings;
   LockStats stats;
   LockStats spinlock_stats;
   const std::unique_ptr<const LockChoices> locks;
@@ -61,9 +67,11 @@ struct Server : InPlatformMemory<P> {
   std::array<Slru<P>, kSlruKinds.size() - 1> slrus;
   const std::unique_ptr<ProcArray<P>> proc_array;
   InvalidationQueue<P> invalidations;
-  const LockArray<P> multixact_lock;
+  MultiXacts<P> multixacts;
   LockManager<P> lock_manager;
   BufferPool<P> buffers;
+  const std::unique_ptr<const StatementStats<P>> statement_stats;  // If loaded.
+  std::vector<typename ProcArray<P>::Backend> idle_connections;
 };
 
 }  // namespace lwsim::internal

@@ -2,6 +2,7 @@
 #define LWSIM_LIB_LOCKS_LOCK_ARRAY_H_
 
 #include <cstddef>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -133,6 +134,8 @@ template <class Ref>
 class Hold {
  public:
   Hold(Ref lock, LockMode mode) : lock_(lock), mode_(mode) { lock.Lock(mode); }
+  Hold(Ref lock, LockMode mode, std::adopt_lock_t /*is_held*/)
+      : lock_(lock), mode_(mode) {}
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   ~Hold() { lock_.Unlock(mode_); }
@@ -140,6 +143,28 @@ class Hold {
  private:
   const Ref lock_;
   const LockMode mode_;
+};
+
+// Lets go of a held lock for a scope.
+template <class Ref>
+class Unlocked {
+ public:
+  Unlocked(Ref lock, LockMode mode) : lock_(lock), mode_(mode) {
+    lock.Unlock(mode);
+  }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() {
+    if (!is_retaken_) lock_.Lock(mode_);
+  }
+
+  // Something else has taken it again.
+  void Dismiss() { is_retaken_ = true; }
+
+ private:
+  const Ref lock_;
+  const LockMode mode_;
+  bool is_retaken_ = false;
 };
 
 }  // namespace lwsim::internal

@@ -128,6 +128,10 @@ const LockArrayName* FindArray(std::string_view name) {
 
 // A lock that the release lacked keeps the label that it had in another.
 std::string_view Label(const Release& release, std::string_view name) {
+  if (release.number >= 1700) {  // As the banks' tranches are spelt.
+    if (name == "MultiXactOffsetSLRU") return "MultixactOffsetSLRU";
+    if (name == "MultiXactMemberSLRU") return "MultixactMemberSLRU";
+  }
   if (release.number >= kRenaming) return name;
   std::string_view label = name;
   for (const SingleLock& lock : kSingleLocks) {

@@ -60,7 +60,10 @@ class Checkpointer {
   Checkpointer(Server<P>& server, const Workload& workload, Latch<P>& latch)
       : server_(server),
         settings_(workload.settings),
-        has_logged_pages_(workload.logged),
+        has_logged_pages_(std::any_of(
+            workload.program->catalog.tables.begin(),
+            workload.program->catalog.tables.end(),
+            [](const TableDefinition& table) { return table.is_logged; })),
         latch_(latch),
         buffers_(server.buffers, activity_) {}
 

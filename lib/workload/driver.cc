@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -14,12 +15,15 @@
 #include "stats/run_trace.h"
 #include "stats/timeline_recorder.h"
 #include "workload/aging.h"
+#include "workload/autovacuum.h"
 #include "workload/background.h"
 #include "workload/checkpointer.h"
 #include "workload/connection.h"
 #include "workload/first_failure.h"
 #include "workload/schedule.h"
+#include "workload/script_tally.h"
 #include "workload/self_check.h"
+#include "workload/server_shape.h"
 #include "workload/session.h"
 
 namespace lwsim::internal {
@@ -37,34 +41,37 @@ class Driver {
         settings_(workload.settings),
         hooks_(hooks),
         on_start_(on_start),
-        schema_(workload.scale, workload.logged),
         server_(std::make_unique<Server<P>>(settings_, workload.locks,
-                                            workload.clients, schema_.Pages())),
-        tables_(std::make_unique<Tables<P>>(schema_)),
+                                            ShapeFor(workload))),
+        database_(*workload.program, settings_),
+        autovacuum_(*server_, database_),
+        helpers_(kFirstAutovacuumWorker + AutovacuumWorkers(settings_)),
         clients_(static_cast<size_t>(workload.clients)),
         threads_(workload.clients * (settings_.client_threads ? 2 : 1) +
-                 kHelpers),
+                 helpers_),
         unfinished_(workload.clients),
         gate_(threads_),
         start_gate_(workload.clients),
-        latches_(kHelpers, "latches"),
-        timeline_(workload.clients) {
-    tables_->Preload(server_->kernel);
+        latches_(static_cast<size_t>(helpers_), "latches"),
+        timeline_(workload.clients),
+        scripts_(workload.program->scripts, clients_.size()) {
+    database_.Preload(server_->kernel);
   }
 
   absl::StatusOr<Result> Run() {
-    LWSIM_RETURN_IF_ERROR(Age());
+    LWSIM_RETURN_IF_ERROR(FastForward());
+    LWSIM_RETURN_IF_ERROR(StartBeside());
     LWSIM_RETURN_IF_ERROR(P::RunThreads(threads_, [this](int number) {
       const int helper = number - workload_.clients;
       if (helper < 0) return RunClient(number);
       MeetAtGate();
-      if (helper < kHelpers) {
+      if (helper < helpers_) {
         return failure_.Attempt([&] {
-          RunHelper(static_cast<Helper>(helper));
+          RunHelper(helper);
           return absl::OkStatus();
         });
       }
-      clients_[static_cast<size_t>(helper - kHelpers)].connection.Serve(
+      clients_[static_cast<size_t>(helper - helpers_)].connection.Serve(
           settings_);
     }));
     LWSIM_RETURN_IF_ERROR(failure_.status());
@@ -79,7 +86,7 @@ class Driver {
     kBackgroundWriter,
     kKernelFlusher,
     kMonitor,
-    kHelpers
+    kFirstAutovacuumWorker
   };
 
   struct alignas(128) Client {
@@ -88,19 +95,49 @@ class Driver {
     int thread = 0;
     Ledger ledger;
     Activity activity;
+    std::map<std::string, uint64_t> failures;
   };
 
   // Leaves the last of the aged transactions for the clients to run in full.
-  absl::Status Age() {
+  absl::Status FastForward() {
     const int64_t warm_up = std::min(settings_.aged_transactions, kWarmUp);
     warm_up_left_ = warm_up;
     if (settings_.aged_transactions == warm_up) return absl::OkStatus();
-    const absl::StatusOr<Ledger> aged = AgeAccounts(
-        *server_, tables_->accounts, workload_,
-        static_cast<uint64_t>(settings_.aged_transactions - warm_up),
-        [this] { return ReportProgress(); });
-    if (aged.ok()) ledger_ = *aged;
-    return aged.status();
+    LWSIM_ASSIGN_OR_RETURN(
+        ledger_,
+        Age(*server_, database_, workload_,
+            static_cast<uint64_t>(settings_.aged_transactions - warm_up),
+            [this] { return ReportProgress(); }));
+    return absl::OkStatus();
+  }
+
+  // Each runs to its end, or to a long sleep, and stays there.
+  absl::Status StartBeside() {
+    const auto sleep = [](nanoseconds time) {
+      return time < std::chrono::seconds(1) ? absl::OkStatus()
+                                            : absl::CancelledError();
+    };
+    for (const Script& script : workload_.program->beside) {
+      const int number = workload_.clients + static_cast<int>(beside_.size());
+      Session<P>& session =
+          beside_.emplace_back(workload_, *server_, database_, number,
+                               typename Session<P>::Client{[] {}, sleep});
+      const absl::Status status =
+          session.RunScript(script, /*may_stay_open=*/true).status();
+      if (!absl::IsCancelled(status)) LWSIM_RETURN_IF_ERROR(status);
+      session.Park();
+    }
+    return absl::OkStatus();
+  }
+
+  // As long as the run goes on.
+  absl::Status SleepInScript(nanoseconds time) const {
+    for (const nanoseconds end = P::Now() + time;
+         !IsStopping() && time > nanoseconds::zero(); time = end - P::Now()) {
+      P::Sleep(std::min(time, kTick));
+      if (time <= kTick) break;
+    }
+    return absl::OkStatus();
   }
 
   void MeetAtGate() {
@@ -128,12 +165,15 @@ class Driver {
     if (hooks_.trace) hooks_.trace->AttachBackend(P::Context(), number);
     std::optional<Session<P>> session;
     failure_.Attempt([&] {
-      session.emplace(workload_, *server_, *tables_, number,
-                      [&] { client.connection.RoundTrip(settings_); });
+      session.emplace(
+          workload_, *server_, database_, number,
+          typename Session<P>::Client{
+              [&] { client.connection.RoundTrip(settings_); },
+              [this](nanoseconds time) { return SleepInScript(time); }});
       return absl::OkStatus();
     });
     const auto in_session = [&](auto step) {
-      if (session) failure_.Attempt(step, [&] { session->Abort(); });
+      if (session) failure_.Attempt(step, [&] { session->Close(); });
     };
     Schedule schedule(workload_, number);
     MeetAtGate();
@@ -144,11 +184,14 @@ class Driver {
         TableOf(server_->stats).Clear(client.thread);
         TableOf(server_->spinlock_stats).Clear(client.thread);
         session->activity() = {};
+        session->failures().clear();
       }
-      LWSIM_RETURN_IF_ERROR(RunTransactions(number, *session, schedule));
+      const absl::Status status = RunTransactions(number, *session, schedule);
+      session->Close();
       client.ledger = session->ledger();
       client.activity = session->activity();
-      return absl::OkStatus();
+      client.failures = session->failures();
+      return status;
     });
     client.connection.Close();
     if (unfinished_.fetch_sub(1) == 1) EndMeasuring();
@@ -166,8 +209,12 @@ class Driver {
 
   absl::Status WarmUp(Session<P>& session, Schedule& schedule) {
     while (!IsStopping() && warm_up_left_.fetch_sub(1) > 0) {
-      LWSIM_RETURN_IF_ERROR(session.RunTransaction(
-          workload_.scripts[schedule.NextScript()].script));
+      const absl::Status status =
+          session.RunScript(workload_.program->scripts[schedule.NextScript()])
+              .status();
+      if (status.ok()) continue;
+      session.Close();
+      return status;
     }
     return absl::OkStatus();
   }
@@ -176,18 +223,25 @@ class Driver {
                                Schedule& schedule) {
     Counter& done = clients_[static_cast<size_t>(number)].transactions;
     nanoseconds due = start_;
-    while (done.Get() != workload_.transactions_per_client) {
+    for (uint64_t begun = 0; begun != workload_.transactions_per_client;
+         ++begun) {
       due = workload_.rate ? due + schedule.NextGap(*workload_.rate) : P::Now();
       if (!WaitUntil(due)) break;
       const nanoseconds began = workload_.rate ? P::Now() : due;
       const size_t script = schedule.NextScript();
-      LWSIM_RETURN_IF_ERROR(
-          session.RunTransaction(workload_.scripts[script].script));
+      LWSIM_ASSIGN_OR_RETURN(
+          const bool has_succeeded,
+          session.RunScript(workload_.program->scripts[script]));
+      if (!has_succeeded) {
+        scripts_.AddFailure(number, script);
+        continue;
+      }
       const nanoseconds now = P::Now();
       const CompletedTransaction completed = {
           number,       done.Get(), static_cast<int>(script),
           now - start_, now - due,  began - due};
       timeline_.Add(completed);
+      scripts_.Add(number, script, completed.latency);
       if (hooks_.on_transaction) hooks_.on_transaction(completed);
       done.Add(1);
     }
@@ -206,13 +260,15 @@ class Driver {
     }
   }
 
-  void RunHelper(Helper helper) {
+  void RunHelper(int helper) {
     P::Context().MarkAsBackground();
-    constexpr const char* kNames[kMonitor] = {
-        "WAL writer", "checkpointer", "background writer", "kernel flusher"};
+    constexpr const char* kNames[] = {
+        "WAL writer", "checkpointer",     "background writer", "kernel flusher",
+        "",           "autovacuum worker"};
     if (hooks_.trace && helper != kMonitor)
-      hooks_.trace->AttachBackground(P::Context(), kNames[helper]);
-    Latch<P>& latch = latches_[helper];
+      hooks_.trace->AttachBackground(
+          P::Context(), kNames[std::min<int>(helper, kFirstAutovacuumWorker)]);
+    Latch<P>& latch = latches_[static_cast<size_t>(helper)];
     if (helper == kWalWriter) {
       RunWalWriter(*server_);
     } else if (helper == kCheckpointer) {
@@ -221,6 +277,11 @@ class Driver {
       BackgroundWriter<P>(*server_, settings_).Run(latch, background_writes_);
     } else if (helper == kKernelFlusher) {
       RunKernelFlusher(*server_, latch);
+    } else if (helper >= kFirstAutovacuumWorker) {
+      autovacuum_.RunWorker(workload_.clients +
+                                static_cast<int>(beside_.size()) + helper -
+                                kFirstAutovacuumWorker,
+                            latch);
     } else {
       // It wakes even with no hook, so that watching cannot change a result.
       while (latch.Rest(kTick) && ReportProgress()) {
@@ -256,8 +317,14 @@ class Driver {
     Result result;
     std::vector<int> threads;
     const CounterTable& counters = TableOf(server_->stats);
+    for (Session<P>& session : beside_) {
+      session.Close();
+      ledger_ += session.ledger();
+    }
     for (const Client& client : clients_) {
       ledger_ += client.ledger;
+      for (const auto& [kind, count] : client.failures)
+        result.activity[kind] += count;
       client.activity.AddTo(result.activity);
       result.lines_by_client.push_back(counters.Lines(
           {&client.thread, 1},
@@ -277,8 +344,13 @@ class Driver {
     result.transactions = Transactions();
     result.tps =
         seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
-    result.activity["branches_pages"] =
-        tables_->branches.heap().relation().blocks();
+    result.scripts = scripts_.Finish(seconds);
+    if (const std::optional<TableId> id = database_.branches();
+        id && database_.table(*id) != nullptr) {
+      result.activity["branches_pages"] =
+          database_.table(*id)->heap->blocks().get();
+    }
+    result.activity["vacuums"] = autovacuum_.vacuums();
     result.timeline = timeline_.Finish(end_ - start_);
     result.timeline->checkpoints =
         CheckpointsBetween(checkpoints_, start_, end_);
@@ -289,7 +361,7 @@ class Driver {
         server_->wal->Positions().inserted - wal_at_start_;
 
     LWSIM_ASSIGN_OR_RETURN(auto checks,
-                           CheckFinalState(*server_, *tables_, ledger_));
+                           CheckFinalState(*server_, database_, ledger_));
     result.checks = std::move(checks);
     return result;
   }
@@ -302,9 +374,11 @@ class Driver {
   const Settings& settings_;
   const RunHooks& hooks_;
   void (*const on_start_)();
-  const Schema schema_;
   const std::unique_ptr<Server<P>> server_;
-  const std::unique_ptr<Tables<P>> tables_;
+  Database<P> database_;
+  Autovacuum<P> autovacuum_;
+  const int helpers_;
+  std::deque<Session<P>> beside_;
   std::vector<Client> clients_;
   const int threads_;
 
@@ -317,6 +391,7 @@ class Driver {
   Gate<P> start_gate_;                      // Publishes start_ to the clients.
   const ObjectArray<P, Latch<P>> latches_;  // The WAL writer's is the server's.
   TimelineRecorder timeline_;
+  ScriptTally scripts_;
   nanoseconds start_{};
   nanoseconds end_{};
   Lsn wal_at_start_ = 0;

@@ -17,7 +17,7 @@ class Schedule {
   Schedule(const Workload& workload, int client)
       : workload_(workload),
         random_(~workload.seed, static_cast<uint64_t>(client)) {
-    for (const WeightedScript& one : workload.scripts)
+    for (const Script& one : workload.program->scripts)
       total_weight_ += one.weight;
   }
 
@@ -25,8 +25,8 @@ class Schedule {
   size_t NextScript() {
     size_t index = 0;
     for (uint32_t pick = random_.Below(total_weight_);
-         pick >= workload_.scripts[index].weight; ++index) {
-      pick -= workload_.scripts[index].weight;
+         pick >= workload_.program->scripts[index].weight; ++index) {
+      pick -= workload_.program->scripts[index].weight;
     }
     return index;
   }

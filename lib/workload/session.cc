@@ -1,151 +1,182 @@
 #include "workload/session.h"
 
-#include <algorithm>
-#include <utility>
-
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "platform/instantiate.h"
-#include "workload/self_check.h"
 
 namespace lwsim::internal {
+namespace {
+
+bool IsBatchGoingOn(const Script& script, size_t next) {
+  while (next < script.commands.size() &&
+         script.commands[next].kind != ScriptCommand::Kind::kSql)
+    ++next;
+  return next < script.commands.size() && script.commands[next].is_batched;
+}
+
+}  // namespace
 
 template <Platform P>
 Session<P>::Session(const Workload& workload, Server<P>& server,
-                    Tables<P>& tables, int number,
-                    std::function<void()> round_trip)
-    : workload_(workload),
-      round_trip_(std::move(round_trip)),
-      backend_(server, number),
-      history_(tables.history),
-      accounts_{tables.accounts},
-      tellers_{tables.tellers},
-      branches_{tables.branches, workload.settings.branches_plan},
-      random_(workload.seed, static_cast<uint64_t>(number)) {
-  for (Target* target : {&accounts_, &tellers_, &branches_}) {
-    target->keys.resize(
-        static_cast<size_t>(workload.settings.statement_repeats));
-  }
-}
+                    Database<P>& database, int number, Client client)
+    : client_(std::move(client)),
+      utility_stats_(workload.settings.pg_stat_statements_track_utility
+                         ? server.statement_stats.get()
+                         : nullptr),
+      state_(workload, server, database, number, client_.sleep),
+      backend_(state_.backend),
+      executor_(workload, server, state_),
+      runner_(*workload.program, workload.seed, number) {}
 
 template <Platform P>
-absl::Status Session<P>::RunTransaction(Script script) {
-  const Balance delta = random_.Below(10'001) - 5'000;
-  round_trip_();
-  backend_.Begin();
-  // A lone SELECT comes without BEGIN and END.
-  const bool is_block =
-      script != Script::kSelectOnly || accounts_.keys.size() > 1;
-  statement_has_arrived_ = !is_block;
-  if (absl::Status status = RunStatements(script, delta); !status.ok()) {
-    backend_.Abort();
-    return status;
-  }
-  if (is_block) round_trip_();
-  backend_.Commit();
-
-  if (script == Script::kSelectOnly) return absl::OkStatus();
-  const auto repeats = static_cast<Balance>(accounts_.keys.size());
-  ++ledger_.transactions_with_xid;
-  ledger_.history_rows += repeats;
-  ledger_.account_deltas += delta * repeats;
-  if (script == Script::kTpcbLike) ledger_.branch_deltas += delta * repeats;
-  return absl::OkStatus();
-}
-
-template <Platform P>
-absl::Status Session<P>::RunStatements(Script script, Balance delta) {
-  ChooseKeys(accounts_);
-  if (script == Script::kSelectOnly) return SelectEach(accounts_);
-  LWSIM_RETURN_IF_ERROR(UpdateEach(accounts_, delta));
-  LWSIM_RETURN_IF_ERROR(SelectEach(accounts_));
-  if (script == Script::kTpcbLike) {
-    for (Target* target : {&tellers_, &branches_}) {
-      ChooseKeys(*target);
-      LWSIM_RETURN_IF_ERROR(UpdateEach(*target, delta));
+absl::StatusOr<bool> Session<P>::RunScript(const Script& script,
+                                           bool may_stay_open) {
+  for (size_t next = 0;;) {
+    LWSIM_ASSIGN_OR_RETURN(const ScriptCommand* command,
+                           runner_.Advance(script, next));
+    if (command == nullptr) break;
+    const absl::Status status = command->kind == ScriptCommand::Kind::kSleep
+                                    ? client_.sleep(runner_.sleep())
+                                    : RunCommand(*command);
+    if (status.ok()) [[likely]] {
+      if (is_in_transaction_ && !is_in_block_ && !IsBatchGoingOn(script, next))
+        EndTransaction(/*commits=*/true);
+      continue;
     }
+    if (absl::IsCancelled(status) || absl::IsInternal(status) ||
+        absl::StrContains(status.message(), command->place))
+      return status;
+    if (!IsTransactionError(status) || may_stay_open) {
+      return absl::Status(IsTransactionError(status)
+                              ? absl::StatusCode::kInvalidArgument
+                              : status.code(),
+                          absl::StrCat(command->place, ": ", status.message()));
+    }
+    ++failures_["failed_" +
+                absl::StrReplaceAll(status.message(), {{" ", "_"}})];
+    const bool needs_rollback = is_in_block_;
+    EndTransaction(/*commits=*/false);
+    if (needs_rollback) client_.round_trip();
+    return false;
   }
-  for (size_t i = 0; i < accounts_.keys.size(); ++i) {
-    LWSIM_RETURN_IF_ERROR(RunStatement(
-        [&] { history_.Open(backend_); },
-        [&] { return history_.Insert(backend_, delta, history_room_); }));
+  if (!is_in_block_ && is_in_transaction_) EndTransaction(/*commits=*/true);
+  if (!is_in_block_ || may_stay_open) return true;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the script \"", script.name,
+      "\" ends inside a transaction, which pgbench does not allow either"));
+}
+
+template <Platform P>
+absl::Status Session<P>::RunCommand(const ScriptCommand& command) {
+  const Statement& statement = command.statement;
+  if (!command.is_batched) client_.round_trip();
+  if (!std::exchange(is_in_transaction_, true)) backend_.Begin();
+  if (statement.kind != Statement::Kind::kQuery) return RunUtility(statement);
+  if (slots_.size() < statement.slots) slots_.resize(statement.slots);
+  runner_.Bind(command, slots_.data());
+  LWSIM_RETURN_IF_ERROR(
+      executor_.Run(statement, std::span(slots_).first(statement.slots)));
+  if (command.outputs.empty() && !command.needs_one_row)
+    return absl::OkStatus();
+  return runner_.Store(command, executor_.last_row(), executor_.row_count());
+}
+
+// ProcessUtility.
+template <Platform P>
+absl::Status Session<P>::RunUtility(const Statement& statement) {
+  using Kind = Statement::Kind;
+  const Kind kind = statement.kind;
+  if (utility_stats_ != nullptr)
+    utility_stats_->Store(statement.query_id, /*is_counted=*/true);
+  if (kind == Kind::kBegin) {
+    is_in_block_ = true;
+    state_.is_repeatable_read |= statement.is_repeatable_read;
+  } else if (kind == Kind::kCommit || kind == Kind::kRollback) {
+    EndTransaction(kind == Kind::kCommit);
+  } else if (kind == Kind::kNothing) {
+    state_.is_repeatable_read |= statement.is_repeatable_read;
+  } else if (!is_in_block_) {
+    return absl::InvalidArgumentError(
+        "this statement can only be used after BEGIN");
+  } else if (kind == Kind::kSavepoint) {
+    savepoints_.push_back({statement.savepoint, state_.pending.size()});
+    backend_.BeginSubtransaction();
+  } else if (kind == Kind::kLockTable) {
+    for (const Statement::NamedTable& named : statement.tables) {
+      std::vector<TableId> tree;
+      ExpandPartitions(state_.catalog, named.table, {}, tree);
+      for (const TableId table : tree) {
+        // For standbys, such a lock is logged, under an XID.
+        const bool is_logged = named.mode == HeavyMode::kAccessExclusive &&
+                               backend_.settings().log_subxid_assignment;
+        if (is_logged) LWSIM_RETURN_IF_ERROR(backend_.AssignXid());
+        LWSIM_RETURN_IF_ERROR(StatusOf(
+            backend_.LockRelation(state_.catalog.tables[table].relation,
+                                  named.mode, !statement.is_nowait)));
+        if (is_logged) backend_.Log(kAssignmentRecord);
+      }
+    }
+  } else {
+    return LeaveSavepoints(statement);
   }
   return absl::OkStatus();
 }
 
-// Ascending, so that transactions with several rows of a table cannot deadlock.
+// RELEASE and ROLLBACK TO also end the savepoints that came later.
 template <Platform P>
-void Session<P>::ChooseKeys(Target& target) {
-  for (Key& key : target.keys) {
-    key = random_.Below(target.table.heap().shape().rows);
+absl::Status Session<P>::LeaveSavepoints(const Statement& statement) {
+  const auto found = std::find_if(
+      savepoints_.rbegin(), savepoints_.rend(),
+      [&](const Savepoint& one) { return one.name == statement.savepoint; });
+  if (found == savepoints_.rend())
+    return absl::InvalidArgumentError("there is no such savepoint");
+  const int depth = static_cast<int>(savepoints_.rend() - found);
+  const bool rolls_back = statement.kind == Statement::Kind::kRollbackTo;
+  while (backend_.depth() >= depth)
+    rolls_back ? backend_.AbortSubtransaction()
+               : backend_.CommitSubtransaction();
+  if (rolls_back) {
+    state_.pending.resize(found->pending_changes);
+    backend_.BeginSubtransaction();
   }
-  std::sort(target.keys.begin(), target.keys.end());
-}
-
-template <Platform P>
-ScanChoice Session<P>::PlanFor(Target& target) {
-  if (target.plan != ScanChoice::kAuto) return target.plan;
-  const ScanChoice plan = target.table.ChoosePlan();
-  if (workload_.protocol == Protocol::kPrepared) target.plan = plan;
-  return plan;
-}
-
-template <Platform P>
-absl::Status Session<P>::SelectEach(Target& target) {
-  for (const Key key : target.keys) {
-    LWSIM_RETURN_IF_ERROR(RunStatement(
-        [&] { target.table.Open(backend_, RelationAccess::kRead); },
-        [&] {
-          return target.table.Select(backend_, PlanFor(target), key).status();
-        },
-        /*is_select=*/true));
-  }
+  savepoints_.resize(static_cast<size_t>(backend_.depth()));
   return absl::OkStatus();
 }
 
 template <Platform P>
-absl::Status Session<P>::UpdateEach(Target& target, Balance delta) {
-  for (const Key key : target.keys) {
-    LWSIM_RETURN_IF_ERROR(RunStatement(
-        [&] { target.table.Open(backend_, RelationAccess::kWrite); },
-        [&] {
-          return target.table.Update(backend_, PlanFor(target), key, delta,
-                                     target.room);
-        }));
-  }
-  return absl::OkStatus();
-}
-
-// Parsing and planning have a snapshot of their own; the extended protocol
-// gives them one each. Half the statement's cost is theirs.
-template <Platform P>
-template <class Open, class Execute>
-absl::Status Session<P>::RunStatement(Open open, Execute execute,
-                                      bool is_select) {
-  if (!std::exchange(statement_has_arrived_, false)) round_trip_();
-  const std::chrono::nanoseconds cost = workload_.settings.statement_cost;
-  LWSIM_RETURN_IF_ERROR(TakeSnapshot());
-  open();
-  if (workload_.protocol == Protocol::kExtended) {
-    backend_.ReleaseSnapshots();
-    LWSIM_RETURN_IF_ERROR(TakeSnapshot());
-  }
-  P::Work(cost / 2);
-
-  if (!is_select || !workload_.settings.select_reuses_snapshot) {
-    backend_.ReleaseSnapshots();
-    LWSIM_RETURN_IF_ERROR(TakeSnapshot());
-  }
-  LWSIM_RETURN_IF_ERROR(execute());
-  backend_.ReleaseSnapshots();
-  P::Work(cost - cost / 2);
-  return absl::OkStatus();
+void Session<P>::EndTransaction(bool commits) {
+  commits ? backend_.Commit() : backend_.Abort();
+  for (size_t i = 0; commits && i < state_.pending.size(); ++i)
+    state_.ledger.changes[state_.pending[i].first] += state_.pending[i].second;
+  state_.pending.clear();
+  savepoints_.clear();
+  executor_.EndTransaction();
+  is_in_transaction_ = is_in_block_ = state_.is_repeatable_read = false;
 }
 
 template <Platform P>
-absl::Status Session<P>::TakeSnapshot() {
-  ++ledger_.snapshots;
-  return CheckSnapshot(backend_.TakeSnapshot(), backend_.xid(),
-                       static_cast<Xid>(workload_.settings.first_xid));
+void Session<P>::Close() {
+  if (is_in_transaction_) EndTransaction(/*commits=*/false);
+  backend_.locks().ReleaseSession();
+}
+
+template <Platform P>
+absl::Status Session<P>::CommitAlone(const Statement& statement,
+                                     std::span<Datum> slots) {
+  backend_.TakeSnapshot();
+  state_.BeginCharging();
+  EndTransaction(executor_.Execute(statement, slots));
+  return state_.TakeError();
+}
+
+template <Platform P>
+Ledger Session<P>::ledger() const {
+  Ledger ledger = state_.ledger;
+  ledger.committed = backend_.committed();
+  ledger.aborted = backend_.aborted();
+  return ledger;
 }
 
 template class Session<ThisPlatform>;

@@ -1,66 +1,71 @@
 #ifndef LWSIM_LIB_WORKLOAD_SESSION_H_
 #define LWSIM_LIB_WORKLOAD_SESSION_H_
 
-#include <cstdint>
 #include <functional>
+#include <map>
+#include <string>
 #include <vector>
 
-#include "absl/status/status.h"
-#include "engine/backend.h"
-#include "lwsim/internal/random.h"
-#include "workload/ledger.h"
-#include "workload/tables.h"
-#include "workload/workload.h"
+#include "absl/status/statusor.h"
+#include "workload/executor.h"
 
 namespace lwsim::internal {
 
-// One connection, running pgbench's built-in scripts statement by statement.
+// One connection, running scripts command by command, and its transaction
+// blocks and savepoints.
 template <Platform P>
 class Session {
  public:
-  // `round_trip` is called wherever the server would wait for the client.
-  Session(const Workload& workload, Server<P>& server, Tables<P>& tables,
-          int number, std::function<void()> round_trip);
-
-  // On failure the transaction has been aborted.
-  absl::Status RunTransaction(Script script);
-  // After an exception: ends the transaction that it left open, if any.
-  void Abort() { backend_.Abort(); }
-
-  const Ledger& ledger() const { return ledger_; }
-  Activity& activity() { return backend_.activity(); }
-
- private:
-  // A table, and what the connection remembers about it.
-  struct Target {
-    Table<P>& table;
-    ScanChoice plan =
-        ScanChoice::kAuto;  // kAuto: planned afresh for each statement.
-    Block room = kNoBlock;
-    std::vector<Key> keys = {};  // For the present transaction.
+  struct Client {
+    // Called wherever the server would wait for the client.
+    std::function<void()> round_trip;
+    // For \sleep and pg_sleep. kCancelled leaves the script where it is.
+    typename ExecutionState<P>::Sleeper sleep;
   };
 
-  absl::Status RunStatements(Script script, Balance delta);
-  void ChooseKeys(Target& target);
-  ScanChoice PlanFor(Target& target);
-  absl::Status SelectEach(Target& target);
-  absl::Status UpdateEach(Target& target, Balance delta);
-  template <class Open, class Execute>
-  absl::Status RunStatement(Open open, Execute execute, bool is_select = false);
-  absl::Status TakeSnapshot();
+  Session(const Workload& workload, Server<P>& server, Database<P>& database,
+          int number, Client client);
 
-  const Workload& workload_;
-  const std::function<void()> round_trip_;
-  Backend<P> backend_;
-  History<P>& history_;
-  Block history_room_ = kNoBlock;
-  Target accounts_;
-  Target tellers_;
-  Target branches_;
-  // The client has just been heard, so the next statement needs no round trip.
-  bool statement_has_arrived_ = false;
-  Random random_;
-  Ledger ledger_;
+  // Returns false if an error ended its transaction, and so the script. After a
+  // failure, it is for the caller to Close.
+  absl::StatusOr<bool> RunScript(const Script& script,
+                                 bool may_stay_open = false);
+
+  // Tells the deadlock detector that it will never release what it holds.
+  void Park() { backend_.locks().proc().is_parked = true; }
+  // Aborts any transaction, and releases the session's locks.
+  void Close();
+
+  // One statement of the caller's making, with no parsing, planning or client.
+  absl::Status CommitAlone(const Statement& statement, std::span<Datum> slots);
+
+  Ledger ledger() const;
+  Activity& activity() { return backend_.activity(); }
+  // By kind, as in Result::activity.
+  std::map<std::string, uint64_t>& failures() { return failures_; }
+
+ private:
+  struct Savepoint {
+    int name;
+    size_t pending_changes;
+  };
+
+  absl::Status RunCommand(const ScriptCommand& command);
+  absl::Status RunUtility(const Statement& statement);
+  absl::Status LeaveSavepoints(const Statement& statement);
+  void EndTransaction(bool commits);
+
+  const Client client_;
+  const StatementStats<P>* const utility_stats_;  // Null unless they are kept.
+  ExecutionState<P> state_;
+  Backend<P>& backend_;
+  Executor<P> executor_;
+  ScriptRunner runner_;
+  std::vector<Datum> slots_;
+  std::vector<Savepoint> savepoints_;
+  bool is_in_transaction_ = false;
+  bool is_in_block_ = false;
+  std::map<std::string, uint64_t> failures_;
 };
 
 }  // namespace lwsim::internal

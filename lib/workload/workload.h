@@ -5,32 +5,26 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <vector>
 
 #include "config/settings.h"
 #include "locks/lock_choices.h"
+#include "plan/script.h"
 
 namespace lwsim::internal {
 
-enum class Script : uint8_t { kTpcbLike, kSimpleUpdate, kSelectOnly };
 enum class Protocol : uint8_t { kSimple, kExtended, kPrepared };
-
-struct WeightedScript {
-  Script script;
-  uint32_t weight;
-};
 
 struct Workload {
   int clients = 0;
-  int scale = 0;
+  int idle = 0;
   // Exactly one of these is set.
   std::optional<std::chrono::nanoseconds> duration;
   std::optional<uint64_t> transactions_per_client;
-  std::vector<WeightedScript> scripts;
+  std::shared_ptr<const Program> program;
   Protocol protocol = Protocol::kSimple;
   std::optional<double> rate;
-  bool logged = true;
   uint64_t seed = 0;
   Settings settings;
   LockChoices locks;

@@ -6,115 +6,141 @@
 namespace lwsim::internal {
 
 template <Platform P>
-Heap<P>::Heap(const TableShape& shape)
-    : shape_(shape),
-      relation_(shape.name, shape.id, shape.logged, shape.LoadedBlocks(),
-                2 * shape.LoadedBlocks() + (1 << 19)),
-      pages_({.limit = relation_.max_blocks(),
-              .initial = relation_.blocks(),
-              .width = HeapPage<P>::Bytes(shape.layout)},
-             shape.name) {
-  pages_.Prefault(relation_.blocks());
-  Key key = 0;
-  for (Block block = 0; block < relation_.blocks(); ++block) {
-    const HeapPage<P> page = PageAt(block);
-    page.header().all_visible.set(true);
-    for (size_t row = 0; row < shape.layout.RowsPerPage() && key < shape.rows;
-         ++row) {
-      page.Add({.xmin_committed = true}, kFrozenXid, key++, 0);
-    }
-  }
-}
+Heap<P>::Heap(const TableDefinition& table, bool is_read,
+              std::string_view label)
+    : table_(table),
+      layout_(table, is_read),
+      loaded_rows_(table.loaded->size()),
+      loaded_blocks_(static_cast<Block>(
+          (loaded_rows_ + layout_.loaded_rows - 1) / layout_.loaded_rows)),
+      arena_(HeapPage<P>::Bytes(layout_), label),
+      free_space_(table.relation),
+      counts_{static_cast<int64_t>(loaded_rows_)},
+      blocks_(loaded_blocks_) {}
 
 template <Platform P>
-Tid Heap<P>::LoadedTid(Key key) const {
-  const auto per_page = static_cast<Key>(shape_.layout.RowsPerPage());
-  return {key / per_page, static_cast<LineNumber>(key % per_page)};
+uint16_t Heap<P>::LoadedRowsOn(Block block) const {
+  const uint64_t before =
+      std::min(layout_.PositionOf({block, 0}), loaded_rows_);
+  return static_cast<uint16_t>(
+      std::min<uint64_t>(layout_.loaded_rows, loaded_rows_ - before));
+}
+
+// The copy says just what the computed page did, so readers need not be kept
+// out.
+template <Platform P>
+HeapPage<P> Heap<P>::Store(Block block) {
+  const std::lock_guard guard(store_mutex_);
+  if (const HeapPage<P> page = Find(block)) return page;
+  std::byte* const bytes = arena_.Allocate();
+  const HeapPage<P> page(bytes, layout_);
+  if (block < loaded_blocks_)
+    page.Load(*table_.loaded, layout_.PositionOf({block, 0}),
+              LoadedRowsOn(block));
+  pages_.Set(block, bytes);
+  return page;
 }
 
 template <Platform P>
 typename Heap<P>::ChainResult Heap<P>::SearchChain(Backend<P>& backend,
                                                    const Buffer<P>& buffer,
-                                                   Tid root, Reader reader) {
-  const HeapPage<P> page = PageAt(root.block);
-  const Hold hold(buffer.content(), kShared);
-  Visibility<P> visibility(backend, buffer, page, shape_.logged);
-  // Without HOT, as in 7.2, index entries are never killed either.
-  ChainResult result = {.row = std::nullopt,
-                        .all_dead = backend.settings().hot};
-  LineNumber number = root.line;
-  if (const Line line = page.line(number).get();
-      line.state == Line::kRedirect) {
-    number = line.target;
+                                                   Tid root, Reader reader,
+                                                   Datum* row) const {
+  const HeapPage<P> page = Find(root.block);
+  if (!page) {
+    if (row != nullptr) FetchLoaded(root, row);
+    return {root};
   }
-  for (Xid previous_xmax = kInvalidXid;;) {
-    const Line line = page.line(number).get();
-    if (line.state != Line::kVersion) break;
-    const auto& version = page.version(line);
-    // If the updater aborted, its line may have been pruned and reused.
-    if (previous_xmax != kInvalidXid && version.xmin.get() != previous_xmax) {
+  Visibility<P> visibility(backend, buffer, page, table_.is_logged);
+  // Without HOT, as in 7.2, index entries are never killed either.
+  ChainResult result = {.tid = std::nullopt,
+                        .all_dead = backend.settings().hot};
+  OffsetNumber offset = root.offset;
+  ItemId item = page.item(offset).get();
+  if (item.state == ItemId::kRedirect) {
+    offset = item.target;
+    item = page.item(offset).get();
+  } else if (item.heap_only) {  // Vacuum has removed the entry since it was
+                                // read.
+    return result;
+  }
+  for (Xid previous_xmax = kInvalidXid; item.state == ItemId::kNormal;
+       item = page.item(offset).get()) {
+    const auto& tuple = page.tuple(item);
+    // If the updater aborted, its item may have been pruned and reused.
+    if (previous_xmax != kInvalidXid && tuple.xmin.get() != previous_xmax)
       break;
+    if (reader == Reader::kSnapshot
+            ? visibility.SatisfiesMvcc(offset, item)
+            : visibility.SatisfiesDirty(offset, item, result.undecided)) {
+      if (row != nullptr) std::copy_n(page.Columns(item), layout_.columns, row);
+      return {Tid{root.block, offset}, false, result.undecided,
+              item.is_speculative};
     }
-    if (reader == Reader::kSnapshot ? visibility.IsVisible(number)
-                                    : visibility.IsVisibleDirty(number)) {
-      return {Row{{root.block, number}, version.balance.get()}};
-    }
-    result.all_dead = result.all_dead && visibility.IsDeadToAll(number);
-    if (!line.hot_updated) break;
-    previous_xmax = version.xmax.get();
-    number = shape_.layout.Unpack(version.next.get()).line;
+    result.all_dead = result.all_dead && visibility.IsSurelyDead(offset);
+    if (!item.hot_updated) break;
+    previous_xmax = tuple.xmax.get();
+    offset = layout_.Unpack(tuple.ctid.get()).offset;
   }
   return result;
 }
 
 template <Platform P>
-std::optional<Row> Heap<P>::ScanPage(Backend<P>& backend,
-                                     const Buffer<P>& buffer, Block block,
-                                     Key key) {
-  const HeapPage<P> page = PageAt(block);
+void Heap<P>::ScanPage(Backend<P>& backend, const Buffer<P>& buffer,
+                       Block block, std::optional<Key> key,
+                       std::vector<Datum>& rows) const {
   const Hold hold(buffer.content(), kShared);
-  Visibility<P> visibility(backend, buffer, page, shape_.logged);
-  std::optional<Row> row;
-  for (LineNumber number = 0, end = page.header().lines.get(); number < end;
-       ++number) {
-    const Line line = page.line(number).get();
-    if (line.state == Line::kVersion && visibility.IsVisible(number) &&
-        page.key(line) == key) {
-      row = {{block, number}, page.version(line).balance.get()};
+  const auto add = [&](OffsetNumber offset, const Datum* row) {
+    if (key && row[key->column] != key->value) return;
+    rows.push_back(offset);
+    rows.insert(rows.end(), row, row + layout_.columns);
+  };
+  const HeapPage<P> page = Find(block);
+  if (!page) {
+    std::array<Datum, kMaxStoredColumns> row;
+    for (OffsetNumber offset = 0, end = LoadedRowsOn(block); offset < end;
+         ++offset) {
+      FetchLoaded({block, offset}, row.data());
+      add(offset, row.data());
     }
+    return;
   }
-  return row;
+  Visibility<P> visibility(backend, buffer, page, table_.is_logged);
+  for (OffsetNumber offset = 0, end = page.header().items.get(); offset < end;
+       ++offset) {
+    const ItemId item = page.item(offset).get();
+    if (item.state == ItemId::kNormal && visibility.SatisfiesMvcc(offset, item))
+      add(offset, page.Columns(item));
+  }
+}
+
+template <Platform P>
+void Heap<P>::Fetch(Backend<P>& backend, Tid tid, Datum* row) const {
+  const Buffer<P> buffer = Read(backend, tid.block);
+  const Hold hold(buffer.content(), kShared);
+  if (row != nullptr)
+    Find(tid.block) ? CopyOwn(tid, row) : FetchLoaded(tid, row);
+}
+
+// A tuple's columns never change, nor its slot until it is pruned.
+template <Platform P>
+void Heap<P>::CopyOwn(Tid tid, Datum* row) const {
+  const HeapPage<P> page = Find(tid.block);
+  std::copy_n(page.Columns(page.item(tid.offset).get()), layout_.columns, row);
 }
 
 template <Platform P>
 void Heap<P>::LogChange(Backend<P>& backend, const Buffer<P>& buffer,
-                        Block block, RecordType type, size_t change_bytes) {
+                        HeapPage<P> page, RecordType type, size_t change_bytes,
+                        bool is_new) const {
   Lsn lsn = 0;
-  if (shape_.logged) {
-    const HeapPage<P> page = PageAt(block);
-    lsn = backend.Log(type, {PageChange(page.header().lsn.get(),
-                                        page.UsedBytes(), change_bytes)});
+  if (table_.is_logged) {
+    lsn = backend.Log(
+        type, {PageChange(is_new ? kNewPageLsn : page.header().lsn.get(),
+                          page.UsedBytes(), change_bytes)});
     page.header().lsn.set(lsn);
   }
   buffer.MarkDirty(lsn);
-}
-
-template <Platform P>
-typename Heap<P>::Totals Heap<P>::Sum() const {
-  Totals totals;
-  for (Block block = 0; block < relation_.blocks(); ++block) {
-    const HeapPage<P> page = PageAt(block);
-    for (LineNumber number = 0, end = page.header().lines.get(); number < end;
-         ++number) {
-      const Line line = page.line(number).get();
-      if (line.state != Line::kVersion) continue;
-      const auto& version = page.version(line);
-      if (version.xmax.get() != kInvalidXid && !line.only_locked) continue;
-      ++totals.rows;
-      totals.balance += version.balance.get();
-    }
-  }
-  return totals;
 }
 
 template class Heap<ThisPlatform>;

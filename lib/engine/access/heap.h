@@ -1,117 +1,122 @@
 #ifndef LWSIM_LIB_ENGINE_ACCESS_HEAP_H_
 #define LWSIM_LIB_ENGINE_ACCESS_HEAP_H_
 
-#include <cstdint>
+#include <atomic>
+#include <mutex>
 #include <optional>
-#include <string_view>
+#include <vector>
 
-#include "absl/status/statusor.h"
+#include "base/sparse_array.h"
+#include "engine/access/free_space_map.h"
 #include "engine/access/heap_page.h"
-#include "engine/access/relation.h"
 #include "engine/backend.h"
-#include "platform/growing_array.h"
+#include "platform/page_arena.h"
 
 namespace lwsim::internal {
 
-struct TableShape {
-  constexpr Block LoadedBlocks() const {
-    return static_cast<Block>((rows + layout.RowsPerPage() - 1) /
-                              layout.RowsPerPage());
-  }
-
-  std::string_view name;
-  RelationId id;  // Its index has the next.
-  HeapLayout layout;
-  Key rows;
-  bool logged;
-};
-
-struct Row {
-  Tid tid;
-  Balance balance = 0;
-};
-
-// A table of row versions, with HOT chains. It starts freshly
-// loaded and vacuumed: rows in key order, with balance 0 and every hint set.
+// A table's tuples, with HOT chains, and the ways to read them. It starts
+// freshly loaded and vacuumed. A page has no storage until somebody is about to
+// change it: till then its rows are computed, and all can see them.
 //
-// heap.cc reads it, heap_prune.cc prunes it and heap_update.cc changes it.
+// HeapPruner, RowLocker and HeapWriter change it.
 template <Platform P>
-class Heap {
+class Heap : public InPlatformMemory<P> {
  public:
   enum class Reader : uint8_t { kSnapshot, kDirty };
 
   struct ChainResult {
-    std::optional<Row> row;
+    std::optional<Tid> tid;
     bool all_dead = false;  // The index entry is of no use to anyone.
+    // For a dirty reader: whose end it must wait for to be sure.
+    Xid undecided = kInvalidXid;
+    bool is_speculative = false;
   };
 
-  struct UpdateResult {
-    Tid tid;
-    bool needs_index_entry = false;
+  // A scan key, which spares a full scan the copying of other rows.
+  struct Key {
+    size_t column;
+    Datum value;
   };
 
-  struct Totals {
-    uint64_t rows = 0;
-    Balance balance = 0;
+  // For autovacuum, as the statistics system has them. They order nothing.
+  struct Counts {
+    std::atomic<int64_t> live;
+    std::atomic<int64_t> dead{0};
+    std::atomic<int64_t> inserted{0};
   };
 
-  explicit Heap(const TableShape& shape);
+  // The definition must outlive it.
+  Heap(const TableDefinition& table, bool is_read, std::string_view label);
 
-  const TableShape& shape() const { return shape_; }
-  const Relation<P>& relation() const { return relation_; }
-  Tid LoadedTid(Key key) const;
+  const TableDefinition& table() const { return table_; }
+  const HeapLayout& layout() const { return layout_; }
+  Block loaded_blocks() const { return loaded_blocks_; }
+  // A page is empty until it is changed under its lock, so this orders nothing.
+  Racy<P, Block>& blocks() { return blocks_; }
+  FreeSpaceMap<P>& free_space() { return free_space_; }
+  Counts& counts() { return counts_; }
 
-  // What a scan does on arriving at a page, which it has pinned but not locked:
-  // prunes it, if that is worthwhile and nobody else is there.
-  void MaybePrune(Backend<P>& backend, const Buffer<P>& buffer, Block block);
+  HeapPage<P> Find(Block block) const { return {pages_.Find(block), layout_}; }
+  // Gives it storage. Call it before taking the lock: it may throw bad_alloc.
+  HeapPage<P> ToChange(Block block) {
+    const HeapPage<P> page = Find(block);
+    return page ? page : Store(block);
+  }
+  template <class Visit>
+  void ForEachStored(Visit visit) const {
+    pages_.ForEach([&](Block block, std::byte* bytes) {
+      visit(block, HeapPage<P>(bytes, layout_));
+    });
+  }
+  uint16_t LoadedRowsOn(Block block) const;
+  void FetchLoaded(Tid tid, Datum* row) const {
+    table_.loaded->Fetch(layout_.PositionOf(tid), row);
+  }
 
-  // Walks the chain that an index entry points to, from its oldest version to
-  // the first that the reader sees.
+  Buffer<P> Read(Backend<P>& backend, Block block) const {
+    return backend.Read({table_.relation, Fork::kMain, block});
+  }
+  Buffer<P> ReadVisibilityMap(Backend<P>& backend, Block block) const {
+    constexpr Block kBlocksPerPage = (kPageSize - kPageHeaderBytes) * 8;
+    return backend.Read(
+        {table_.relation, Fork::kVisibilityMap, block / kBlocksPerPage});
+  }
+
+  // heap_hot_search_buffer: walks the chain that an index entry points to, from
+  // its oldest tuple to the first that the reader sees, and copies that to
+  // `row`, if given. Requires the content lock.
   ChainResult SearchChain(Backend<P>& backend, const Buffer<P>& buffer,
-                          Tid root, Reader reader);
+                          Tid root, Reader reader, Datum* row) const;
 
-  // Tests every version on the page, and returns the visible one with `key`.
-  std::optional<Row> ScanPage(Backend<P>& backend, const Buffer<P>& buffer,
-                              Block block, Key key);
+  // heap_prepare_pagescan: tests every tuple. For each that is visible and has
+  // the key, it appends its offset and then its columns.
+  void ScanPage(Backend<P>& backend, const Buffer<P>& buffer, Block block,
+                std::optional<Key> key, std::vector<Datum>& rows) const;
 
-  // Adds `delta` to a row that a scan has found and still has pinned. As in
-  // READ COMMITTED, it waits for other writers and then updates the newest
-  // version. `target` is the backend's, for Relation::FindRoom.
-  absl::StatusOr<UpdateResult> Update(Backend<P>& backend, Tid tid, Key key,
-                                      Balance delta, Block& target);
+  // heap_fetch, of a tuple that the backend's snapshot keeps from being pruned.
+  // `row` may be null.
+  void Fetch(Backend<P>& backend, Tid tid, Datum* row) const;
+  // The same for a tuple that it has just locked, and so had at hand.
+  void CopyOwn(Tid tid, Datum* row) const;
 
-  // Of the current versions. Requires that every transaction has committed.
-  Totals Sum() const;
+  // Marks the buffer dirty and, for a logged table, logs the change.
+  void LogChange(Backend<P>& backend, const Buffer<P>& buffer, HeapPage<P> page,
+                 RecordType type, size_t change_bytes,
+                 bool is_new = false) const;
 
  private:
-  // Where a committed update has put a row, and who that was.
-  struct Successor {
-    Tid tid;
-    Xid xmin;
-  };
+  HeapPage<P> Store(Block block);
 
-  HeapPage<P> PageAt(Block block) const {
-    return {&pages_[block], shape_.layout};
-  }
-  Successor SuccessorOf(Tid tid) const;
-  // Marks the buffer dirty and, for a logged table, logs the change.
-  void LogChange(Backend<P>& backend, const Buffer<P>& buffer, Block block,
-                 RecordType type, size_t change_bytes);
-
-  // These two require the exclusive lock, and drop it while they wait. Claim
-  // returns nothing if the version is ours to change.
-  std::optional<Successor> Claim(Backend<P>& backend, const Buffer<P>& buffer,
-                                 Tid tid);
-  absl::StatusOr<UpdateResult> Replace(Backend<P>& backend,
-                                       const Buffer<P>& buffer, Tid tid,
-                                       Key key, Balance delta, Block& target);
-  absl::StatusOr<Tid> LockNewest(Backend<P>& backend, Successor next);
-  void ClearAllVisible(Backend<P>& backend, Block block,
-                       std::optional<Buffer<P>>& map);
-
-  const TableShape shape_;
-  Relation<P> relation_;
-  const GrowingArray<P, std::byte, 12> pages_;
+  const TableDefinition& table_;
+  const HeapLayout layout_;
+  const uint64_t loaded_rows_;
+  const Block loaded_blocks_;
+  SparseArray<std::byte> pages_;
+  std::mutex store_mutex_;  // No fiber switches while it holds this.
+  PageArena<P> arena_;
+  FreeSpaceMap<P> free_space_;
+  alignas(kCacheLine) Counts counts_;
+  alignas(kCacheLine) Racy<P, Block> blocks_;
 };
 
 }  // namespace lwsim::internal

@@ -22,6 +22,12 @@ struct Activity {
     totals["row_wait_ns"] += row_wait_ns;
     totals["row_waits"] += row_waits;
     totals["sequential_scans"] += sequential_scans;
+    totals["deletes"] += deletes;
+    totals["fast_path_overflows"] += fast_path_overflows;
+    totals["index_splits"] += index_splits;
+    totals["inserts"] += inserts;
+    totals["multixacts"] += multixacts;
+    totals["subtransactions"] += subtransactions;
   }
 
   uint64_t buffer_misses = 0;
@@ -35,6 +41,12 @@ struct Activity {
   uint64_t row_wait_ns = 0;
   uint64_t row_waits = 0;
   uint64_t sequential_scans = 0;
+  uint64_t deletes = 0;
+  uint64_t fast_path_overflows = 0;
+  uint64_t index_splits = 0;
+  uint64_t inserts = 0;
+  uint64_t multixacts = 0;
+  uint64_t subtransactions = 0;
 };
 
 }  // namespace lwsim::internal

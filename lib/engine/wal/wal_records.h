@@ -4,6 +4,7 @@
 #ifndef LWSIM_LIB_ENGINE_WAL_WAL_RECORDS_H_
 #define LWSIM_LIB_ENGINE_WAL_WAL_RECORDS_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +30,20 @@ inline constexpr RecordType kPruneRecord{6, 22};
 inline constexpr RecordType kIndexInsertRecord{7, 18};
 inline constexpr RecordType kClogPageRecord{8, 4};
 inline constexpr RecordType kCheckpointRecord{9, 56};
+inline constexpr RecordType kDeleteRecord{10, 21};
+inline constexpr RecordType kConfirmRecord{11, 20};
+inline constexpr RecordType kIndexSplitRecord{12, 28};
+inline constexpr RecordType kIndexCleanRecord{13, 16};
+inline constexpr RecordType kSequenceRecord{14, 67};
+inline constexpr RecordType kMultiXactRecord{15, 12};
+inline constexpr RecordType kAssignmentRecord{16, 8};
+inline constexpr RecordType kMessageRecord{17, 26};
+inline constexpr RecordType kVisibleRecord{18, 20};
+
+// With a list of XIDs or the like. At most a page of it is logged.
+constexpr RecordType With(RecordType type, size_t bytes) {
+  return {type.kind, std::min(type.fixed_bytes + bytes, kPageSize)};
+}
 
 // At most a page of bytes, none of them predictable from its neighbours, so
 // that a misplaced copy breaks the CRC.

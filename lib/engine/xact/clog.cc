@@ -30,6 +30,7 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
     Xid xid;
     XidStatus status;
     Lsn commit_lsn;
+    std::span<const Xid> subxids = {};  // On the same page.
   };
   using Group = internal::Group<P, Update>;
   using Deferred = internal::DeferredExceptions<P>;
@@ -44,18 +45,21 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
 
   // Requires the lock of the XID's bank, exclusive.
   void Apply(const Update& update) {
-    const Xid xid = update.xid;
     const Lsn commit_lsn = update.commit_lsn;
     cache.Change(
-        xid / kXidsPerPage, /*carries_lsn=*/commit_lsn != 0, [&](auto& page) {
-          auto& byte = page.bytes[ByteOf(xid)];
-          const unsigned others = byte.get() & ~(kStatusMask << ShiftOf(xid));
-          byte.set(static_cast<uint8_t>(
-              others | static_cast<unsigned>(update.status) << ShiftOf(xid)));
-          auto& group_lsn = page.group_lsns[LsnGroupOf(xid)];
-          if (commit_lsn != 0 && group_lsn.get() < commit_lsn) {
-            group_lsn.set(commit_lsn);
-          }
+        update.xid / kXidsPerPage, /*carries_lsn=*/commit_lsn != 0,
+        [&](auto& page) {
+          const auto set = [&](Xid xid) {
+            auto& byte = page.bytes[ByteOf(xid)];
+            const unsigned others = byte.get() & ~(kStatusMask << ShiftOf(xid));
+            byte.set(static_cast<uint8_t>(
+                others | static_cast<unsigned>(update.status) << ShiftOf(xid)));
+            auto& group_lsn = page.group_lsns[LsnGroupOf(xid)];
+            if (commit_lsn != 0 && group_lsn.get() < commit_lsn)
+              group_lsn.set(commit_lsn);
+          };
+          set(update.xid);
+          for (const Xid subxid : update.subxids) set(subxid);
         });
   }
 
@@ -148,20 +152,42 @@ bool Clog<P>::CleanOldest() {
 
 template <Platform P>
 void Clog<P>::Backend::SetStatus(Xid xid, XidStatus status, Lsn commit_lsn) {
-  const typename State::Update update = {xid, status, commit_lsn};
+  SetTreeStatus(xid, {}, status, commit_lsn, /*is_top_level=*/true);
+}
+
+// TransactionIdSetTreeStatus. Readers ask the ProcArray first, so a tree that
+// spans pages need not appear at once.
+template <Platform P>
+void Clog<P>::Backend::SetTreeStatus(Xid xid, std::span<const Xid> subxids,
+                                     XidStatus status, Lsn commit_lsn,
+                                     bool is_top_level) {
+  constexpr size_t kMostSubxidsInGroup = 5;
   State& state = *state_;
-  state.cache.MakeRoomFor(xid / kXidsPerPage);
-  if (state.group == nullptr) {
-    state.ApplyAlone(update);
-  } else {
+  const bool may_group = state.group != nullptr && is_top_level &&
+                         subxids.size() <= kMostSubxidsInGroup;
+  for (;;) {
     const uint32_t page = xid / kXidsPerPage;
-    state.group->Submit(
-        update, [&state](const auto& one) { state.Apply(one); },
-        state.cache.BankOfPage(page), page);
+    size_t count = 0;
+    while (count < subxids.size() && subxids[count] / kXidsPerPage == page)
+      ++count;
+    const typename State::Update update = {xid, status, commit_lsn,
+                                           subxids.first(count)};
+    state.cache.MakeRoomFor(page);
+    if (may_group) {
+      state.group->Submit(
+          update, [&state](const auto& one) { state.Apply(one); },
+          state.cache.BankOfPage(page), page);
+    } else {
+      state.ApplyAlone(update);
+    }
+    if (count == subxids.size()) break;
+    xid = subxids[count];
+    subxids = subxids.subspan(count + 1);
   }
   state.deferred.Rethrow();
 }
 
+// TransactionLogFetch, behind TransactionIdDidCommit.
 template <Platform P>
 ClogEntry Clog<P>::Backend::Lookup(Xid xid) {
   if (IsCached(xid)) return cached_;

@@ -7,6 +7,14 @@
 #include "platform/instantiate.h"
 
 namespace lwsim::internal {
+namespace {
+
+// A LockStats has only so many columns. Past these, locks are counted together.
+size_t ColumnsFor(const SlruKind& kind) {
+  return kind.control_lock.index == kClogControlLock.index ? 128 : 32;
+}
+
+}  // namespace
 
 template <Platform P>
 Slru<P>::Slru(const SlruKind& kind, const SlruParts<P>& parts)
@@ -21,23 +29,21 @@ Slru<P>::Slru(const SlruKind& kind, const SlruParts<P>& parts, size_t slots)
                  : 1),
       slots_per_bank_(static_cast<uint32_t>(slots / banks_)),
       skips_busy_victims_(parts.settings.slru_skip_busy),
+      is_durable_(kind.is_durable),
       defers_sync_(parts.settings.slru_defer_sync),
       flush_wal_(parts.flush_wal),
       device_(Device<P>::Share(parts.device)),
-      // A LockStats has only so many columns.
       bank_locks_(kind.control_lock, parts.locks,
-                  {.size = banks_, .as_class = banks_ > 64}),
+                  {.size = banks_, .as_class = banks_ > ColumnsFor(kind) / 2}),
       io_locks_(kind.io_lock, parts.locks,
-                {.size = slots, .as_class = slots > 128}),
+                {.size = slots, .as_class = slots > ColumnsFor(kind)}),
       pages_(slots, kind.io_lock.name),
       states_(slots, kind.control_lock.name),
       numbers_(slots, kind.control_lock.name),
       dirty_(slots, kind.control_lock.name),
       last_used_(slots, kind.control_lock.name),
-      stored_(
-          {.limit =
-               kind.is_durable ? (uint64_t{1} << 32) / entries_per_page_ : 0},
-          "stored SLRU pages") {
+      stored_({.limit = (uint64_t{1} << 32) / entries_per_page_ + 1},
+              "stored SLRU pages") {
   if (parts.settings.slru_banks)
     bank_clocks_.emplace(banks_, kind.control_lock.name);
 }
@@ -74,7 +80,7 @@ void Slru<P>::Flush() {
   // The loop has waited out the writes that were in progress, and the bank
   // locks order their additions before this.
   if (defers_sync_) written += deferred_.exchange(0, std::memory_order_relaxed);
-  if (written > 0 && is_durable() && device_ != nullptr) {
+  if (written > 0 && is_durable_ && device_ != nullptr) {
     device_->Sync(written * kPageSize);
   }
 }
@@ -219,7 +225,7 @@ void Slru<P>::ReadIn(size_t slot, uint32_t number) {
   if (device_ != nullptr) device_->Copy(kPageSize);
   P::NoteWrite(&page, sizeof(page));
   std::memset(static_cast<void*>(&page), 0, sizeof(page));
-  if (is_durable() && stored_.HasRoomFor(number)) {
+  if (stored_.HasRoomFor(number)) {
     std::memcpy(static_cast<void*>(page.bytes.data()), stored_[number].data(),
                 kPageSize);
   }
@@ -254,9 +260,9 @@ bool Slru<P>::WriteOut(size_t slot, bool for_checkpoint) {
   Lsn latest = 0;
   for (const auto& lsn : page.group_lsns) latest = std::max(latest, lsn.get());
   if (latest != 0 && flush_wal_) flush_wal_(latest);
-  if (is_durable()) stored_[number] = copy;
+  if (stored_.HasRoomFor(number)) stored_[number] = copy;
   if (device_ != nullptr) device_->Copy(kPageSize);
-  if (device_ != nullptr && is_durable() && !for_checkpoint) {
+  if (device_ != nullptr && is_durable_ && !for_checkpoint) {
     if (defers_sync_) {
       deferred_.fetch_add(1, std::memory_order_relaxed);
     } else {

@@ -19,6 +19,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -52,6 +53,18 @@ class Slru {
   static constexpr size_t kBankSlots = 16;
 
   struct Page {
+    uint32_t WordAt(size_t index) const {
+      uint32_t word = 0;
+      P::NoteRead(&bytes[4 * index], sizeof(word));
+      std::memcpy(&word, static_cast<const void*>(&bytes[4 * index]),
+                  sizeof(word));
+      return word;
+    }
+    void SetWord(size_t index, uint32_t word) {
+      P::NoteWrite(&bytes[4 * index], sizeof(word));
+      std::memcpy(static_cast<void*>(&bytes[4 * index]), &word, sizeof(word));
+    }
+
     std::array<Plain<P, uint8_t>, kPageSize> bytes;
     // WAL must be flushed to the greatest of these before the page is written.
     // They are not stored with it.
@@ -62,11 +75,12 @@ class Slru {
   Slru(const SlruKind& kind, const SlruParts<P>& parts);
 
   uint32_t PageOf(uint32_t entry) const { return entry / entries_per_page_; }
+  size_t PlaceOf(uint32_t entry) const { return entry % entries_per_page_; }
   bool BeginsPage(uint32_t entry) const {
     return entry % entries_per_page_ == 0;
   }
 
-  // A durable log requires this before a page is zeroed or changed. It may
+  // Required before a page is changed, or eviction forgets the change. It may
   // throw std::bad_alloc, which an eviction cannot afford to.
   void MakeRoomFor(uint32_t number) const { stored_.MakeRoomFor(number); }
 
@@ -97,6 +111,14 @@ class Slru {
     dirty_[slot].set(true);
   }
 
+  // The same without the change, for readers who take the lock exclusively.
+  const Page& ReadExclusively(uint32_t number) {
+    return pages_[Load(number, /*during_write=*/true)];
+  }
+
+  LockRef<P> LockOf(uint32_t number) const {
+    return bank_locks_[BankOfPage(number)];
+  }
   const LockArray<P>& bank_locks() const { return bank_locks_; }
   uint32_t BankOfPage(uint32_t number) const {
     return banks_ == 1 ? 0 : number % banks_;
@@ -113,7 +135,6 @@ class Slru {
 
   enum class SlotState : uint8_t { kEmpty, kReading, kValid, kWriting };
 
-  bool is_durable() const { return stored_.limit() > 0; }
   size_t BankOfSlot(size_t slot) const {
     return banks_ == 1 ? 0 : slot / kBankSlots;
   }
@@ -138,6 +159,7 @@ class Slru {
   const uint32_t banks_;
   const uint32_t slots_per_bank_;
   const bool skips_busy_victims_;
+  const bool is_durable_;
   const bool defers_sync_;
   const std::function<void(Lsn)> flush_wal_;
   const std::unique_ptr<Device<P>> device_;
@@ -152,7 +174,7 @@ class Slru {
   // Readers update these under the shared lock. A lost update only makes for a
   // worse victim.
   const ObjectArray<P, Racy<P, uint32_t>> last_used_;
-  // By page number. Its limit is 0 if the log is not durable.
+  // The files, by page number.
   const GrowingArray<P, std::array<uint8_t, kPageSize>, 7> stored_;
   // One LRU counter for each bank, unpadded as in the server. Without banks,
   // clock_ serves all the slots.
