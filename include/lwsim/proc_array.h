@@ -110,7 +110,7 @@ class ProcArray {
 
    private:
     friend ProcArray;
-    Backend(const Borrowed& state, int proc, Snapshot room);
+    Backend(const Borrowed& state, int proc, Snapshot snapshot);
 
     // What spares it a look at the array.
     struct Memory {

@@ -14,6 +14,7 @@
 
 #include "absl/status/status.h"
 #include "lwsim/internal/sim_cell.h"
+#include "lwsim/internal/sim_read_batch.h"
 #include "lwsim/internal/sim_thread.h"
 #include "lwsim/platform.h"
 
@@ -109,6 +110,7 @@ struct Sim {
   [[noreturn]] static void Fail(std::string_view message);
 
   // For the library's own use.
+  using ReadBatch = internal::SimReadBatch;
   static constexpr bool kClockIsFree = true;
   static constexpr size_t kThreadLimit = internal::kMaxThreads;
   template <class T>

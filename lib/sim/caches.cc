@@ -165,6 +165,15 @@ void Caches::AccessPlain(Thread& thread, const void* address, size_t size,
   if (size > sizeof(uint64_t)) Stream(thread, address, size, access);
 }
 
+void Caches::FinishReads(Thread& thread, std::span<SimLine* const> lines) {
+  for (SimLine* line : lines) {
+    const Ticks latency = Latency(*line, thread.core, SimAccess::kRead);
+    thread.now += latency;
+    Tell(*line, latency);
+    Move(*line, thread.core, SimAccess::kRead);
+  }
+}
+
 // The lines of a copy after its first, whose misses the prefetcher overlaps.
 [[gnu::noinline]] void Caches::Stream(Thread& thread, const void* address,
                                       size_t size, SimAccess access) {

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -38,6 +39,9 @@ class Caches {
   // Both steps at once, and no queue: plain accesses are not in order of time.
   void AccessPlain(Thread& thread, const void* address, size_t size,
                    SimAccess access);
+
+  // The rest of plain reads that have missed.
+  void FinishReads(Thread& thread, std::span<SimLine* const> lines);
 
   void Label(const void* address, size_t size, std::string_view name);
   Labels& labels() { return labels_; }

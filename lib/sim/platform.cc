@@ -42,6 +42,12 @@ void SimSetUpSpins() {
   Simulation::Current()->AccessPlain(address, size, access);
 }
 
+[[gnu::flatten]] void SimFinishReads(SimLine* const* begin,
+                                     SimLine* const* end) {
+  Simulation& simulation = *Simulation::Current();
+  simulation.caches().FinishReads(simulation.self(), {begin, end});
+}
+
 [[gnu::flatten]] void SimAtomicMiss(const void* address, SimAccess access) {
   Simulation::Current()->AccessAtomic(address, access);
 }

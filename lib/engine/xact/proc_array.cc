@@ -105,7 +105,7 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
     WithLayout([&](auto& in) { in.xmin(static_cast<size_t>(proc)).set(xmin); });
   }
 
-  // Requires ProcArrayLock, exclusive.
+  // ProcArrayEndTransactionInternal. Requires ProcArrayLock, exclusive.
   void End(Ending ending) {
     WithLayout([&](auto& in) { in.Clear(static_cast<size_t>(ending.proc)); });
     if (!XidPrecedes(ending.xid, xmax.get())) {
@@ -119,8 +119,9 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
     return WithLayout([&](auto& in) { return in.Horizon(xmax.get()); });
   }
 
-  // A dense scan finds no global_xmin, so the snapshot keeps its last, as long
-  // as that is a known XID. `ended` is how many have ended since.
+  // A dense scan computes no global_xmin, so the snapshot keeps its previous
+  // one, unless wraparound may have overtaken that. `ended` is how many
+  // transactions have ended since.
   void CarryOverHorizon(Snapshot& snapshot, uint64_t ended) const {
     const Xid oldest = internal::OlderXid(oldest_xid.get(), snapshot.xmin);
     if (snapshot.global_xmin == kInvalidXid || ended >= uint64_t{1} << 31 ||
@@ -184,11 +185,12 @@ ProcArray<P>::ProcArray(const internal::ProcArrayParts& parts)
 template <Platform P>
 ProcArray<P>::~ProcArray() = default;
 
+// ProcArrayAdd.
 template <Platform P>
 absl::StatusOr<typename ProcArray<P>::Backend> ProcArray<P>::Connect() {
-  Snapshot room;
+  Snapshot snapshot;  // Reserved in full, so that no scan allocates.
   LWSIM_RETURN_IF_ERROR(internal::UnlessOutOfMemory([&] {
-    room.running.reserve(state_->max_backends);
+    snapshot.running.reserve(state_->max_backends);
     return absl::OkStatus();
   }));
   const std::optional<size_t> proc =
@@ -197,9 +199,10 @@ absl::StatusOr<typename ProcArray<P>::Backend> ProcArray<P>::Connect() {
     return absl::ResourceExhaustedError(absl::StrCat(
         "too many backends: max_backends is ", state_->max_backends));
   }
-  return Backend(state_, static_cast<int>(*proc), std::move(room));
+  return Backend(state_, static_cast<int>(*proc), std::move(snapshot));
 }
 
+// GetOldestXmin.
 template <Platform P>
 Xid ProcArray<P>::OldestXmin() {
   return state_->Horizon();
@@ -211,6 +214,7 @@ Xid ProcArray<P>::NextXid() {
   return state_->next_xid.get();
 }
 
+// SetTransactionIdLimit.
 template <Platform P>
 void ProcArray<P>::SetOldestUnfrozenXid(Xid xid) {
   const Hold hold(state_->xid_lock[0], kExclusive);
@@ -219,8 +223,9 @@ void ProcArray<P>::SetOldestUnfrozenXid(Xid xid) {
 }
 
 template <Platform P>
-ProcArray<P>::Backend::Backend(const Borrowed& state, int proc, Snapshot room)
-    : state_(state), proc_(proc), snapshot_(std::move(room)) {}
+ProcArray<P>::Backend::Backend(const Borrowed& state, int proc,
+                               Snapshot snapshot)
+    : state_(state), proc_(proc), snapshot_(std::move(snapshot)) {}
 
 template <Platform P>
 ProcArray<P>::Backend::Backend(Backend&& other) noexcept
@@ -241,6 +246,7 @@ typename ProcArray<P>::Backend& ProcArray<P>::Backend::operator=(
   return *this;
 }
 
+// ProcArrayRemove.
 template <Platform P>
 ProcArray<P>::Backend::~Backend() {
   if (!state_.NeedsCleanUp()) return;
@@ -251,6 +257,7 @@ ProcArray<P>::Backend::~Backend() {
   });
 }
 
+// GetNewTransactionId.
 template <Platform P>
 absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
   if (xid_ != kInvalidXid) return xid_;
@@ -272,6 +279,7 @@ absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
   return xid;
 }
 
+// GetSnapshotData, and from 14 GetSnapshotDataReuse.
 template <Platform P>
 const Snapshot& ProcArray<P>::Backend::TakeSnapshot() {
   State& state = *state_;
@@ -281,7 +289,6 @@ const Snapshot& ProcArray<P>::Backend::TakeSnapshot() {
   if (!state.reuses_snapshots || ended != 0 || is_first) {  // Step 5.
     snapshot_.completions += ended;
     snapshot_.xmax = state.xmax.get();
-    snapshot_.running.clear();
     state.WithLayout([this](auto& layout) {
       layout.Scan(static_cast<size_t>(proc_), snapshot_);
     });
@@ -292,11 +299,13 @@ const Snapshot& ProcArray<P>::Backend::TakeSnapshot() {
   return snapshot_;
 }
 
+// SnapshotResetXmin.
 template <Platform P>
 void ProcArray<P>::Backend::ReleaseSnapshots() {
   if (std::exchange(has_xmin_, false)) state_->SetXmin(proc_, kInvalidXid);
 }
 
+// TransactionIdIsInProgress.
 template <Platform P>
 bool ProcArray<P>::Backend::IsInProgress(Xid xid) {
   if (xid < kFirstNormalXid || XidPrecedes(xid, snapshot_.xmin)) return false;
@@ -311,6 +320,7 @@ bool ProcArray<P>::Backend::IsInProgress(Xid xid) {
   return false;
 }
 
+// A test against RecentGlobalXmin, or from 14 GlobalVisTestIsRemovableXid.
 template <Platform P>
 bool ProcArray<P>::Backend::IsRemovable(Xid xid) {
   if (XidPrecedes(xid, snapshot_.global_xmin)) return true;
@@ -325,6 +335,7 @@ bool ProcArray<P>::Backend::IsRemovable(Xid xid) {
   return XidPrecedes(xid, snapshot_.global_xmin);
 }
 
+// ProcArrayEndTransaction, and from 9.6 ProcArrayGroupClearXid.
 template <Platform P>
 void ProcArray<P>::Backend::EndTransaction() {
   if (xid_ == kInvalidXid) return ReleaseSnapshots();

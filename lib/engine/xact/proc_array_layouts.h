@@ -23,26 +23,43 @@
 
 #include "lwsim/proc_array.h"
 #include "platform/memory.h"
+#include "platform/read_batch.h"
 
 namespace lwsim::internal {
 
-// `oldest`, or `xid` if that is valid and older.
-inline Xid OlderIfValid(Xid oldest, Xid xid) {
-  return xid == kInvalidXid ? oldest : OlderXid(oldest, xid);
-}
-
-// pgbench has no subtransactions and no vacuum, but a scan pays for looking.
-template <Platform P, class T>
-[[gnu::always_inline]] inline void ReadZero(const Plain<P, T>& field) {
-  if (field.get() != 0) P::Fail("ProcArray: an unused field is set");
-}
-
-// The backends' process numbers: first the connected, and then the free.
-// `Stored` is as wide as the server's element.
-template <Platform P, class Stored>
-class Roster {
+// The oldest of some normal XIDs, none of them 2^31 from the first. It has no
+// branches, since in a scan none could be predicted.
+class OldestXid {
  public:
-  explicit Roster(size_t size) : procs_(size, "ProcArray") {
+  explicit OldestXid(Xid first) : first_(first) {}
+
+  // Ignores kInvalidXid. Returns whether `xid` precedes the first.
+  bool Add(Xid xid) {
+    const auto offset = static_cast<int32_t>(
+        (xid - first_) & (0 - static_cast<Xid>(xid != kInvalidXid)));
+    least_offset_ = std::min(least_offset_, offset);
+    return offset < 0;
+  }
+  Xid get() const { return first_ + static_cast<Xid>(least_offset_); }
+
+ private:
+  const Xid first_;
+  int32_t least_offset_ = 0;
+};
+
+// pgbench has no subtransactions and no vacuum, but a scan pays for reading
+// their fields. `fields` is all that it read of them, or-ed together.
+template <Platform P>
+void CheckUnused(int fields) {
+  if (fields != 0) P::Fail("ProcArray: an unused field is set");
+}
+
+// ProcArrayStruct's pgprocnos: the process numbers of the connected backends,
+// and then the free ones. `Stored` is as wide as the server's element.
+template <Platform P, class Stored>
+class Pgprocnos {
+ public:
+  explicit Pgprocnos(size_t size) : procs_(size, "ProcArray") {
     for (size_t i = 0; i < size; ++i) procs_[i].set(static_cast<Stored>(i));
   }
 
@@ -58,7 +75,7 @@ class Roster {
     return proc;
   }
 
-  // The last fills the gap.
+  // Moves the last connected backend into the gap.
   void Remove(size_t proc) {
     const auto connected = Connected();
     for (auto& place : connected) {
@@ -69,9 +86,9 @@ class Roster {
     }
   }
 
-  // These two keep the connected in ascending order, and call
-  // moved(proc, from, to) for each that they move. The joiner is the last, and
-  // comes from nowhere.
+  // ProcArrayAdd and ProcArrayRemove from 9.2, which keep the connected in
+  // ascending order. They call moved(proc, from, to) for each entry that moves,
+  // and last, with no `from`, for a backend that joins.
   template <class Moved>
   std::optional<size_t> InsertSorted(Moved moved) {
     const std::optional<size_t> proc = Append();
@@ -107,7 +124,7 @@ class Roster {
   Plain<P, size_t> count_;
 };
 
-// 2011: unsorted pointers to these.
+// 2011: the ProcArray is an unsorted array of pointers to PGPROCs.
 template <Platform P>
 struct Pgproc {
   using Link = uintptr_t;
@@ -123,7 +140,7 @@ struct Pgproc {
   std::array<std::byte, 348> subxids_and_fast_path;
 };
 
-// 9.2: sorted indexes into an array of these.
+// 9.2: pgprocnos is sorted, and indexes an array of PGXACTs.
 template <Platform P>
 struct Pgxact {
   using Link = uint32_t;
@@ -144,15 +161,15 @@ template <Platform P, class Record>
 class RecordLayout {
  public:
   explicit RecordLayout(size_t size)
-      : records_(size, Record::kName), roster_(size) {}
+      : records_(size, Record::kName), pgprocnos_(size) {}
 
   std::optional<size_t> Join() {
-    return Record::kIsSorted ? roster_.InsertSorted([](auto...) {})
-                             : roster_.Append();
+    return Record::kIsSorted ? pgprocnos_.InsertSorted([](auto...) {})
+                             : pgprocnos_.Append();
   }
   void Leave(size_t proc) {
-    Record::kIsSorted ? roster_.RemoveSorted(proc, [](auto...) {})
-                      : roster_.Remove(proc);
+    Record::kIsSorted ? pgprocnos_.RemoveSorted(proc, [](auto...) {})
+                      : pgprocnos_.Remove(proc);
   }
 
   void Publish(size_t proc, Xid xid) { records_[proc].xid.set(xid); }
@@ -163,52 +180,64 @@ class RecordLayout {
   }
   Racy<P, Xid>& xmin(size_t proc) { return records_[proc].xmin; }
 
-  // Given its xmax, fills in a snapshot's running, xmin and global_xmin.
+  // GetSnapshotData's loop. Given its xmax, fills in a snapshot's running, xmin
+  // and global_xmin.
   void Scan(size_t self, Snapshot& snapshot) const {
     const Record* const records = records_.begin();
-    const Xid xmax = snapshot.xmax;
-    Xid xmin = xmax;
-    Xid global_xmin = xmax;
-    for (const auto& place : roster_.Connected()) {
-      const size_t proc = place.get();
+    const auto connected = pgprocnos_.Connected();
+    snapshot.running.resize(connected.size());
+    Xid* running_end = snapshot.running.data();
+    OldestXid xmin(snapshot.xmax);
+    OldestXid global_xmin(snapshot.xmax);
+    int unused = 0;
+    for (ReadBatch<P> reads; const auto& place : connected) {
+      const size_t proc = reads.Get(place, 1);
       const Record& record = records[proc];
-      global_xmin = OlderIfValid(global_xmin, record.xmin.get());
-      if (const Xid xid = record.xid.get(); xid != kInvalidXid) {
-        if (!XidPrecedes(xid, xmax)) continue;
-        if (proc != self) snapshot.running.push_back(xid);
-        xmin = OlderXid(xmin, xid);
-      } else if (!Record::kAlwaysReadsSubxids) {
-        continue;
-      }
-      if (proc != self) ReadZero(record.subxid_count);
+      global_xmin.Add(reads.Get(record.xmin));
+      const Xid xid = reads.Get(record.xid);
+      const bool is_running = xmin.Add(xid);
+      const bool is_other = proc != self;
+      *running_end = xid;
+      running_end += is_running & is_other;
+      const bool reads_subxids =
+          is_running | (Record::kAlwaysReadsSubxids && xid == kInvalidXid);
+      unused |= reads.GetIf(reads_subxids & is_other, record.subxid_count);
     }
-    snapshot.xmin = xmin;
-    snapshot.global_xmin = OlderXid(global_xmin, xmin);
+    CheckUnused<P>(unused);
+    snapshot.running.resize(
+        static_cast<size_t>(running_end - snapshot.running.data()));
+    snapshot.xmin = xmin.get();
+    global_xmin.Add(snapshot.xmin);
+    snapshot.global_xmin = global_xmin.get();
   }
 
   bool IsRunning(Xid xid) const {
-    for (const auto& place : roster_.Connected()) {
-      if (records_[place.get()].xid.get() == xid) return true;
+    const Record* const records = records_.begin();
+    const auto connected = pgprocnos_.Connected();
+    for (ReadBatch<P> reads; const auto& place : connected) {
+      if (reads.Get(records[reads.Get(place, 1)].xid) == xid) return true;
     }
     return false;
   }
 
-  // The least of `oldest` and every XID and xmin.
-  Xid Horizon(Xid oldest) const {
-    for (const auto& place : roster_.Connected()) {
-      const Record& record = records_[place.get()];
-      oldest = OlderIfValid(oldest, record.xid.get());
-      oldest = OlderIfValid(oldest, record.xmin.get());
+  // GetOldestXmin: the least of `xmax` and every XID and xmin.
+  Xid Horizon(Xid xmax) const {
+    const auto connected = pgprocnos_.Connected();
+    OldestXid oldest(xmax);
+    for (ReadBatch<P> reads; const auto& place : connected) {
+      const Record& record = records_[reads.Get(place, 1)];
+      oldest.Add(reads.Get(record.xid));
+      oldest.Add(reads.Get(record.xmin));
     }
-    return oldest;
+    return oldest.get();
   }
 
  private:
   const ObjectArray<P, Record> records_;
-  Roster<P, typename Record::Link> roster_;
+  Pgprocnos<P, typename Record::Link> pgprocnos_;
 };
 
-// 14: gapless arrays, in the roster's order. An XID is published under
+// 14: gapless arrays, in the order of pgprocnos. An XID is published under
 // XidGenLock and cleared under ProcArrayLock, and either would be lost if its
 // entry were moving. So entries move only under both.
 template <Platform P>
@@ -219,10 +248,10 @@ class DenseLayout {
         xids_(size, "ProcGlobal->xids"),
         subxid_states_(size, "ProcGlobal->subxidStates"),
         status_flags_(size, "ProcGlobal->statusFlags"),
-        roster_(size) {}
+        pgprocnos_(size) {}
 
-  std::optional<size_t> Join() { return roster_.InsertSorted(Mover()); }
-  void Leave(size_t proc) { roster_.RemoveSorted(proc, Mover()); }
+  std::optional<size_t> Join() { return pgprocnos_.InsertSorted(Mover()); }
+  void Leave(size_t proc) { pgprocnos_.RemoveSorted(proc, Mover()); }
 
   void Publish(size_t proc, Xid xid) {
     xids_[procs_[proc].offset.get()].set(xid);
@@ -234,42 +263,62 @@ class DenseLayout {
   }
   Racy<P, Xid>& xmin(size_t proc) { return procs_[proc].xmin; }
 
-  // Reads no xmin, and so leaves global_xmin as it is.
+  // GetSnapshotData's loop. It reads no xmin, and so leaves global_xmin alone.
   void Scan(size_t self, Snapshot& snapshot) const {
     const size_t own = procs_[self].offset.get();
-    const size_t count = roster_.Connected().size();
-    const Xid xmax = snapshot.xmax;
-    Xid xmin = xmax;
-    for (size_t at = 0; at < count; ++at) {
-      const Xid xid = xids_[at].get();
-      if (xid == kInvalidXid || !XidPrecedes(xid, xmax)) continue;
-      xmin = OlderXid(xmin, xid);
-      if (at == own) continue;
-      ReadZero(status_flags_[at]);
-      snapshot.running.push_back(xid);
-      ReadZero(subxid_states_[at]);
+    const size_t count = pgprocnos_.Connected().size();
+    const auto* const xids = xids_.begin();
+    const auto* const status_flags = status_flags_.begin();
+    const auto* const subxid_states = subxid_states_.begin();
+    snapshot.running.resize(count);
+    Xid* running_end = snapshot.running.data();
+    OldestXid xmin(snapshot.xmax);
+    int unused = 0;
+    {
+      ReadBatch<P> reads;
+      for (size_t at = 0; at < count; ++at) {
+        const Xid xid = reads.Get(xids[at]);
+        const bool is_listed = xmin.Add(xid) & (at != own);
+        *running_end = xid;
+        running_end += is_listed;
+        unused |= reads.GetIf(is_listed, status_flags[at], 1);
+        unused |= reads.GetIf(is_listed, subxid_states[at], 2);
+      }
     }
-    snapshot.xmin = xmin;
+    CheckUnused<P>(unused);
+    snapshot.running.resize(
+        static_cast<size_t>(running_end - snapshot.running.data()));
+    snapshot.xmin = xmin.get();
   }
 
   bool IsRunning(Xid xid) const {
-    return std::any_of(xids_.begin(),
-                       xids_.begin() + roster_.Connected().size(),
-                       [xid](const auto& other) { return other.get() == xid; });
+    const std::span xids(xids_.begin(), pgprocnos_.Connected().size());
+    for (ReadBatch<P> reads; const auto& other : xids) {
+      if (reads.Get(other) == xid) return true;
+    }
+    return false;
   }
 
-  Xid Horizon(Xid oldest) const {
-    const auto connected = roster_.Connected();
-    for (size_t at = 0; at < connected.size(); ++at) {
-      ReadZero(status_flags_[at]);
-      oldest = OlderIfValid(oldest, xids_[at].get());
-      oldest = OlderIfValid(oldest, procs_[connected[at].get()].xmin.get());
+  // ComputeXidHorizons.
+  Xid Horizon(Xid xmax) const {
+    const auto connected = pgprocnos_.Connected();
+    OldestXid oldest(xmax);
+    int unused = 0;
+    {
+      ReadBatch<P> reads;
+      for (size_t at = 0; at < connected.size(); ++at) {
+        unused |= reads.Get(status_flags_[at]);
+        oldest.Add(reads.Get(xids_[at], 1));
+        const size_t proc = reads.Get(connected[at], 2);
+        oldest.Add(reads.Get(procs_[proc].xmin, 3));
+      }
     }
-    return oldest;
+    CheckUnused<P>(unused);
+    return oldest.get();
   }
 
  private:
-  // What matters is that no two share a line.
+  // PGPROC, which is so large that no two xmins share a cache line.
   struct Proc {
     Racy<P, Xid> xmin;
     Plain<P, uint32_t> offset;  // Into the arrays. Either lock pins it.
@@ -289,7 +338,7 @@ class DenseLayout {
   const ObjectArray<P, Racy<P, Xid>> xids_;
   const ObjectArray<P, Plain<P, uint16_t>> subxid_states_;
   const ObjectArray<P, Plain<P, uint8_t>> status_flags_;
-  Roster<P, uint32_t> roster_;
+  Pgprocnos<P, uint32_t> pgprocnos_;
 };
 
 }  // namespace lwsim::internal

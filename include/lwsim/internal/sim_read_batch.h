@@ -1,0 +1,95 @@
+// The simulator's side of ReadBatch, which lib/platform/read_batch.h describes.
+//
+// It charges exactly what the same reads would cost one by one. A plain read
+// lets no other thread run, and changes only its own line, so:
+//
+//  1. A second read of a line hits, and needs no test.
+//  2. A miss can be priced later. Until then the line is only marked as shared.
+//  3. A line that the caches do not track breaks both rules, since it displaces
+//     another. The batch settles up, and takes that read the ordinary way.
+
+#ifndef LWSIM_INTERNAL_SIM_READ_BATCH_H_
+#define LWSIM_INTERNAL_SIM_READ_BATCH_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "lwsim/internal/sim_thread.h"
+
+namespace lwsim::internal {
+
+// Prices the misses of the running thread on these lines, and moves them.
+void SimFinishReads(SimLine* const* begin, SimLine* const* end);
+
+class SimReadBatch {
+ public:
+  static constexpr size_t kStreams = 4;
+
+  [[gnu::always_inline]] SimReadBatch() {
+    if (self_ == nullptr || self_->fast_sharer_bit == 0) return;
+    lines_ = self_->lines;
+    stride_ = self_->line_stride;
+  }
+  SimReadBatch(const SimReadBatch&) = delete;
+  SimReadBatch& operator=(const SimReadBatch&) = delete;
+  [[gnu::always_inline]] ~SimReadBatch() { Settle(); }
+
+  // No branch depends on `is_read` or on a hit, as neither can be predicted.
+  [[gnu::always_inline]] void Note(const void* address, size_t stream,
+                                   bool is_read) {
+    const uint64_t number = LineNumberOf(address);
+    if (number != last_[stream]) {
+      auto& line = *reinterpret_cast<SimLine*>(lines_ + number % kTrackedLines *
+                                                            stride_);
+      if (line.number != number || end_ == missed_.end()) [[unlikely]] {
+        if (is_read) ReadAlone(address);
+        return;
+      }
+      uint64_t& sharers = line.sharers()[self_->sharer_word];
+      const uint64_t before = sharers;
+      const uint64_t after =
+          before | (self_->fast_sharer_bit & (0 - uint64_t{is_read}));
+      sharers = after;
+      *end_ = &line;
+      end_ += after != before ? 1 : 0;
+      const bool hits = is_read || (after & self_->fast_sharer_bit) != 0;
+      last_[stream] = number & (0 - uint64_t{hits});
+    }
+    reads_ += is_read ? 1 : 0;
+  }
+
+ private:
+  [[gnu::always_inline]] void Settle() {
+    if (reads_ == 0) return;
+    self_->now += reads_ * self_->access_cost;
+    if (end_ != missed_.data()) SimFinishReads(missed_.data(), end_);
+    reads_ = 0;
+    end_ = missed_.data();
+  }
+  [[gnu::always_inline]] void ReadAlone(const void* address) {
+    if (self_ == nullptr) return;
+    Settle();
+    last_ = {};
+    SimPlainMiss(address, 1, SimAccess::kRead);
+  }
+
+  // It matches no address, and so sends every read to ReadAlone.
+  static inline constinit SimLine no_line_{};
+  // Not a member, so that the members can live in registers. It is empty
+  // whenever another thread may run.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local std::
+      array<SimLine*, 64>
+          missed_{};
+
+  SimThread* const self_ = sim_thread;
+  std::byte* lines_ = reinterpret_cast<std::byte*>(&no_line_);
+  size_t stride_ = 0;
+  std::array<uint64_t, kStreams> last_{};  // Lines that are known to hit.
+  SimLine** end_ = missed_.data();
+  int64_t reads_ = 0;
+};
+
+}  // namespace lwsim::internal
+
+#endif  // LWSIM_INTERNAL_SIM_READ_BATCH_H_
