@@ -17,6 +17,7 @@ namespace lwsim::internal::check {
 Execution::Execution(Chooser& chooser, const CheckOptions& options)
     : chooser_(chooser),
       max_steps_(options.max_steps),
+      stops_at_races_(options.stops_at_races),
       // One more for rounding, which also leaves room to stagger them.
       stack_stride_((options.stack_bytes / kGuardSize + 2) * kGuardSize),
       stacks_(Reserve<std::byte>(kLanes * stack_stride_)),

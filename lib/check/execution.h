@@ -124,6 +124,7 @@ class Execution {
 
   Chooser& chooser_;
   const int max_steps_;
+  const bool stops_at_races_;
   const size_t stack_stride_;  // With the guard.
   const Reservation<std::byte> stacks_;
   std::vector<WatchedStack> watched_stacks_;

@@ -183,11 +183,17 @@ void Execution::AccessPlain(const void* address, size_t size, bool writes,
   ++accesses_;
   // What the scenario does alone is ordered with everything.
   if (self_ == 0) return;
+  if (!stops_at_races_) {
+    --accesses_;  // The step counts it.
+    BeginStep(site);
+    threads_[self_].quiet_steps = 0;
+  }
   if (IsTraced()) {
     trace_->Add(self_, site,
                 (writes ? "write " : "read ") + trace_->Place(address), address,
                 size);
   }
+  if (!stops_at_races_) return;
   for (size_t i = 0,
               end = size <= sizeof(uint64_t) ? std::min<size_t>(size, 1) : size;
        i < end; ++i) {

@@ -29,6 +29,9 @@ struct CheckOptions {
   std::string replay = {};
   // Of each thread, and of the scenario; 128 kB to 1 GB.
   size_t stack_bytes = size_t{512} << 10;
+  // If false, a data race is no fault, and a thread may be preempted before any
+  // plain access. That shows what harm a race does. A token needs the same.
+  bool stops_at_races = true;
 };
 
 struct CheckResult {
