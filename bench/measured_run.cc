@@ -51,7 +51,7 @@ absl::StatusOr<MeasuredRun> MeasuredRun::Make(const RunOptions& options) {
             if (tally.transactions++ == 0)
               tally.bytes_at_first = tally.bytes_at_last;
           }});
-  if (!result.ok()) return result.status();
+  LWSIM_RETURN_IF_ERROR(result.status());
   MeasuredRun run = {*std::move(result)};
   for (const ClientTally& tally : tallies) {
     run.transactions_by_client.push_back(tally.transactions);

@@ -158,17 +158,18 @@ absl::Status TimesFits(const SweepArguments& lists, Product& product) {
 }
 
 absl::Status TimesSeeds(const SweepArguments& lists, Product& product) {
-  absl::StatusOr<ValueList> seeds = SplitList(
-      "--random-seed", lists[&RunOptions::random_seed].value.value_or("1"));
-  if (!seeds.ok()) return seeds.status();
+  LWSIM_ASSIGN_OR_RETURN(
+      ValueList seeds,
+      SplitList("--random-seed",
+                lists[&RunOptions::random_seed].value.value_or("1")));
   // Not "time" or "rand", with which it could not know its points again.
   uint64_t first = 0;
-  for (const std::string& seed : *seeds) {
+  for (const std::string& seed : seeds) {
     LWSIM_RETURN_IF_ERROR(
         ReadNumber<uint64_t>("a sweep's --random-seed", seed, first));
   }
   if (lists.seeds) {
-    if (seeds->size() > 1 || lists.seeds->find(',') != std::string::npos) {
+    if (seeds.size() > 1 || lists.seeds->find(',') != std::string::npos) {
       return absl::InvalidArgumentError(
           "give either a count, as in --seeds 3, or a list, as in "
           "--random-seed 4,5,6");
@@ -178,7 +179,7 @@ absl::Status TimesSeeds(const SweepArguments& lists, Product& product) {
     LWSIM_RETURN_IF_ERROR(CheckRange("--seeds", count, 1, kMaxSweepPoints));
     seeds = Counting(first, static_cast<size_t>(count));
   }
-  return product.Times(*seeds, &RunOptions::random_seed);
+  return product.Times(seeds, &RunOptions::random_seed);
 }
 
 // In a sweep that also has a simulated machine, these are meant for that.

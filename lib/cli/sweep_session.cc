@@ -42,8 +42,7 @@ absl::Status SweepSession::Resume(const std::string& path) {
     Keep(index, std::move(result));
     return absl::OkStatus();
   });
-  if (!file.ok()) return file.status();
-  file_ = *std::move(file);
+  LWSIM_ASSIGN_OR_RETURN(file_, std::move(file));
   if (file_->had_torn_line()) {
     absl::FPrintF(stderr, "Removed a half-written result from the end of %s\n",
                   Quoted(path));

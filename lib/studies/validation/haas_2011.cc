@@ -5,6 +5,7 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "config/command_line.h"
 #include "studies/validation/run_cache.h"
 
@@ -91,7 +92,7 @@ class Study {
                                    const ValidationOptions& options) {
     if (options.quick && cell.tables != 'u') return CaseOutcome();
     const auto& result = ResultOf(cell.tables, cell.clients, options);
-    if (!result.ok()) return result.status();
+    LWSIM_RETURN_IF_ERROR(result.status());
     return CaseOutcome{CommandLineFor(OptionsOf(cell, options)),
                        CompareWithStudy(cell, *result)};
   }
@@ -102,15 +103,15 @@ class Study {
     RunOptions run = StudyRunAsFitted(cell);
     run.fit = options.fit;
     const auto& result = cache_.ResultOf(run, options.hooks);
-    if (!result.ok()) return result.status();
+    LWSIM_RETURN_IF_ERROR(result.status());
     return CaseOutcome{CommandLineFor(run), CompareWithStudy(cell, *result)};
   }
 
   absl::StatusOr<CaseOutcome> Shapes(const ValidationOptions& options) {
     if (options.quick) return CaseOutcome();
     for (const StudyCell& cell : kStudyCells) {
-      const auto& result = ResultOf(cell.tables, cell.clients, options);
-      if (!result.ok()) return result.status();
+      LWSIM_RETURN_IF_ERROR(
+          ResultOf(cell.tables, cell.clients, options).status());
     }
     CaseOutcome outcome = {
         "ratios of tps between the cells; each must be below 1", {}};

@@ -72,7 +72,7 @@ class PatchStudy {
     const Patch& master = Haas2012Patches().front();
     const RunOptions run = Variant(master, {}, options);
     const auto& result = cache_.ResultOf(run, options.hooks);
-    if (!result.ok()) return result.status();
+    LWSIM_RETURN_IF_ERROR(result.status());
     CaseOutcome outcome = {CommandLineFor(run),
                            ShapeOf(*result, /*has_targets=*/true)};
     outcome.comparisons.insert(
@@ -84,11 +84,10 @@ class PatchStudy {
   absl::StatusOr<CaseOutcome> Patched(const Patch& patch,
                                       const SettingTexts& more,
                                       const ValidationOptions& options) {
-    const absl::StatusOr<double> gain = Gain(patch, more, options);
-    if (!gain.ok()) return gain.status();
+    LWSIM_ASSIGN_OR_RETURN(const double gain, Gain(patch, more, options));
     Comparison comparison = {
         "gain in %", 100 * (patch.tps / Haas2012Patches().front().tps - 1),
-        *gain};
+        gain};
     if (patch.switches.contains("wal_insert")) {
       comparison.slack = 25;
     } else if (HasTarget(patch)) {  // "About nothing", in single noisy runs.
@@ -122,7 +121,7 @@ class PatchStudy {
                                       const ValidationOptions& options) {
     const RunOptions run = Variant(Haas2012Patches().front(), suspect, options);
     const auto& result = cache_.ResultOf(run, options.hooks);
-    if (!result.ok()) return result.status();
+    LWSIM_RETURN_IF_ERROR(result.status());
     CaseOutcome outcome = {CommandLineFor(run),
                            ShapeOf(*result, /*has_targets=*/false)};
     outcome.comparisons.push_back(
@@ -145,10 +144,10 @@ class PatchStudy {
                               const ValidationOptions& options) {
     const auto& ours =
         cache_.ResultOf(Variant(patch, more, options), options.hooks);
-    if (!ours.ok()) return ours.status();
+    LWSIM_RETURN_IF_ERROR(ours.status());
     const auto& base = cache_.ResultOf(
         Variant(Haas2012Patches().front(), more, options), options.hooks);
-    if (!base.ok()) return base.status();
+    LWSIM_RETURN_IF_ERROR(base.status());
     const double seconds = ours->config.seconds.value_or(0);
     return 100 *
            (TpsBetween(*ours, 0, seconds) / TpsBetween(*base, 0, seconds) - 1);

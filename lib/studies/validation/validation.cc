@@ -43,8 +43,7 @@ absl::StatusOr<std::vector<Result>> RunAll(const std::vector<RunOptions>& runs,
   // They start in order, so the first without a result is one that failed.
   std::vector<Result> results;
   for (absl::StatusOr<Result>& outcome : outcomes) {
-    if (!outcome.ok()) return outcome.status();
-    results.push_back(*std::move(outcome));
+    LWSIM_ASSIGN_OR_RETURN(results.emplace_back(), std::move(outcome));
   }
   return results;
 }
