@@ -7,6 +7,7 @@ option(LWSIM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LWSIM_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LWSIM_WARNINGS_AS_ERRORS "Fail on a strict warning" OFF)
 option(LWSIM_COMPILE_BY_FOLDER "A quicker full build, unless private names clash" OFF)
+set(LWSIM_COMPILE_APART "" CACHE STRING "Where they do, as in lwsim_tools/in_logs")
 set(LWSIM_SANITIZERS "" CACHE STRING "For -fsanitize=, such as thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

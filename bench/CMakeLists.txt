@@ -13,6 +13,7 @@ add_executable(bench_lwlock
   simulator_cases.cc
   study_cases.cc)
 lwsim_source_target(bench_lwlock)
+lwsim_compile_folders(bench_lwlock)
 target_link_libraries(bench_lwlock PRIVATE
   lwsim::benchmark lwsim_tools absl::str_format absl::synchronization Boost::context
   lwsim_allocator)

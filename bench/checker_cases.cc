@@ -33,8 +33,8 @@ void ThreeThreadsOnceEach() {
   }).IgnoreError();
 }
 
-void Register(const std::string& name,
-              const std::function<CheckResult()>& check) {
+void RegisterSearch(const std::string& name,
+                    const std::function<CheckResult()>& check) {
   RegisterHosted(
       name, {1}, [check](int /*threads*/) -> absl::StatusOr<Outcome> {
         const std::chrono::nanoseconds start = Native::Now();
@@ -49,11 +49,12 @@ void Register(const std::string& name,
 }  // namespace
 
 void RegisterCheckerCases() {
-  Register("Checker/RandomSchedules", [] {
+  RegisterSearch("Checker/RandomSchedules", [] {
     return CheckScenario(ThreeThreadsOnceEach,
                          {.max_schedules = 0, .random_schedules = 1'000'000});
   });
-  Register("Checker/DefaultCheckLock", [] { return CheckLock<TicketLock>(); });
+  RegisterSearch("Checker/DefaultCheckLock",
+                 [] { return CheckLock<TicketLock>(); });
 }
 
 }  // namespace lwsim::internal

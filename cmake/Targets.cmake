@@ -31,22 +31,26 @@ function(lwsim_sources_in variable)
 endfunction()
 
 # Compiles the target's sources in each of the `HOT` folders as one unit, so that
-# their paths are inlined across files; with LWSIM_COMPILE_BY_FOLDER, those in
-# every folder. The `COLD` ones run once, and get less of the optimiser's time.
+# their paths are inlined across files. With LWSIM_COMPILE_BY_FOLDER it does so in
+# every folder, except for the units in LWSIM_COMPILE_APART; `WITH_SUBFOLDERS`
+# makes those units larger. The `COLD` folders run once, and get less of the
+# optimiser's time.
 function(lwsim_compile_folders target)
-  cmake_parse_arguments(PARSE_ARGV 1 folders "" "" "HOT;COLD")
+  cmake_parse_arguments(PARSE_ARGV 1 folders "WITH_SUBFOLDERS" "" "HOT;COLD")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
+    if(folders_WITH_SUBFOLDERS)
+      string(REGEX REPLACE "/.*" "" folder ${folder})
+    endif()
     string(MAKE_C_IDENTIFIER "in_${folder}" group)
-    if(folder IN_LIST folders_HOT OR LWSIM_COMPILE_BY_FOLDER)
+    if(folder IN_LIST folders_HOT OR
+       (LWSIM_COMPILE_BY_FOLDER AND NOT ${target}/${group} IN_LIST LWSIM_COMPILE_APART))
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+      set(source ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
     endif()
     if(folder IN_LIST folders_COLD AND CMAKE_BUILD_TYPE STREQUAL Release)
-      if(LWSIM_COMPILE_BY_FOLDER)
-        set(source ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
-      endif()
       set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -O1)
     endif()
   endforeach()

@@ -21,7 +21,7 @@ awk -v to="$work/source" '
     file = to "/" ($2 ~ /\.h$/ ? $2 : "example_" ++count ".cc")
   }
   /^```/ { file = "" }
-  file { print > file }' "$root"/docs/library.md "$root"/docs/tutorial.md
+  file { print > file }' "$root"/README.md "$root"/docs/library.md "$root"/docs/tutorial.md
 
 cmake -S "$work/source" -B "$work/installed" -G Ninja --log-level=WARNING \
   -DCMAKE_PREFIX_PATH="$work/prefix"
@@ -35,6 +35,13 @@ for example in "$work"/installed/example_*; do
   esac >/dev/null
 done
 
+# A program that links only the library needs none of the tools' libraries.
+tools='lib(archive|nlopt|hwloc)'
+link_line() { ninja -C "$1" -t commands -s "$2"; }
+link_line "$work/installed" example_1 | grep liblwsim.a | grep -vE "$tools" >/dev/null
+with_tools=$(basename "$(grep -l lwsim/cli.h "$work"/source/*.cc | head -1)" .cc)
+[[ $(link_line "$work/installed" "$with_tools" | grep -oE "$tools" | sort -u | wc -l) == 3 ]]
+
 # What is no lock gets one error, which names the missing member.
 printf '%s\n' '#include <lwsim/testing.h>' \
   'template <class P> struct Half { void lock(); };' 'LWSIM_TEST_LOCK(Half);' >"$work/half.cc"
@@ -42,12 +49,15 @@ errors=$(c++ -std=c++20 -fsyntax-only -I"$work/prefix/include" "$work/half.cc" 2
   grep error | sed 's/.*error: //' | sort -u || true)
 [[ $errors == *"void unlock()"* && $(wc -l <<<"$errors") == 1 ]]
 
-# One example, which links only the library: nothing else may be built.
+# One example, which links only the library: nothing else may be built. The
+# tools' libraries are hidden, as on a machine that lacks them.
 find "$work/source" -name '*.cc' ! -name example_1.cc -delete
 cmake -S "$work/source" -B "$work/fetched" -G Ninja --log-level=WARNING \
   -DLWSIM_GIT_URL="file://$(readlink -f "$root")" \
-  -DLWSIM_GIT_TAG="$(git -C "$root" rev-parse HEAD)"
-cmake --build "$work/fetched" >/dev/null
+  -DLWSIM_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
+  -DLWSIM_archive_LIBRARY=OFF -DLWSIM_hwloc_LIBRARY=OFF -DLWSIM_nlopt_LIBRARY=OFF
+"$root/cmake/build-by-folder.sh" "$work/fetched"
 "$work/fetched/example_1"
-extras=$(find "$work/fetched" -name '*.o' | grep -E '/(cli|bench|benchmark|test)/|testing' || true)
+extras=$(find "$work/fetched" -name '*.o' | 
+  grep -E '/lwsim_(cli|tools|benchmark|testing)\.dir/|/(bench|test)/CMakeFiles/' || true)
 [[ -z $extras ]] || { echo "FetchContent also built: $extras" >&2 && exit 1; }

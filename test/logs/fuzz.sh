@@ -8,7 +8,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.."
 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING \
   -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Release \
   -DLWSIM_BUILD_FUZZER=ON -DLWSIM_BUILD_TESTS=ON -DLWSIM_BUILD_PROGRAMS=OFF
-cmake --build build/fuzz --target log_fuzzer
+cmake/build-by-folder.sh build/fuzz --target log_fuzzer
 
 corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
