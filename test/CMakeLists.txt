@@ -1,38 +1,34 @@
 include(GoogleTest)
 
-function(lwsim_test name)
-  add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE . ../lib)
-  target_compile_definitions(${name} PRIVATE
-    LWSIM_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-  # The library does the work, and tests are slow to optimise.
-  target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE
-    lwsim::cli lwsim_tools lwsim::testing absl::strings nlohmann_json::nlohmann_json GTest::gmock_main
-    lwsim_allocator)
-  lwsim_compile_folders(${name})
-  target_precompile_headers(${name} PRIVATE test_support.h)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       NO_PRETTY_VALUES)
-endfunction()
-
-# Those that use real threads. ThreadSanitizer cannot follow fibers.
-lwsim_sources_in(native_tests cli config engine/access engine/xact native run run/sweep stats)
-list(APPEND native_tests
-  engine/allocation_test.cc
-  engine/wal/wal_buffer_test.cc
-  formats/trace_test.cc
-  kit/designs_test.cc
-  locks/real_threads_test.cc
-  workload/native_run_test.cc)
-lwsim_test(native_test ${native_tests})
-
-if(NOT LWSIM_SANITIZERS MATCHES thread)
-  file(GLOB_RECURSE other_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
-  list(REMOVE_ITEM other_tests ${native_tests})
-  lwsim_test(other_test ${other_tests})
-  target_link_libraries(other_test PRIVATE absl::flat_hash_map ZLIB::ZLIB lwsim::archive)
+if(LWSIM_SANITIZERS MATCHES thread)
+  # Those that use real threads. ThreadSanitizer cannot follow fibers.
+  lwsim_sources_in(tests native run/sweep stats)
+  list(APPEND tests
+    cli/cli_test.cc
+    engine/access/table_test.cc
+    engine/allocation_test.cc
+    engine/wal/wal_buffer_test.cc
+    engine/xact/clog_test.cc
+    engine/xact/proc_array_test.cc
+    formats/trace_test.cc
+    kit/designs_test.cc
+    locks/real_threads_test.cc
+    workload/native_run_test.cc)
+else()
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 endif()
+
+add_executable(unit_tests ${tests})
+target_include_directories(unit_tests PRIVATE . ../lib)
+target_compile_definitions(unit_tests PRIVATE LWSIM_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+# The library does the work, and tests are slow to optimise.
+target_compile_options(unit_tests PRIVATE -O0)
+target_link_libraries(unit_tests PRIVATE
+  lwsim::cli lwsim_tools lwsim::testing absl::flat_hash_map absl::strings
+  nlohmann_json::nlohmann_json GTest::gmock_main ZLIB::ZLIB lwsim::archive lwsim_allocator)
+lwsim_compile_folders(unit_tests WITH_SUBFOLDERS)
+target_precompile_headers(unit_tests PRIVATE test_support.h)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.sh)
 
@@ -49,6 +45,11 @@ endif()
 if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
   add_test(NAME Validate.WhatDoesNotDependOnTiming
            COMMAND lwsim_main validate --quick pg2011 pg9.4 pg9.6 pg18)
+  # A simulation repeats itself, so the fitted cells must stay within their targets.
+  add_test(NAME Validate.TheFittedCellsOfHaas2011
+           COMMAND lwsim_main validate --quick haas-2011-u-c1 haas-2011-u-c32 haas-2011-u-c80)
+  set_tests_properties(Validate.TheFittedCellsOfHaas2011 PROPERTIES
+    PASS_REGULAR_EXPRESSION "[1-9][0-9]* targets met. 0 missed")
   lwsim_script_test(Report.IsDrawnInChromium report/html/browser_test.sh ${program})
   lwsim_script_test(Sweep.SurvivesAKillAndAFullDisk cli/resume_test.sh ${program})
   lwsim_script_test(Sweep.GivesTheSameResultsThroughGnuParallel cli/parallel_test.sh

@@ -112,7 +112,6 @@ TEST(Settings, MayBeFiguresOfTheMachine) {
   }
 }
 
-#ifndef LWSIM_THREAD_SANITIZER  // It cannot follow fibers.
 TEST(Settings, ASweepOfAFigureNamesItRepeatsAndResumes) {
   const std::string path = WriteFile("figures.jsonl", "");
   const std::string sweep =
@@ -126,7 +125,6 @@ TEST(Settings, ASweepOfAFigureNamesItRepeatsAndResumes) {
   EXPECT_EQ(ToJson(lwsim::Run(results[1].config).value()), ToJson(results[1]));
   EXPECT_THAT(ToText(results[1]), HasSubstr("wake_ns="));
 }
-#endif
 
 TEST(Settings, OnlyTheChangedAreShownThoughTheRunCannotBeRepeatedHere) {
   const SettingTexts changed = {{"shared_buffers", "64MB"}};

@@ -82,7 +82,7 @@ TEST(LockKit, NamesALockThatBypassesItsPlatform) {
               HasSubstr("waits in a way that makes no access through P"));
 }
 
-TEST(AdaptiveLock, NeitherModeWaitsTwoSimulatedMilliseconds) {
+TEST(AdaptiveLockFairness, NeitherModeWaitsTwoSimulatedMilliseconds) {
   for (const internal::LockMode mode :
        {internal::kShared, internal::kExclusive}) {
     const auto starvation =

@@ -3,7 +3,7 @@
 namespace lwsim::test {
 namespace {
 
-TEST(AtomicLWLock, AReaderAtTheFrontBringsReadersFromBehindAWriter) {
+TEST(AtomicLWLockSchedule, AReaderAtTheFrontBringsReadersFromBehindAWriter) {
   std::string order;
   EXPECT_OK(OnRoundMachine([&] {
     AtomicLWLock<Sim> lock;
@@ -19,7 +19,8 @@ TEST(AtomicLWLock, AReaderAtTheFrontBringsReadersFromBehindAWriter) {
   EXPECT_EQ(order, "AbdC");
 }
 
-TEST(AtomicLWLock, AReleaseBetweenTheTryAndTheQueueIsADequeueNotABlock) {
+TEST(AtomicLWLockSchedule,
+     AReleaseBetweenTheTryAndTheQueueIsADequeueNotABlock) {
   LockStats stats;
   EXPECT_OK(OnRoundMachine([&] {
     Counted<Sim, AtomicLWLock> lock(stats, "Test");
@@ -36,7 +37,7 @@ TEST(AtomicLWLock, AReleaseBetweenTheTryAndTheQueueIsADequeueNotABlock) {
   EXPECT_EQ(stats.Total("Test").blk, 0);
 }
 
-TEST(AtomicLWLock, WaitersForAReleaseOrAValueDoNotTakeTheLock) {
+TEST(AtomicLWLockSchedule, WaitersForAReleaseOrAValueDoNotTakeTheLock) {
   EXPECT_OK(OnRoundMachine([] {
     AtomicLWLock<Sim> lock;
     Atomic<Sim, uint64_t> position{0};
@@ -65,7 +66,7 @@ TEST(AtomicLWLock, WaitersForAReleaseOrAValueDoNotTakeTheLock) {
   }));
 }
 
-TEST(AtomicLWLock, ThoseWaitersLoseNoWakeUpOfTheirOwnOrAnothers) {
+TEST(AtomicLWLockSchedule, ThoseWaitersLoseNoWakeUpOfTheirOwnOrAnothers) {
   const CheckResult result = CheckScenario(
       [] {
         AtomicLWLock<Check> lock;

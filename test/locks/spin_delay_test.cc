@@ -54,7 +54,7 @@ TEST(SpinDelay, TheBudgetRisesFastAndFallsSlowlyWithinItsBounds) {
   });
 }
 
-TEST(SpinLock, EachSleepIsASpinDelayAndNoBlock) {
+TEST(SpinLockSchedule, EachSleepIsASpinDelayAndNoBlock) {
   LockStats stats;
   EXPECT_OK(OnRoundMachine([&] {
     Counted<Sim, SpinLock> lock(stats, "Spin");
@@ -68,7 +68,7 @@ TEST(SpinLock, EachSleepIsASpinDelayAndNoBlock) {
   EXPECT_EQ(stats.Total("Spin").blk, 0);
 }
 
-TEST(SpinLock, IsStuckAfterAThousandSleeps) {
+TEST(SpinLockSchedule, IsStuckAfterAThousandSleeps) {
   const ExpectLeaks leaks;
   LockStats stats;
   const auto outcome = OnRoundMachine([&] {

@@ -1,4 +1,6 @@
 #include "logs/log_samples.h"
+#include "report/compare/compare_locks.h"
+#include "report/html/charts.h"
 
 namespace lwsim::test {
 namespace {

@@ -26,12 +26,13 @@ bench 'ProcArray/ReadWrite/sim.*threads:32$' --lwsim_think=0 >screen 2>lines
 grep -q 'monopolised: one thread' screen
 
 one_thread='LWLock/OneWriteIn12/sim.*threads:1$'
-measure "$one_thread" --lwsim_hold=20us --lwsim_think=30us --lwsim_writes=25%
+measure "$one_thread" --lwsim_hold=20us --lwsim_think=30us
 near "$(figure real_time)" 50000 0.02
-near "$(figure exacq_per_txn)" 0.25 0.1
+measure "$one_thread" --lwsim_writes=25%
+near "$(figure exacq_per_txn)" 0.25 0.03
 for share in 1/4 0.25; do
   exacq=$(figure exacq)
-  measure "$one_thread" --lwsim_hold=20us --lwsim_think=30us --lwsim_writes=$share
+  measure "$one_thread" --lwsim_writes=$share
   [[ $(figure exacq) == "$exacq" ]]
 done
 measure 'ProcArray/ReadWrite/sim.*threads:1$' --lwsim_writes=0

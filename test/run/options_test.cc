@@ -1,9 +1,6 @@
 #include "run/options.h"
 
-#include "config/command_line.h"
 #include "config/setting_parser.h"
-#include "studies/validation/published.h"
-#include "studies/validation/validation.h"
 #include "test_support.h"
 
 namespace lwsim::test {
@@ -103,47 +100,32 @@ TEST(Options, EachVersionSizesClogByItsOwnRule) {
   EXPECT_EQ(size("pg18", "8GB", "on"), "8MB");
 }
 
-TEST(Published, PointsBelongOnlyToTheStudiesOwnConfigurations) {
-  const auto points = [](const RunOptions& options) {
-    return internal::PublishedPointsFor(Resolve(options).value().config).size();
+TEST(Options, ABareSpinlockTakesNoDesign) {
+  for (const char* name : {"BufferHeader", "BUF_HDR_LOCK"}) {
+    EXPECT_THAT(ErrorOf(Resolve({.locks = {{name, "McsLock"}}})),
+                AllOf(HasSubstr("INVALID_ARGUMENT"),
+                      HasSubstr("BufferHeader is a bare spinlock")));
+  }
+}
+
+TEST(Options, SubtransIsSizedApartFromClog) {
+  const auto resolve = [](const char* server, const char* size) {
+    return Resolve({.server = server,
+                    .settings = {{"subtransaction_buffers", size},
+                                 {"transaction_buffers", "128kB"}}});
   };
-  EXPECT_EQ(
-      points({.clients = 32, .random_seed = 7, .on = "opteron-32", .fit = 2}),
-      1);
-  EXPECT_EQ(points({.clients = 32,
-                    .scale = 300,
-                    .on = "opteron-32",
-                    .server = "pg2012",
-                    .settings = {{"group_commit", "on"}}}),
-            1);
-  EXPECT_EQ(points({.clients = 32, .on = "opteron-32", .server = "pg18"}), 0);
-  EXPECT_EQ(points({.clients = 32, .on = "opteron-32", .cores = 64}), 0);
+  auto settings = resolve("pg18", "0").value().config.settings;
+  EXPECT_EQ(settings["subtransaction_buffers"], "8MB");
+  EXPECT_EQ(settings["transaction_buffers"], "128kB");
+  EXPECT_THAT(ErrorOf(resolve("pg18", "24")),
+              HasSubstr("subtransaction_buffers must be a multiple"));
+  EXPECT_THAT(ErrorOf(resolve("pg2011", "1")),
+              HasSubstr("subtransaction_buffers must be from 2 to 1024"));
 }
 
 TEST(Options, TheLimitsThemselvesAreAccepted) {
   EXPECT_OK(Resolve(
       {.clients = 4096, .scale = 10'000, .on = "xeon-64", .cores = 1024}));
-}
-
-TEST(CommandLine, QuotesAUsersText) {
-  EXPECT_EQ(internal::CommandLineFor({.clients = 2, .on = "it's $(x).json"}),
-            R"(lwsim run --on 'it'\''s $(x).json' -c 2)");
-}
-
-TEST(Comparison, MissesOutsideBothItsToleranceAndItsSlack) {
-  const auto misses = [](double recorded, double ours) {
-    return internal::Comparison{"", recorded, ours, "", 0.05, 0.02}.Misses();
-  };
-  EXPECT_FALSE(misses(10, 10.4));
-  EXPECT_TRUE(misses(10, 9.4));
-  EXPECT_FALSE(misses(0, 0.01));
-  EXPECT_TRUE(misses(0, 0.03));
-  EXPECT_TRUE(misses(1, std::nan("")));
-  EXPECT_TRUE((internal::Comparison{.ours = 1, .ceiling = 1}.Misses()));
-  EXPECT_TRUE(
-      (internal::Comparison{.ours = 1, .ceiling = 3, .floor = 1}.Misses()));
-  EXPECT_FALSE(
-      (internal::Comparison{.ours = 2, .ceiling = 3, .floor = 1}.Misses()));
 }
 
 }  // namespace

@@ -64,9 +64,6 @@ TEST(Release1, EachConfigRunsAgainWithTheSameSettings) {
       ASSERT_OK(run) << name;
       EXPECT_THAT(run->config.settings,
                   ::testing::IsSupersetOf(config.settings));
-#ifdef LWSIM_THREAD_SANITIZER  // It cannot follow fibers.
-      if (run->machine) continue;
-#endif
       const absl::StatusOr<Result> again = lwsim::Run(config);
       ASSERT_OK(again) << name;
       EXPECT_GT(again->transactions, 0);

@@ -76,17 +76,22 @@ TEST(NativeRun, PassesItsChecksUnderEveryKindOfPressure) {
 TEST(NativeRun, EveryVersionPassesItsChecks) {
   for (const internal::ServerVersion& version : internal::ServerVersions()) {
     SCOPED_TRACE(version.name);
-    Result result = RunQuickly({.clients = 5,
-                                .seconds = 0.3,
-                                .server = version.name,
-                                .settings = {{"shared_buffers", "1MB"},
-                                             {"wal_buffers", "256kB"},
-                                             {"wal_device_latency", "0"},
-                                             {"checkpoint_segments", "1"},
-                                             {"bgwriter_delay", "10ms"},
-                                             {"slru_background_clean", "on"},
-                                             {"aged_transactions", "500"}}});
+    Result result =
+        RunQuickly({.clients = 5,
+                    .seconds = 1.5,
+                    .server = version.name,
+                    .settings = {{"shared_buffers", "1MB"},
+                                 {"wal_buffers", "256kB"},
+                                 {"wal_device_latency", "0"},
+                                 {"checkpoint_timeout", "1s"},
+                                 {"checkpoint_completion_target", "0"},
+                                 {"bgwriter_delay", "10ms"},
+                                 {"slru_background_clean", "on"},
+                                 {"aged_transactions", "500"}}});
     EXPECT_EQ(result.checks["xids"], 500 + result.transactions.value_or(0));
+    EXPECT_GE(result.activity["checkpoints"], 1);
+    EXPECT_EQ(result.activity["background_writes"] > 0,
+              result.config.settings["bgwriter_lru_maxpages"] != "0");
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "cli/command.h"
+#include "formats/reader/json_reader.h"
 #include "test_support.h"
 
 namespace lwsim::test {
@@ -79,16 +81,38 @@ TEST(SimulatedRun, AnAgedStartMissesInClogAndCountsOnlyItsWindow) {
   EXPECT_GT(result.Lock("XactSLRU").exacq, 550);
 }
 
-TEST(SimulatedRun, ASeedGivesTheSameBytesOnAnyThreadAndItsConfigRepeatsIt) {
-  const RunOptions options = {
-      .clients = 12, .transactions = 40, .on = "opteron-32", .cores = 8};
-  const Result first = Simulated(options);
+TEST(SimulatedRun, ASeedGivesTheStoredFiguresOnAnyThreadAndItsConfigRepeatsIt) {
+  const std::string golden = LWSIM_TEST_DATA "/../golden/";
+  std::string name;
+  std::string flags;
+  std::getline(std::ifstream(golden + "runs.txt") >> name, flags);
+  std::string stored;
+  std::getline(std::ifstream(golden + name + ".txt"), stored);
+  ASSERT_THAT(stored, HasSubstr("\"tps\":"));
+
+  const std::string first = Lwsim("run --format json" + flags).out;
+  RunOptions options = internal::ParseResult(first).value().config;
   std::string again;
-  std::jthread([&] { again = ToJson(Simulated(first.config)); }).join();
-  EXPECT_EQ(ToJson(first), again);
-  RunOptions reseeded = options;
-  reseeded.random_seed = 2;
-  EXPECT_NE(Simulated(reseeded).seconds, first.seconds);
+  std::jthread([&] { again = ToJson(lwsim::Run(options).value()); }).join();
+  EXPECT_THAT(again, HasSubstr(stored));
+  EXPECT_EQ(again, first);
+  ++options.random_seed;
+  EXPECT_THAT(ToJson(lwsim::Run(options).value()),
+              ::testing::Not(HasSubstr(stored)));
+}
+
+TEST(SimulatedRun, SubtransWritesOutOnlyThePagesThatItsCacheCannotHold) {
+  const auto writes = [](const char* slots) {
+    // 2,048 XIDs to a page.
+    return Simulated({.transactions = 4200,
+                      .scripts = {"simple-update"},
+                      .unlogged_tables = true,
+                      .settings = {{"subtransaction_buffers", slots}}})
+        .Lock("SubtransBuffer")
+        .exacq;
+  };
+  EXPECT_EQ(writes("2"), 1);
+  EXPECT_EQ(writes("3"), 0);
 }
 
 TEST(SimulatedRun, ShowsTheCostOfALockThatNeverBlocks) {

@@ -6,7 +6,7 @@
 namespace lwsim::test {
 namespace {
 
-using Wal = WalBuffer<Sim>;
+using SimWal = WalBuffer<Sim>;
 
 // Two have members of their own for waiting without acquiring; one has none.
 std::vector<LockDesign> ThreeDesigns() {
@@ -20,7 +20,7 @@ void ExpectTwoSyncsForFiveCommits(WalBufferOptions<Sim> options) {
   EXPECT_OK(OnRoundMachine([&] {
     const auto device = Device<Sim>::Create({.latency = 10ms}).value();
     options.device = device.get();
-    const auto wal = Wal::Create(options).value();
+    const auto wal = SimWal::Create(options).value();
     EXPECT_OK(Sim::RunThreads(5, [&](int thread) {
       At(thread * 1ms);
       auto backend = wal->Connect(thread);
@@ -56,10 +56,10 @@ TEST(WalSchedule, AnInserterThatHasSleptMovesToTheNextLock) {
   const auto blocks = [](const LockDesign& design, int locks) {
     LockStats stats;
     EXPECT_OK(OnRoundMachine([&] {
-      const auto wal = Wal::Create({.insert_lock = design,
-                                    .stats = &stats,
-                                    .parallel_insert = true,
-                                    .insert_locks = locks})
+      const auto wal = SimWal::Create({.insert_lock = design,
+                                       .stats = &stats,
+                                       .parallel_insert = true,
+                                       .insert_locks = locks})
                            .value();
       // Five times, one arrives while the other is copying a long record.
       const std::vector<std::byte> data(500'000);
@@ -84,7 +84,7 @@ TEST(WalSchedule, AnInserterThatHasSleptMovesToTheNextLock) {
 TEST(WalSchedule, TheLaterWriterFlushesOnlyForEnoughBytesOrTime) {
   EXPECT_OK(OnRoundMachine([] {
     const auto wal =
-        Wal::Create({.writer_flush_after = 4 * 8192, .writer_delay = 50ms})
+        SimWal::Create({.writer_flush_after = 4 * 8192, .writer_delay = 50ms})
             .value();
     auto backend = wal->Connect();
     const auto flushes_after = [&](int pages) {

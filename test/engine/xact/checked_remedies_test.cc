@@ -11,7 +11,7 @@
 namespace lwsim::test {
 namespace {
 
-using Array = ProcArray<Check>;
+using CheckArray = ProcArray<Check>;
 
 constexpr Xid kPage = 32'768;
 constexpr std::array kLayouts = {ProcArrayLayout::kPgproc,
@@ -54,7 +54,7 @@ TEST(CheckedGroupClear, EndsEveryMemberOnceEvenIfItComesStraightBack) {
   ExpectPasses(
       [&] {
         const auto array =
-            Array::Create(
+            CheckArray::Create(
                 {.max_backends = 3, .lock = kContended, .group_clear = true})
                 .value();
         std::array backends = {array->Connect().value(),
@@ -84,7 +84,7 @@ TEST(CheckedGroupClear, AFollowerOutwaitsAStrayPostAndGivesItBack) {
   ExpectPasses(
       [] {
         const auto array =
-            Array::Create(
+            CheckArray::Create(
                 {.max_backends = 2, .lock = kContended, .group_clear = true})
                 .value();
         std::array backends = {array->Connect().value(),
@@ -110,7 +110,7 @@ TEST(CheckedGroupClear, KeepsCommitOrderInEveryLayout) {
     ExpectPasses(
         [&] {
           const auto array =
-              Array::Create(
+              CheckArray::Create(
                   {.max_backends = 3, .layout = layout, .group_clear = true})
                   .value();
           std::array backends = {array->Connect().value(),
@@ -136,10 +136,10 @@ TEST(CheckedReuse, ASnapshotHoldsBackTheHorizonAndIsNotReusedAfterAnEnding) {
   for (const ProcArrayLayout layout : kLayouts) {
     ExpectPasses(
         [&] {
-          const auto array = Array::Create({.max_backends = 2,
-                                            .layout = layout,
-                                            .group_clear = true,
-                                            .snapshot_reuse = true})
+          const auto array = CheckArray::Create({.max_backends = 2,
+                                                 .layout = layout,
+                                                 .group_clear = true,
+                                                 .snapshot_reuse = true})
                                  .value();
           auto reader = array->Connect().value();
           auto writer = array->Connect().value();
@@ -169,9 +169,10 @@ TEST(CheckedReuse, ASnapshotHoldsBackTheHorizonAndIsNotReusedAfterAnEnding) {
 TEST(CheckedDenseLayout, NoXidIsLostOrLeftBehindWhenEntriesMove) {
   ExpectPasses(
       [] {
-        const auto array = Array::Create({.max_backends = 3,
-                                          .layout = ProcArrayLayout::kDense})
-                               .value();
+        const auto array =
+            CheckArray::Create(
+                {.max_backends = 3, .layout = ProcArrayLayout::kDense})
+                .value();
         std::optional mover = array->Connect().value();
         auto starter = array->Connect().value();
         auto ender = array->Connect().value();

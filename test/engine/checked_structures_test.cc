@@ -1,5 +1,6 @@
 // The shared structures under the checker, which also watches every plain
-// access in them for a race. Each scenario must fail with its lock taken away.
+// access in them for a race. With its lock taken away, each scenario must
+// race, and must break its own rule if the race is let through.
 
 #include "check/check_support.h"
 #include "lwsim/clog.h"
@@ -16,16 +17,22 @@ struct NoLock {
   void unlock() {}
 };
 
-void ExpectSound(const std::function<void(const LockDesign&)>& scenario,
-                 const CheckOptions& options) {
+void ExpectSound(const char* rule,
+                 const std::function<void(const LockDesign&)>& scenario,
+                 CheckOptions options) {
   const CheckResult result = CheckScenario([&] { scenario({}); }, options);
   EXPECT_TRUE(result.ok() && result.is_exhaustive) << result.ToString();
   const LockDesign none = LockDesign::Of<NoLock>("NoLock");
-  EXPECT_FALSE(CheckScenario([&] { scenario(none); }, options).ok());
+  const auto unlocked = [&] { scenario(none); };
+  EXPECT_EQ(CheckScenario(unlocked, options).verdict,
+            CheckResult::Verdict::kDataRace);
+  options.stops_at_races = false;
+  EXPECT_THAT(CheckScenario(unlocked, options).summary, HasSubstr(rule));
 }
 
 TEST(CheckedStructure, SnapshotsKeepCommitOrder) {
   ExpectSound(
+      "a snapshot breaks commit order",
       [](const LockDesign& lock) {
         const auto array =
             ProcArray<Check>::Create({.max_backends = 3, .lock = lock}).value();
@@ -50,6 +57,7 @@ TEST(CheckedStructure, SnapshotsKeepCommitOrder) {
 TEST(CheckedStructure, ACommitSurvivesItsPagesEviction) {
   constexpr Xid kPage = 32'768;
   ExpectSound(
+      "a commit was lost",
       [](const LockDesign& lock) {
         const auto clog =
             Clog<Check>::Create({.slots = 2, .lock = lock}).value();
@@ -67,6 +75,7 @@ TEST(CheckedStructure, ACommitSurvivesItsPagesEviction) {
 
 TEST(CheckedStructure, ARecordAfterTheRedoPointerHasItsImageAndIsFlushed) {
   ExpectSound(
+      "an image is missing",
       [](const LockDesign& lock) {
         int images = 0;
         const auto wal =
@@ -90,8 +99,8 @@ TEST(CheckedStructure, ARecordAfterTheRedoPointerHasItsImageAndIsFlushed) {
           redo = backend.MoveRedoPointer();
           backend.Flush(backend.Insert({}).value());
         }).IgnoreError();
-        Require(wal->Verify().value_or(0) == 3, "the log does not read back");
         Require(images == (end > redo ? 1 : 0), "an image is missing");
+        Require(wal->Verify().value_or(0) == 3, "the log does not read back");
       },
       {.random_schedules = 500});
 }

@@ -2,6 +2,7 @@
 // It finds a deadlock or a lost wake-up by itself, and a write of unfinished
 // bytes as a data race.
 
+#include "check/check_support.h"
 #include "engine/wal/wal_stress.h"
 #include "locks/waitable_locks.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 using internal::kExclusive;
 using internal::LockWaits;
-using Wal = WalBuffer<Check>;
+using CheckWal = WalBuffer<Check>;
 
 // It has the members, but from under a lock of its own.
 template <class P>
@@ -33,26 +34,27 @@ void RunAll(const std::vector<std::function<void()>>& threads) {
 class CheckedWal : public ::testing::TestWithParam<LockDesign> {
  protected:
   // Parallel insertion under two locks, into a ring of four pages.
-  static std::unique_ptr<Wal> Create(bool group_commit, bool atomic_positions) {
-    return Wal::Create({.pages = 4,
-                        .insert_lock = GetParam(),
-                        .write_lock = GetParam(),
-                        .parallel_insert = true,
-                        .insert_locks = 2,
-                        .mapping_lock = GetParam(),
-                        .group_commit = group_commit,
-                        .atomic_positions = atomic_positions})
+  static std::unique_ptr<CheckWal> Create(bool group_commit,
+                                          bool atomic_positions) {
+    return CheckWal::Create({.pages = 4,
+                             .insert_lock = GetParam(),
+                             .write_lock = GetParam(),
+                             .parallel_insert = true,
+                             .insert_locks = 2,
+                             .mapping_lock = GetParam(),
+                             .group_commit = group_commit,
+                             .atomic_positions = atomic_positions})
         .value();
   }
 
-  static Lsn Insert(Wal& wal, int process, size_t bytes) {
+  static Lsn Insert(CheckWal& wal, int process, size_t bytes) {
     static const std::vector<std::byte> data(40'000, std::byte{7});
     return wal.Connect(process)
         .Insert({.data = std::span(data).first(bytes)})
         .value();
   }
 
-  static void Commit(Wal& wal, int process, size_t bytes) {
+  static void Commit(CheckWal& wal, int process, size_t bytes) {
     const Lsn end = Insert(wal, process, bytes);
     wal.Connect().Flush(end);
     Require(wal.Connect().IsFlushed(end), "a flush returned early");
@@ -60,14 +62,14 @@ class CheckedWal : public ::testing::TestWithParam<LockDesign> {
 
   // Two records, which leave 64 bytes of the ring. The end of its first page is
   // unwritten, so the next long record must write that before it can wrap.
-  static void FillRing(Wal& wal) {
+  static void FillRing(CheckWal& wal) {
     Commit(wal, 0, 8000);
     const Lsn end = Insert(wal, 0, 24'548);
     Require(end == wal.Positions().redo + 4 * 8192 - 64,
             "the ring is not full");
   }
 
-  static void RequireRecords(Wal& wal, uint64_t count) {
+  static void RequireRecords(CheckWal& wal, uint64_t count) {
     Require(wal.Verify().value_or(0) == count, "the log does not read back");
   }
 };
@@ -128,13 +130,13 @@ TEST_P(CheckedWal, GroupCommitFlushesEveryone) {
   for (const bool parallel : {false, true}) {
     ExpectPasses(
         [&] {
-          const auto wal = Wal::Create({.pages = 4,
-                                        .insert_lock = GetParam(),
-                                        .write_lock = GetParam(),
-                                        .parallel_insert = parallel,
-                                        .insert_locks = 2,
-                                        .group_commit = true,
-                                        .atomic_positions = parallel})
+          const auto wal = CheckWal::Create({.pages = 4,
+                                             .insert_lock = GetParam(),
+                                             .write_lock = GetParam(),
+                                             .parallel_insert = parallel,
+                                             .insert_locks = 2,
+                                             .group_commit = true,
+                                             .atomic_positions = parallel})
                                .value();
           wal->Connect().FlushLater(Insert(*wal, 0, 0));
           RunAll({[&] { Commit(*wal, 0, 16); }, [&] { Commit(*wal, 1, 16); },
