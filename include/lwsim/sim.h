@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "lwsim/internal/sim_cell.h"
@@ -111,6 +112,17 @@ struct Sim {
 
   // For the library's own use.
   using ReadBatch = internal::SimReadBatch;
+  class UntimedScope {
+   public:
+    UntimedScope() = default;
+    UntimedScope(const UntimedScope&) = delete;
+    UntimedScope& operator=(const UntimedScope&) = delete;
+    ~UntimedScope() { internal::sim_thread = self_; }
+
+   private:
+    internal::SimThread* const self_ =
+        std::exchange(internal::sim_thread, nullptr);
+  };
   static constexpr bool kClockIsFree = true;
   static constexpr size_t kThreadLimit = internal::kMaxThreads;
   template <class T>
@@ -119,7 +131,7 @@ struct Sim {
   }
   // A backend pays for its first pass through a numbered piece of code,
   // after other work or another process has had the core.
-  static void EnterCode(size_t piece) {
+  [[gnu::always_inline]] static void EnterCode(size_t piece) {
     internal::SimThread* self = internal::sim_thread;
     if (self == nullptr) return;
     uint64_t& word = self->cold_code[piece / 64];
@@ -127,9 +139,25 @@ struct Sim {
     self->now += (word & bit) != 0 ? self->cold_code_cost : 0;
     word &= ~bit;
   }
-  static internal::ThreadContext& Context() {
+  // As Now, for a thread whose context is at hand and that is not waiting for
+  // the time to pass.
+  static std::chrono::nanoseconds ClockOf(
+      const internal::ThreadContext& context) {
+    const auto* thread = reinterpret_cast<const internal::SimThread*>(
+        reinterpret_cast<const std::byte*>(&context) -
+        offsetof(internal::SimThread, context));
+    return std::chrono::nanoseconds(static_cast<uint64_t>(thread->now) /
+                                    internal::kTicksPerNs);
+  }
+  [[gnu::always_inline]] static internal::ThreadContext& Context() {
     internal::SimThread* self = internal::sim_thread;
     return self != nullptr ? self->context : internal::UntimedSimContext();
+  }
+  [[gnu::always_inline]] static void Prefetch(const void* address) {
+    __builtin_prefetch(address);
+    if (const internal::SimThread* self = internal::sim_thread) {
+      __builtin_prefetch(&self->SlotOf(internal::LineNumberOf(address)));
+    }
   }
   // Ends a structure with the simulation, unless it is destroyed before.
   static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);

@@ -2,6 +2,7 @@
 #define LWSIM_LIB_LOCKS_LOCK_ARRAY_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -40,19 +41,21 @@ class LockArray {
    public:
     Ref(const LockArray& array, size_t index)
         : array_(&array),
-          meter_(&array.meters_[array.meters_.size() == 1 ? 0 : index]),
+          meter_(&array.meters_[index & array.meter_mask_]),
           lock_(&array.memory_[index * array.stride_]) {}
 
+    // LWLockAcquire.
     void Lock(LockMode mode) const {
       MeteredAcquire<P>(*meter_, lock_, mode,
                         [&] { array_->ops_.lock[mode](lock_); });
       P::EnterCode(array_->code_ + mode);
     }
+    // LWLockRelease.
     void Unlock(LockMode mode) const {
       NoteRelease<P>(*meter_, lock_, mode);
       array_->ops_.unlock[mode](lock_);
     }
-    // Always fails if the design has no such form.
+    // LWLockConditionalAcquire. Always fails if the design has no such form.
     bool TryLock(LockMode mode) const {
       if (array_->ops_.try_lock[mode] == nullptr ||
           !array_->ops_.try_lock[mode](lock_)) {
@@ -80,7 +83,8 @@ class LockArray {
   LockArray(const LockKind& kind, const LockDesign& design, LockStats* stats,
             Shape shape = {})
       : ops_(OpsFor(design)),
-        code_(2 * kind.index),
+        code_(static_cast<uint32_t>(2 * kind.index)),
+        meter_mask_(stats == nullptr || shape.as_class ? 0 : ~uint32_t{0}),
         stride_(DesignAccess::PaddedSize(design, ops_.size)),
         memory_(shape.size * stride_, kind.label) {
     if (stats != nullptr) {
@@ -118,7 +122,8 @@ class LockArray {
   const LockOps ops_;
   // For P::EnterCode: its shared critical sections, and next its exclusive.
   static_assert(2 * kLockKindCount <= kPiecesOfCode);
-  const size_t code_;
+  const uint32_t code_;
+  const uint32_t meter_mask_;  // 0 if all the locks share one meter.
   const size_t stride_;
   const ZeroedArray<P, std::byte> memory_;
   std::vector<LockMeter> meters_;

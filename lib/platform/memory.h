@@ -17,6 +17,14 @@ namespace lwsim::internal {
 
 inline constexpr size_t kCacheLine = 64;
 
+// Tells the host that `address` will soon be used. It changes no result, and
+// natively does nothing, since the server would not.
+template <Platform P>
+[[gnu::always_inline]] inline void Prefetch(
+    [[maybe_unused]] const void* address) {
+  if constexpr (requires { P::Prefetch(address); }) P::Prefetch(address);
+}
+
 // A base for classes whose objects go in the platform's memory.
 template <Platform P>
 struct InPlatformMemory {

@@ -21,17 +21,16 @@ namespace {
 
 // Running out later would bring the kernel's killer, and no message.
 absl::Status CheckMemory(const Workload& workload) {
-  constexpr size_t kBytesPerBuffer = 150;  // Header, entry and two locks.
-  const Schema schema(workload.scale, workload.logged);
-  const size_t needed = schema.Pages() * kBytesPerBuffer +
-                        schema.accounts.LoadedBlocks() *
-                            HeapPage<Native>::Bytes(schema.accounts.layout) +
-                        static_cast<size_t>(workload.settings.wal_buffers);
+  // How many transactions a timed run has is not known beforehand.
+  const double transactions =
+      static_cast<double>(workload.transactions_per_client.value_or(0)) *
+      workload.clients;
+  const size_t needed = BytesNeeded(workload, transactions);
   const size_t available = AvailableMemory();
   if (needed <= available) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      absl::StrCat("scale ", workload.scale, " needs ", needed >> 20,
-                   " MB of memory, and ", available >> 20, " MB is available"));
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "this run at scale ", workload.scale, " needs ", needed >> 20,
+      " MB of memory, and ", available >> 20, " MB is available"));
 }
 
 absl::StatusOr<Result> RunNatively(const Workload& workload,
@@ -80,6 +79,24 @@ absl::StatusOr<Result> RunSimulated(const ResolvedRun& run,
 }
 
 }  // namespace
+
+size_t BytesNeeded(const Workload& workload, double transactions) {
+  // A row that is visited for the first time costs the host's pages under its
+  // heap page and its index leaf, and two buffers.
+  constexpr double kBytesPerVisit = 10'000;
+  constexpr size_t kBytesPerBuffer = 150;  // Header, entry and two locks.
+  const Settings& settings = workload.settings;
+  const Schema schema(workload.scale, workload.logged);
+  const size_t whole = schema.Pages() * kBytesPerBuffer +
+                       schema.accounts.LoadedBlocks() *
+                           HeapPage<Native>::Bytes(schema.accounts.layout);
+  const double visits =
+      (transactions + static_cast<double>(settings.aged_transactions)) *
+      static_cast<double>(settings.statement_repeats);
+  return static_cast<size_t>(
+             std::min(static_cast<double>(whole), visits * kBytesPerVisit)) +
+         static_cast<size_t>(settings.wal_buffers);
+}
 
 absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
                                    const RunHooks& hooks) {

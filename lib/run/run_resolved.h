@@ -16,6 +16,10 @@ absl::StatusOr<Result> RunWhole(const RunOptions& options,
                                 const RunHooks& hooks,
                                 std::optional<Machine> machine = std::nullopt);
 
+// The memory that the tables and buffers of a run take after so many
+// transactions. It follows the pages that they visit.
+size_t BytesNeeded(const Workload& workload, double transactions);
+
 }  // namespace lwsim::internal
 
 #endif  // LWSIM_LIB_RUN_RUN_RESOLVED_H_

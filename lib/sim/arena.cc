@@ -37,12 +37,14 @@ void Remember(std::multimap<size_t, Block>& free, size_t size, Block block) {
 
 }  // namespace
 
-bool Arena::Contains(const void* address) const {
+std::span<const std::byte> Arena::MappingOf(const void* address) const {
   const auto next = std::upper_bound(mappings_.begin(), mappings_.end(),
                                      address, StartsAfter);
-  return next != mappings_.begin() &&
-         std::less<const void*>()(address,
-                                  next[-1].get() + next[-1].get_deleter().size);
+  if (next == mappings_.begin()) return {};
+  const std::span mapping(next[-1].get(), next[-1].get_deleter().size);
+  if (!std::less<const void*>()(address, std::to_address(mapping.end())))
+    return {};
+  return mapping;
 }
 
 std::byte* Arena::Map(size_t offset, size_t size) {

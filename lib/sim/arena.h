@@ -24,7 +24,11 @@ namespace lwsim::internal::sim {
 // throws std::bad_alloc.
 class Arena {
  public:
-  bool Contains(const void* address) const;
+  // Empty if the address is not the arena's.
+  std::span<const std::byte> MappingOf(const void* address) const;
+  bool Contains(const void* address) const {
+    return !MappingOf(address).empty();
+  }
 
   // As Platform::Allocate.
   void* Allocate(size_t size);

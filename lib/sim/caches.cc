@@ -14,6 +14,14 @@ bool Has(SimLine& line, int16_t core, SimAccess access) {
 
 bool IsInMemory(const SimLine& line) { return line.reader == kNoCore; }
 
+uint8_t Distance(const Machine& machine, int from_die, int to_die) {
+  const auto per_socket = static_cast<int>(machine.dies_per_socket);
+  if (from_die == to_die) return 0;
+  if (from_die / per_socket == to_die / per_socket) return 1;
+  // Between sockets, only dies of one parity have a direct link.
+  return from_die % 2 == to_die % 2 ? 2 : 3;
+}
+
 }  // namespace
 
 Caches::Caches(const Machine& machine, const Arena& arena)
@@ -29,19 +37,24 @@ Caches::Caches(const Machine& machine, const Arena& arena)
       read_occupancy_(ToTicks(machine.read_occupancy_ns)),
       quickest_transfer_(INT32_MAX) {
   UseHugePages(lines_.get(), kTrackedLines * line_stride_);
-  for (int core = 0; core < machine.Cores(); ++core) {
-    const int die = core / static_cast<int>(machine.cores_per_die);
-    places_.push_back({static_cast<int16_t>(die),
-                       static_cast<int16_t>(
-                           die / static_cast<int>(machine.dies_per_socket))});
+  const int cores = machine.Cores();
+  const auto per_die = static_cast<int>(machine.cores_per_die);
+  for (int die = 0; die * per_die < cores; ++die) {
+    for (int core = 0; core < cores; ++core) {
+      distances_.push_back(Distance(machine, die, core / per_die));
+    }
+  }
+  for (int core = 0; core < cores; ++core) {
+    distances_from_.push_back(
+        &distances_[static_cast<size_t>(core / per_die * cores)]);
   }
   for (size_t distance = 0; distance < kDistances; ++distance) {
     const Ticks detour = ToTicks(machine.directory_ns);
     read_[distance] = ToTicks(machine.read_ns[distance]) + detour;
-    write_[distance] = ToTicks(machine.write_ns[distance]) + detour;
-    invalidate_[distance] = ToTicks(machine.invalidate_ns[distance]) + detour;
+    write_[1][distance] = ToTicks(machine.write_ns[distance]) + detour;
+    write_[0][distance] = ToTicks(machine.invalidate_ns[distance]) + detour;
     quickest_transfer_ = std::min({quickest_transfer_, read_[distance],
-                                   write_[distance], invalidate_[distance]});
+                                   write_[0][distance], write_[1][distance]});
   }
 }
 
@@ -54,26 +67,61 @@ void Caches::Attach(Thread& thread) const {
   thread.lookahead = quickest_transfer_;
 }
 
+inline void Caches::ClearSharers(SimLine& line) const {
+  // A line takes a multiple of 32 bytes: one word, and then four at a time.
+  uint64_t* words = line.sharers();
+  words[0] = 0;
+  for (size_t i = 1; i < sharer_words_; i += 4) {
+    words[i] = words[i + 1] = words[i + 2] = words[i + 3] = 0;
+    asm("");  // Or the loop would become a call of memset.
+  }
+}
+
 inline SimLine& Caches::LineAt(const Thread& thread, const void* address) {
   const uint64_t number = LineNumberOf(address);
   SimLine& line = thread.SlotOf(number);
   return line.number == number ? line : Track(thread, address);
 }
 
-[[gnu::noinline]] SimLine& Caches::Track(const Thread& thread,
-                                         const void* address) {
-  const uint64_t number = LineNumberOf(address);
-  SimLine& line = thread.SlotOf(
-      arena_.Contains(address) ? number : SlotOutsideArena(number));
-  if (line.number != number) Displace(line, number, address);
-  return line;
+inline Caches::Extent& Caches::ExtentFor(const void* address) {
+  return extents_[(reinterpret_cast<uintptr_t>(address) >> 23) %
+                  extents_.size()];
 }
 
-inline void Caches::Displace(SimLine& line, uint64_t number,
-                             const void* address) {
-  line = {number,  line.requests,        0, kNoCore, kNoCore,
-          kNoCore, labels_.IdAt(address)};
-  for (size_t i = 0; i < sharer_words_; ++i) line.sharers()[i] = 0;
+[[gnu::noinline]] SimLine& Caches::Track(const Thread& thread,
+                                         const void* address) {
+  const Extent& extent = ExtentFor(address);
+  if (reinterpret_cast<uintptr_t>(address) - extent.start >= extent.size ||
+      extent.labels_version != labels_.version()) [[unlikely]] {
+    return TrackInNewExtent(thread, address);
+  }
+  const uint64_t number = LineNumberOf(address);
+  return Displace(thread.SlotOf(number), number, extent.label);
+}
+
+[[gnu::noinline]] SimLine& Caches::TrackInNewExtent(const Thread& thread,
+                                                    const void* address) {
+  const uint64_t number = LineNumberOf(address);
+  const std::span<const std::byte> mapping = arena_.MappingOf(address);
+  if (mapping.empty()) {
+    SimLine& line = thread.SlotOf(SlotOutsideArena(number));
+    if (line.number == number) return line;
+    return Displace(line, number, labels_.IdAt(address));
+  }
+  const Labels::Range range = labels_.RangeAt(address);
+  const auto mapped = reinterpret_cast<uintptr_t>(mapping.data());
+  const uintptr_t start = std::max(range.start, mapped);
+  ExtentFor(address) = {start,
+                        std::min(range.end, mapped + mapping.size()) - start,
+                        labels_.version(), range.id};
+  return Displace(thread.SlotOf(number), number, range.id);
+}
+
+inline SimLine& Caches::Displace(SimLine& line, uint64_t number,
+                                 uint16_t label) const {
+  line = {number, line.requests, 0, kNoCore, kNoCore, kNoCore, label};
+  ClearSharers(line);
+  return line;
 }
 
 [[gnu::noinline]] uint64_t Caches::SlotOutsideArena(uint64_t number) {
@@ -82,26 +130,19 @@ inline void Caches::Displace(SimLine& line, uint64_t number,
   return outside_slots_.try_emplace(number, next).first->second;
 }
 
-inline size_t Caches::Distance(int16_t from, int16_t to) const {
-  const Place a = places_[static_cast<size_t>(from)];
-  const Place b = places_[static_cast<size_t>(to)];
-  // Between sockets, only dies of one parity have a direct link. The sum has no
-  // branch, since none would be predicted.
-  const size_t other_socket = a.socket != b.socket ? 1 : 0;
-  return (a.die != b.die ? 1 : 0) + other_socket +
-         (other_socket & static_cast<size_t>(a.die ^ b.die));
-}
-
 inline Ticks Caches::Latency(const SimLine& line, int16_t core,
                              SimAccess access) const {
   if (IsInMemory(line)) return memory_;
-  if (access == SimAccess::kRead) return read_[Distance(core, line.writer)];
-  if (line.owner != kNoCore) return write_[Distance(core, line.writer)];
-  return invalidate_[std::max(Distance(core, line.writer),
-                              Distance(core, line.reader))];
+  const uint8_t* distance_to = distances_from_[static_cast<size_t>(core)];
+  const size_t to_writer = distance_to[line.writer];
+  if (access == SimAccess::kRead) return read_[to_writer];
+  // A shared line must also be taken from its last reader.
+  const size_t is_owned = line.owner != kNoCore ? 1 : 0;
+  const size_t to_reader = distance_to[line.reader] & (is_owned - 1);
+  return write_[is_owned][std::max(to_writer, to_reader)];
 }
 
-inline void Caches::Tell(const SimLine& line, Ticks stall) {
+inline void Caches::Count(const SimLine& line, Ticks stall) {
   if (IsInMemory(line)) return;
   Tally& tally = tallies_[line.label];
   ++tally.transfers;
@@ -114,8 +155,7 @@ inline void Caches::Move(SimLine& line, int16_t core, SimAccess access) const {
     line.writer = core;
   } else if (access == SimAccess::kWrite) {
     line.owner = core;
-    line.sharers()[0] = 0;
-    for (size_t i = 1; i < sharer_words_; ++i) line.sharers()[i] = 0;
+    ClearSharers(line);
   } else {
     line.owner = kNoCore;
   }
@@ -140,7 +180,7 @@ SimLine* Caches::Request(Thread& thread, const void* address,
   ++line.requests;
   thread.last_stall = start + latency - thread.now;
   thread.now = start + latency;
-  Tell(line, thread.last_stall);
+  Count(line, thread.last_stall);
   return &line;
 }
 
@@ -156,41 +196,44 @@ void Caches::AccessPlain(Thread& thread, const void* address, size_t size,
   SimLine& line = LineAt(thread, address);
   thread.now += access_;
   if (!Has(line, thread.core, access)) {
-    const Ticks latency = Latency(line, thread.core, access);
-    thread.now += latency;
-    Tell(line, latency);
-    Move(line, thread.core, access);
-    if (access == SimAccess::kWrite) line.writer = thread.core;
+    thread.now += Transfer(line, thread.core, access);
   }
-  if (size > sizeof(uint64_t)) Stream(thread, address, size, access);
+  if (size <= sizeof(uint64_t)) return;
+  access == SimAccess::kRead ? Stream<SimAccess::kRead>(thread, address, size)
+                             : Stream<SimAccess::kWrite>(thread, address, size);
 }
 
-void Caches::FinishReads(Thread& thread, std::span<SimLine* const> lines) {
-  for (SimLine* line : lines) {
-    const Ticks latency = Latency(*line, thread.core, SimAccess::kRead);
-    thread.now += latency;
-    Tell(*line, latency);
-    Move(*line, thread.core, SimAccess::kRead);
-  }
+Ticks Caches::Transfer(SimLine& line, int16_t core, SimAccess access) {
+  const Ticks latency = Latency(line, core, access);
+  Count(line, latency);
+  Move(line, core, access);
+  if (access == SimAccess::kWrite) line.writer = core;
+  return latency;
 }
 
 // The lines of a copy after its first, whose misses the prefetcher overlaps.
+template <SimAccess kAccess>
 [[gnu::noinline]] void Caches::Stream(Thread& thread, const void* address,
-                                      size_t size, SimAccess access) {
+                                      size_t size) {
   constexpr size_t kLine = size_t{1} << kLineBits;
+  const int16_t core = thread.core;
+  const Ticks hit = std::min(access_, stream_);
+  const Ticks miss = stream_;
+  Ticks now = thread.now;
   for (size_t offset = kLine - reinterpret_cast<uintptr_t>(address) % kLine;
        offset < size; offset += kLine) {
     SimLine& line =
         LineAt(thread, static_cast<const std::byte*>(address) + offset);
-    if (Has(line, thread.core, access)) {
-      thread.now += std::min(access_, stream_);
+    if (Has(line, core, kAccess)) {
+      now += hit;
       continue;
     }
-    thread.now += stream_;
-    Tell(line, stream_);
-    Move(line, thread.core, access);
-    if (access == SimAccess::kWrite) line.writer = thread.core;
+    now += miss;
+    Count(line, miss);
+    Move(line, core, kAccess);
+    if (kAccess == SimAccess::kWrite) line.writer = core;
   }
+  thread.now = now;
 }
 
 void Caches::Label(const void* address, size_t size, std::string_view name) {

@@ -11,7 +11,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -40,8 +39,8 @@ class Caches {
   void AccessPlain(Thread& thread, const void* address, size_t size,
                    SimAccess access);
 
-  // The rest of plain reads that have missed.
-  void FinishReads(Thread& thread, std::span<SimLine* const> lines);
+  // The part of that which follows a miss. Returns the stall.
+  Ticks Transfer(SimLine& line, int16_t core, SimAccess access);
 
   void Label(const void* address, size_t size, std::string_view name);
   Labels& labels() { return labels_; }
@@ -52,9 +51,12 @@ class Caches {
  private:
   using Costs = std::array<Ticks, kDistances>;
 
-  struct Place {
-    int16_t die;
-    int16_t socket;
+  // Addresses in the arena that have one label.
+  struct Extent {
+    uintptr_t start = 0;
+    size_t size = 0;
+    uint64_t labels_version = 0;
+    uint16_t label = Labels::kNone;
   };
   struct Tally {
     uint64_t transfers = 0;
@@ -65,24 +67,28 @@ class Caches {
   // then in memory only. Requests for the old one stay with the slot.
   SimLine& LineAt(const Thread& thread, const void* address);
   SimLine& Track(const Thread& thread, const void* address);
-  void Displace(SimLine& line, uint64_t number, const void* address);
+  SimLine& TrackInNewExtent(const Thread& thread, const void* address);
+  Extent& ExtentFor(const void* address);
+  SimLine& Displace(SimLine& line, uint64_t number, uint16_t label) const;
+  void ClearSharers(SimLine& line) const;
   uint64_t SlotOutsideArena(uint64_t number);
-  size_t Distance(int16_t from, int16_t to) const;
   Ticks Latency(const SimLine& line, int16_t core, SimAccess access) const;
-  void Tell(const SimLine& line, Ticks stall);
+  // Counts a transfer under the line's label.
+  void Count(const SimLine& line, Ticks stall);
   void Move(SimLine& line, int16_t core, SimAccess access) const;
-  void Stream(Thread& thread, const void* address, size_t size,
-              SimAccess access);
+  template <SimAccess kAccess>
+  void Stream(Thread& thread, const void* address, size_t size);
 
   const Arena& arena_;
   const size_t sharer_words_;
   const size_t line_stride_;
   const Reservation<std::byte> lines_;
-  std::vector<Place> places_;  // By core.
+  // A row for each die, of its distance to each core; and each core's row.
+  std::vector<uint8_t> distances_;
+  std::vector<const uint8_t*> distances_from_;
 
   Costs read_{};
-  Costs write_{};
-  Costs invalidate_{};
+  std::array<Costs, 2> write_{};  // Of a shared line, and of an owned one.
   const Ticks access_;
   const Ticks atomic_;
   const Ticks cold_code_;
@@ -96,6 +102,8 @@ class Caches {
   absl::flat_hash_map<uintptr_t, uint64_t> outside_slots_;
   Labels labels_;
   std::vector<Tally> tallies_ = {Tally()};  // By label.
+  // Where lines were last tracked, by address. It only saves searching.
+  std::array<Extent, 64> extents_;
 };
 
 }  // namespace lwsim::internal::sim

@@ -134,7 +134,7 @@ void Cores::Run(Thread& thread, int core, Ticks at) {
   thread.LoseCode();
   thread.state = Thread::State::kRunning;
   thread.core = static_cast<int16_t>(core);
-  thread.sharer_word = static_cast<size_t>(core / 64);
+  thread.sharer_word = static_cast<uint32_t>(core / 64);
   thread.fast_core = slow_paths_ ? int16_t{kMaxCores} : thread.core;
   thread.fast_sharer_bit = slow_paths_ ? 0 : uint64_t{1} << core % 64;
   events_.Push(thread.now, thread.index);

@@ -2,8 +2,8 @@
 #define LWSIM_LIB_SIM_EVENT_QUEUE_H_
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "lwsim/internal/sim_thread.h"
@@ -13,6 +13,10 @@ namespace lwsim::internal::sim {
 
 // Events in order of time, then of id; an id has at most one. Nearly all are
 // due within a few places of the front, where a sorted array beats a heap.
+//
+// Spinners are the exception. Each one's next poll comes just after all the
+// others', and hundreds may spin at once. So polls have an array of their own,
+// which is filled from the back.
 class EventQueue {
  public:
   // Ids below this are threads; a core's timer is this plus the core.
@@ -25,57 +29,132 @@ class EventQueue {
   };
 
   // The kLimit event, at `limit`, is the last that may be popped.
-  explicit EventQueue(Ticks limit) : keys_(kLimit + 2), front_(keys_.data()) {
-    *front_ = ~uint64_t{0};
+  explicit EventQueue(Ticks limit)
+      : keys_(kSentinels + kLimit + 1, kNone), front_(&keys_[kSentinels - 1]) {
+    polls_.reserve(2 * kMaxThreads + kMostStalePolls);
     Push(limit, kLimit);
   }
 
-  Ticks NextTime() const { return static_cast<Ticks>(*front_ >> kIdBits); }
+  Ticks NextTime() const { return EventOf(std::min(*front_, next_poll_)).time; }
 
-  Event Pop() {
-    const uint64_t key = *front_--;
-    return {static_cast<Ticks>(key >> kIdBits),
-            static_cast<int>(key & ((1 << kIdBits) - 1))};
+  Event Pop() { return EventOf(*front_ < next_poll_ ? *front_-- : PopPoll()); }
+
+  void Push(Ticks time, int id) { Sink(KeyOf(time, id), ++front_); }
+
+  // As Push and then Pop.
+  Event PushAndPop(Ticks time, int id) {
+    uint64_t key = KeyOf(time, id);
+    if (next_poll_ != kNone) [[unlikely]] {
+      Sink(key, ++front_);
+      return Pop();
+    }
+    // The first places take no branch, since none would be predicted.
+    uint64_t* const front = front_;
+    const uint64_t first = std::min(key, *front);
+    key = std::max(key, *front);
+#pragma GCC unroll 4
+    for (int i = 0; i < kBranchless; ++i) {
+      const uint64_t next = front[-i - 1];
+      front[-i] = key < next ? key : next;
+      key = key < next ? next : key;
+    }
+    Sink(key, front - kBranchless);
+    return EventOf(first);
   }
 
-  void Push(Ticks time, int id) {
-    constexpr int kNear = 12;
+  // As Push, for an event that is probably later than all the other polls.
+  void PushPoll(Ticks time, int id) {
     const uint64_t key = KeyOf(time, id);
-    uint64_t* place = ++front_;
-    for (int step = 0; place[-1] < key; --place) {
-      if (++step == kNear) {
-        uint64_t* far = Find(key, place);
-        std::copy_backward(far, place, place + 1);
-        place = far;
-        break;
-      }
-      *place = place[-1];
+    polls_.push_back(key);
+    size_t at = polls_.size() - 1;
+    for (; at > stale_polls_ && polls_[at - 1] > key; --at) {
+      polls_[at] = polls_[at - 1];
     }
-    *place = key;
+    polls_[at] = key;
+    next_poll_ = std::min(next_poll_, key);
   }
 
   // Requires that the event is there.
   void Cancel(Ticks time, int id) {
-    uint64_t* place = Find(KeyOf(time, id), front_ + 1);
-    std::copy(place + 1, front_ + 1, place);
-    --front_;
+    const uint64_t key = KeyOf(time, id);
+    if (uint64_t* place = Find(key, front_); *place == key) {
+      std::copy(place + 1, front_ + 1, place);
+      --front_;
+    } else {
+      polls_.erase(
+          std::find(polls_.begin() + static_cast<ptrdiff_t>(stale_polls_),
+                    polls_.end(), key));
+      FindNextPoll();
+    }
   }
 
  private:
   static constexpr int kIdBits = 15;
   static_assert(kLimit < 1 << kIdBits);
+  static constexpr uint64_t kNone = ~uint64_t{0};
+  static constexpr int kBranchless = 3;
+  static constexpr int kNear = 8;  // Beyond so many places, a search bisects.
+  static constexpr size_t kSentinels = kBranchless + kNear + 1;
+  static constexpr size_t kMostStalePolls = 256;
 
   static uint64_t KeyOf(Ticks time, int id) {
     constexpr Ticks kLatest = (Ticks{1} << (64 - kIdBits)) - 1;  // 19 hours.
     return static_cast<uint64_t>(std::min(time, kLatest)) << kIdBits |
            static_cast<uint64_t>(id);
   }
-  uint64_t* Find(uint64_t key, uint64_t* end) {
-    return std::lower_bound(keys_.data(), end, key, std::greater());
+  static Event EventOf(uint64_t key) {
+    return {static_cast<Ticks>(key >> kIdBits),
+            static_cast<int>(key & ((1 << kIdBits) - 1))};
   }
 
-  std::vector<uint64_t> keys_;  // Descending, from a sentinel to front_.
+  // The first place that holds no later key, or else `last`.
+  uint64_t* Find(uint64_t key, uint64_t* last) {
+    uint64_t* later = &keys_[kSentinels - 1];
+    for (ptrdiff_t count = last - later; count > 1; count -= count / 2) {
+      later += later[count / 2] > key ? count / 2 : 0;
+    }
+    return later + 1;
+  }
+
+  // Fills the gap at `place` with `key`, or with the earlier keys behind it.
+  void Sink(uint64_t key, uint64_t* place) {
+    if (place[-1] < key) {
+      if (place[-kNear] < key) return SinkFar(key, place);
+      do {
+        *place = place[-1];
+      } while ((--place)[-1] < key);
+    }
+    *place = key;
+  }
+  [[gnu::noinline]] void SinkFar(uint64_t key, uint64_t* place) {
+    uint64_t* far = Find(key, place - kNear);
+    std::copy_backward(far, place, place + 1);
+    *far = key;
+  }
+
+  uint64_t PopPoll() {
+    const uint64_t key = next_poll_;
+    if (++stale_polls_ >= kMostStalePolls && 2 * stale_polls_ >= polls_.size())
+        [[unlikely]] {
+      DropStalePolls();
+    }
+    FindNextPoll();
+    return key;
+  }
+  [[gnu::noinline]] void DropStalePolls() {
+    polls_.erase(polls_.begin(),
+                 polls_.begin() + static_cast<ptrdiff_t>(stale_polls_));
+    stale_polls_ = 0;
+  }
+  void FindNextPoll() {
+    next_poll_ = stale_polls_ < polls_.size() ? polls_[stale_polls_] : kNone;
+  }
+
+  std::vector<uint64_t> keys_;  // Descending, from the sentinels to front_.
   uint64_t* front_;
+  std::vector<uint64_t> polls_;  // Ascending, after those that were popped.
+  size_t stale_polls_ = 0;
+  uint64_t next_poll_ = kNone;
 };
 
 }  // namespace lwsim::internal::sim

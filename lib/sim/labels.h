@@ -15,6 +15,12 @@ class Labels {
  public:
   static constexpr uint16_t kNone = 0;
 
+  struct Range {
+    uintptr_t start;
+    uintptr_t end;
+    uint16_t id;
+  };
+
   // It replaces any range that it overlaps.
   void Add(const void* address, size_t size, std::string_view name) {
     auto named = std::find(names_.begin(), names_.end(), name);
@@ -35,23 +41,24 @@ class Labels {
     auto last = first;
     while (last != ranges_.end() && last->start < start + size) ++last;
     ranges_.erase(first, last);
+    ++version_;
   }
 
-  uint16_t IdAt(const void* address) const {
+  // The range around `address`, or else the gap between two, as kNone.
+  Range RangeAt(const void* address) const {
     const auto at = reinterpret_cast<uintptr_t>(address);
-    const auto range = FirstEndingAfter(at);
-    return range != ranges_.end() && range->start <= at ? range->id : kNone;
+    const auto next = FirstEndingAfter(at);
+    if (next != ranges_.end() && next->start <= at) return *next;
+    return {next == ranges_.begin() ? 0 : next[-1].end,
+            next == ranges_.end() ? UINTPTR_MAX : next->start, kNone};
   }
+  uint16_t IdAt(const void* address) const { return RangeAt(address).id; }
 
+  // It changes whenever the ranges may have.
+  uint64_t version() const { return version_; }
   const std::vector<std::string>& names() const { return names_; }
 
  private:
-  struct Range {
-    uintptr_t start;
-    uintptr_t end;
-    uint16_t id;
-  };
-
   std::vector<Range>::const_iterator FirstEndingAfter(uintptr_t at) const {
     return std::partition_point(
         ranges_.begin(), ranges_.end(),
@@ -60,6 +67,7 @@ class Labels {
 
   std::vector<Range> ranges_;  // Ascending and disjoint.
   std::vector<std::string> names_ = {"unlabelled"};
+  uint64_t version_ = 0;
 };
 
 }  // namespace lwsim::internal::sim

@@ -1,6 +1,7 @@
 // The members of Sim, in terms of the current Simulation.
 
 #include <algorithm>
+#include <span>
 
 #include "lwsim/sim.h"
 #include "platform/failure.h"
@@ -27,6 +28,16 @@ Ticks TicksOf(std::chrono::nanoseconds duration) {
   return std::clamp(duration, {}, kLongest).count() * kTicksPerNs;
 }
 
+void FinishMiss(const void* address, SimLine& slot, SimAccess access) {
+  Simulation& simulation = *Simulation::Current();
+  sim::Thread& self = simulation.self();
+  if (slot.number != LineNumberOf(address) || self.fast_sharer_bit == 0) {
+    return SimPlainMiss(address, 1, access);
+  }
+  self.now +=
+      self.access_cost + simulation.caches().Transfer(slot, self.core, access);
+}
+
 }  // namespace
 
 ThreadContext& UntimedSimContext() { return Running().self().context; }
@@ -37,19 +48,43 @@ void SimSetUpSpins() {
   }
 }
 
-[[gnu::flatten]] void SimPlainMiss(const void* address, size_t size,
-                                   SimAccess access) {
+[[gnu::flatten, gnu::noinline]] void SimPlainMiss(const void* address,
+                                                  size_t size,
+                                                  SimAccess access) {
   Simulation::Current()->AccessPlain(address, size, access);
 }
 
 [[gnu::flatten]] void SimFinishReads(SimLine* const* begin,
                                      SimLine* const* end) {
   Simulation& simulation = *Simulation::Current();
-  simulation.caches().FinishReads(simulation.self(), {begin, end});
+  const int16_t core = simulation.self().core;
+  Ticks stall = 0;
+  for (SimLine* line : std::span(begin, end)) {
+    stall += simulation.caches().Transfer(*line, core, SimAccess::kRead);
+  }
+  simulation.self().now += stall;
 }
 
-[[gnu::flatten]] void SimAtomicMiss(const void* address, SimAccess access) {
-  Simulation::Current()->AccessAtomic(address, access);
+[[gnu::flatten]] void SimReadMiss(const void* address, SimLine& slot) {
+  FinishMiss(address, slot, SimAccess::kRead);
+}
+
+[[gnu::flatten]] void SimWriteMiss(const void* address, SimLine& slot) {
+  FinishMiss(address, slot, SimAccess::kWrite);
+}
+
+[[gnu::flatten]] void SimAtomicReadMiss(const void* address) {
+  Simulation::Current()->AccessAtomic(address, SimAccess::kRead);
+}
+
+[[gnu::flatten]] void SimAtomicWriteMiss(const void* address) {
+  Simulation::Current()->AccessAtomic(address, SimAccess::kWrite);
+}
+
+int SimSpin(const uint8_t* byte, uint8_t bit, SimAccess access,
+            int most_turns) {
+  NoteWait<Sim>();
+  return Simulation::Current()->Spin(byte, bit, access, most_turns);
 }
 
 void SimBeginWait() { NoteWait<Sim>(&LockCounters::blocks); }

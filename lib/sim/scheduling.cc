@@ -20,7 +20,8 @@ constexpr const char* kLivelock =
 }  // namespace
 
 inline void Simulation::SetHorizon(Thread& thread) {
-  thread.horizon = std::min(events_.NextTime(), thread.now + kCheckupInterval);
+  thread.SetHorizon(
+      std::min(events_.NextTime(), thread.now + kCheckupInterval));
 }
 
 void Simulation::SwitchTo(Thread& next) {
@@ -29,26 +30,87 @@ void Simulation::SwitchTo(Thread& next) {
   previous.fiber.SwitchTo(next.fiber);
 }
 
-// A request joins its line's queue here, which spares its thread a switch.
-inline Thread& Simulation::NextToExecute() {
+inline bool Simulation::PauseAndMustWait(Thread& thread) {
+  thread.now += pause_;
+  cores_.AddSpinning(pause_ + std::exchange(thread.last_stall, 0));
+  // The next atomic access would wait its turn, but there might be none.
+  return ++thread.waits % 16 == 0 && thread.now >= thread.horizon;
+}
+
+// Takes a spinner's steps for as long as it is the earliest. They are exactly
+// those of Pause and then SimAtomicAccess, which wait where this returns false.
+// Returns true once the spin is over.
+inline bool Simulation::ContinueSpin(Thread& thread) {
+  using Step = Thread::SpinStep;
+  const auto* byte = static_cast<const uint8_t*>(thread.awaited);
+  const uint64_t number = LineNumberOf(byte);
+  SimLine& slot = thread.SlotOf(number);
+  const SimAccess access = thread.request_access;
+  const Ticks horizon = events_.NextTime();
+  thread.SetHorizon(horizon);
+  const auto wait_at = [&](Step step) {
+    thread.spin_step = step;
+    return false;
+  };
+  for (Step step = thread.spin_step;; step = Step::kPause) {
+    if (step == Step::kPause) {
+      if (PauseAndMustWait(thread)) return wait_at(Step::kTest);
+      step = Step::kTest;
+    }
+    if (step == Step::kTest && !thread.HitsInTime(slot, number, access)) {
+      if (thread.now >= horizon) return wait_at(Step::kRequest);
+      step = Step::kRequest;
+    }
+    if (step == Step::kRequest && !thread.Hits(slot, number, access)) {
+      thread.requested = caches_.Request(thread, byte, access);
+      if (thread.requested != nullptr) {
+        if (thread.now >= horizon) return wait_at(Step::kGrant);
+        step = Step::kGrant;
+      }
+    }
+    if (step == Step::kGrant) caches_.Grant(thread, *thread.requested, access);
+    thread.now +=
+        access == SimAccess::kWrite ? thread.atomic_cost : thread.access_cost;
+    if ((*byte & thread.spin_bit) == 0 || --thread.spin_turns_left == 0) {
+      thread.spin_step = Step::kNone;
+      return true;
+    }
+  }
+}
+
+inline EventQueue::Event Simulation::ParkSpinner(const Thread& thread) {
+  if (thread.request_access == SimAccess::kWrite ||
+      thread.spin_step == Thread::SpinStep::kGrant) {
+    return events_.PushAndPop(thread.now, thread.index);
+  }
+  events_.PushPoll(thread.now, thread.index);
+  return events_.Pop();
+}
+
+// What a thread would do on its turn, only to wait again, is done for it here:
+// joining a line's queue, and failing to get a spinlock. That spares a switch.
+inline Thread& Simulation::NextToExecute(EventQueue::Event event) {
   for (;;) {
-    const EventQueue::Event event = events_.Pop();
     Thread* thread = event.id < EventQueue::kFirstTimer
                          ? threads_[static_cast<size_t>(event.id)]
                          : nullptr;
     if (thread == nullptr || thread->state != Thread::State::kRunning)
         [[unlikely]] {
       OnOtherEvent(event);
-      continue;
+      event = events_.Pop();
+    } else if (thread->spin_step != Thread::SpinStep::kNone) {
+      if (ContinueSpin(*thread)) return *thread;
+      event = ParkSpinner(*thread);
+    } else {
+      const void* request = std::exchange(thread->request, nullptr);
+      if (request == nullptr) return *thread;
+      thread->requested =
+          caches_.Request(*thread, request, thread->request_access);
+      if (thread->requested == nullptr || thread->now < events_.NextTime()) {
+        return *thread;
+      }
+      event = events_.PushAndPop(thread->now, thread->index);
     }
-    const void* request = std::exchange(thread->request, nullptr);
-    if (request == nullptr) return *thread;
-    thread->requested =
-        caches_.Request(*thread, request, thread->request_access);
-    if (thread->requested == nullptr || thread->now < events_.NextTime()) {
-      return *thread;
-    }
-    events_.Push(thread->now, thread->index);
   }
 }
 
@@ -64,15 +126,17 @@ inline Thread& Simulation::NextToExecute() {
   cores_.Wake(sleeper, event.time);
 }
 
-void Simulation::SwitchToNext() {
-  Thread& next = NextToExecute();
+[[gnu::noinline, gnu::flatten]] void Simulation::RunFrom(
+    EventQueue::Event event) {
+  Thread& next = NextToExecute(event);
   SetHorizon(next);
   if (&next != self_) SwitchTo(next);
 }
 
-[[gnu::noinline, gnu::flatten]] void Simulation::Reschedule() {
-  events_.Push(self_->now, self_->index);
-  SwitchToNext();
+void Simulation::SwitchToNext() { RunFrom(events_.Pop()); }
+
+void Simulation::Reschedule() {
+  RunFrom(events_.PushAndPop(self_->now, self_->index));
 }
 
 // The thread has reached a horizon that is no event. Returns whether the inline
@@ -160,12 +224,27 @@ void Simulation::Work(Ticks duration) {
 }
 
 void Simulation::Pause() {
-  CountWait("spinning");
-  if (IsInSetUp()) return;
-  self_->now += pause_;
-  cores_.AddSpinning(pause_ + std::exchange(self_->last_stall, 0));
-  // The next atomic access would wait its turn, but there might be none.
-  if (self_->waits % 16 == 0) WaitForTurn();
+  self_->wait_kind = "spinning";
+  if (IsInSetUp()) return CountWait(self_->wait_kind);
+  const bool must_wait = PauseAndMustWait(*self_);
+  if (wait_watchdog_.Count(1)) Audit(wait_watchdog_);
+  if (must_wait) Reschedule();
+}
+
+int Simulation::Spin(const uint8_t* byte, uint8_t bit, SimAccess access,
+                     int most_turns) {
+  Thread& self = *self_;
+  const uint64_t waits_before = self.waits;
+  self.wait_kind = "spinning";
+  self.awaited = byte;
+  self.request_access = access;
+  self.spin_step = Thread::SpinStep::kPause;
+  self.spin_bit = bit;
+  self.spin_turns_left = most_turns;
+  RunFrom({self.now, self.index});
+  const auto turns = static_cast<int>(self.waits - waits_before);
+  if (wait_watchdog_.Count(turns)) Audit(wait_watchdog_);
+  return turns;
 }
 
 void Simulation::Yield() {

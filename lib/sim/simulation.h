@@ -70,6 +70,8 @@ class Simulation {
   }
   void Work(Ticks duration);
   void Pause();
+  // See SimSpin.
+  int Spin(const uint8_t* byte, uint8_t bit, SimAccess access, int most_turns);
   void Yield();
   // Notes what may be a turn of a loop that never pauses.
   void CountPoll(int64_t weight = 1) {
@@ -102,8 +104,13 @@ class Simulation {
   void Reschedule();
   void LeaveCore();
   void SwitchToNext();
-  Thread& NextToExecute();
+  // These three are given the event whose turn it is, which is not queued.
+  void RunFrom(EventQueue::Event event);
+  Thread& NextToExecute(EventQueue::Event event);
   void OnOtherEvent(EventQueue::Event event);
+  bool PauseAndMustWait(Thread& thread);
+  bool ContinueSpin(Thread& thread);
+  EventQueue::Event ParkSpinner(const Thread& thread);
   void SwitchTo(Thread& next);
   void EndSleep(Thread& thread);
   void CountWait(const char* kind);

@@ -19,6 +19,8 @@ struct Team {
   SimWaitList joiner;  // The parent, unless it is the set-up.
 };
 
+// It lives in simulated memory, so a change of its size, which is a multiple of
+// 128 bytes, moves what is allocated after it and changes results.
 struct Thread : SimThread {
   enum class State : uint8_t {
     kRunning,  // It has a core, and an event at `now` unless it is executing.
@@ -27,6 +29,9 @@ struct Thread : SimThread {
     kBlocked,  // Only another thread can wake it.
     kFinished,
   };
+
+  // Where it is in a turn of a spin loop. See Simulation::Spin.
+  enum class SpinStep : uint8_t { kNone, kPause, kTest, kRequest, kGrant };
 
   // Between the rounds of a periodic task, which can end nobody's wait.
   bool RestsInBackground() const {
@@ -44,6 +49,9 @@ struct Thread : SimThread {
   const void* request = nullptr;
   SimLine* requested = nullptr;  // Once it has; null if it was a hit.
   Ticks last_stall = 0;
+  SpinStep spin_step = SpinStep::kNone;
+  uint8_t spin_bit = 0;  // Of the byte at `awaited`.
+  int spin_turns_left = 0;
   Fiber fiber;
 
   Ticks debt = 0;          // What it had left to do when it was preempted.
@@ -53,7 +61,7 @@ struct Thread : SimThread {
   SimWaitList* list = nullptr;  // The one that it sleeps on.
   bool timed_out = false;
   Thread* next = nullptr;         // There, or in a run queue.
-  const void* awaited = nullptr;  // The last atomic that it slept or missed on.
+  const void* awaited = nullptr;  // The atomic of its last sleep, spin or miss.
   const char* wait_kind = "running";
 
   // The watchdog's.

@@ -1,29 +1,14 @@
 #include "lwsim/internal/histogram.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 namespace lwsim::internal {
-
-int Histogram::BucketOf(uint64_t ns) {
-  ns = std::min(ns, (uint64_t{1} << kValueBits) - 1);
-  const int shift =
-      std::max(0, static_cast<int>(std::bit_width(ns)) - kStepBits - 1);
-  return (shift << kStepBits) + static_cast<int>(ns >> shift);
-}
 
 uint64_t Histogram::MiddleOf(int bucket) {
   const int shift = std::max(0, (bucket >> kStepBits) - 1);
   const auto leading = static_cast<uint64_t>(bucket - (shift << kStepBits));
   return (leading << shift) + (uint64_t{1} << shift) / 2;
-}
-
-void Histogram::Record(uint64_t ns) {
-  count_.Add(1);
-  sum_.Add(ns);
-  max_.Set(std::max(max(), ns));
-  buckets_[static_cast<size_t>(BucketOf(ns))].Add(1);
 }
 
 void Histogram::Merge(const Histogram& other) {

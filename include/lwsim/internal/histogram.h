@@ -1,8 +1,11 @@
 #ifndef LWSIM_INTERNAL_HISTOGRAM_H_
 #define LWSIM_INTERNAL_HISTOGRAM_H_
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 
 namespace lwsim::internal {
@@ -23,7 +26,14 @@ class Counter {
 // never allocates, and is empty when its bytes are zero.
 class Histogram {
  public:
-  void Record(uint64_t ns);
+  [[gnu::always_inline]] void Record(uint64_t ns) {
+    count_.Add(1);
+    sum_.Add(ns);
+    if (ns > max()) [[unlikely]] {
+      max_.Set(ns);
+    }
+    buckets_[BucketOf(ns)].Add(1);
+  }
   void Merge(const Histogram& other);
 
   uint64_t count() const { return count_.Get(); }
@@ -38,7 +48,12 @@ class Histogram {
   static constexpr int kValueBits = 42;  // 73 minutes; longer shares a bucket.
   static constexpr int kBuckets = (kValueBits - kStepBits + 1) << kStepBits;
 
-  static int BucketOf(uint64_t ns);
+  static size_t BucketOf(uint64_t ns) {
+    ns = std::min(ns, (uint64_t{1} << kValueBits) - 1);
+    const auto shift = static_cast<size_t>(
+        63 - kStepBits - std::countl_zero(ns | uint64_t{1} << kStepBits));
+    return (shift << kStepBits) + (ns >> shift);
+  }
   static uint64_t MiddleOf(int bucket);
 
   Counter count_;

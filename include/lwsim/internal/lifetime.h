@@ -35,13 +35,13 @@ class Borrowed {
   Borrowed& operator=(const Borrowed&) = default;
   ~Borrowed() = default;
 
-  State& operator*() const {
+  [[gnu::always_inline]] State& operator*() const {
     if (lifetime_ == nullptr || lifetime_->state == nullptr) [[unlikely]] {
       Fail();
     }
     return *static_cast<State*>(lifetime_->state);
   }
-  State* operator->() const { return &**this; }
+  [[gnu::always_inline]] State* operator->() const { return &**this; }
 
   // False if it was moved from, or its whole machine is gone.
   bool NeedsCleanUp() const {

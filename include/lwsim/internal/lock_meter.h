@@ -40,14 +40,14 @@ struct CounterRows;
 // threads. A row fills whole pages, so threads share no cache line. Only a
 // row's writer creates it, so the loads order nothing.
 struct LockMeter {
-  LockCounters& CountersOf(int thread) const {
+  [[gnu::always_inline]] LockCounters& CountersOf(int thread) const {
     LockCounters* row = counters[thread].load(std::memory_order_relaxed);
     if (row == nullptr) [[unlikely]] {
       row = AddCounters(thread);
     }
     return row[counters_column];
   }
-  LockHistograms& HistogramsOf(int thread) const {
+  [[gnu::always_inline]] LockHistograms& HistogramsOf(int thread) const {
     LockHistograms* row = histograms[thread].load(std::memory_order_relaxed);
     if (row == nullptr) [[unlikely]] {
       row = AddHistograms(thread);

@@ -29,6 +29,16 @@ void TraceHold(const ThreadContext& self, const LockMeter& meter, LockMode mode,
                std::chrono::nanoseconds now);
 
 template <class P>
+[[gnu::always_inline]] inline std::chrono::nanoseconds ClockOf(
+    [[maybe_unused]] const ThreadContext& self) {
+  if constexpr (requires { P::ClockOf(self); }) {
+    return P::ClockOf(self);
+  } else {
+    return P::Now();
+  }
+}
+
+template <class P>
 [[gnu::noinline]] void FinishWait(ThreadContext& self, const LockMeter& meter,
                                   LockMode mode) {
   self.waiting = false;
@@ -42,14 +52,23 @@ template <class P>
 }
 
 template <class P>
-[[gnu::noinline]] void FinishHold(ThreadContext& self, const LockMeter& meter,
-                                  LockMode mode) {
-  const std::chrono::nanoseconds now = P::Now();
+[[gnu::always_inline]] inline void RecordHold(ThreadContext& self,
+                                              const LockMeter& meter,
+                                              LockMode mode) {
+  const std::chrono::nanoseconds now = ClockOf<P>(self);
   meter.HistogramsOf(self.times_row)
       .holds[mode]
       .Record(static_cast<uint64_t>(
           (now - self.held_since[self.held_count]).count()));
-  if (self.trace != nullptr) TraceHold(self, meter, mode, now);
+  if (self.trace != nullptr) [[unlikely]] {
+    TraceHold(self, meter, mode, now);
+  }
+}
+
+template <class P>
+[[gnu::noinline]] void FinishHold(ThreadContext& self, const LockMeter& meter,
+                                  LockMode mode) {
+  RecordHold<P>(self, meter, mode);
 }
 
 // Moves a lock that is released out of order to the top of the held list.
@@ -81,7 +100,9 @@ template <class P>
   }
   self.held[count] = HeldKey(lock, mode);
   self.held_count = count + 1;
-  if (meter.histograms != nullptr) [[unlikely]] {
+  if constexpr (P::kClockIsFree) {
+    self.held_since[count] = ClockOf<P>(self);
+  } else if (meter.histograms != nullptr) [[unlikely]] {
     self.held_since[count] = P::Now();
   }
 }
@@ -102,7 +123,7 @@ template <class P, class Wait>
                                                const LockMeter& meter,
                                                LockMode mode, Wait wait) {
   self.acquiring = &meter;
-  if constexpr (P::kClockIsFree) self.waiting_since = P::Now();
+  if constexpr (P::kClockIsFree) self.waiting_since = ClockOf<P>(self);
   {
     // Even if the design throws, or later waits would be charged to this lock.
     struct Finally {
@@ -152,7 +173,9 @@ template <class P>
     RaiseHeld<P>(self, meter, lock, mode);
   }
   self.held_count = count - 1;
-  if (meter.histograms != nullptr) [[unlikely]] {
+  if constexpr (P::kClockIsFree) {  // Then locks are timed by default.
+    if (meter.histograms != nullptr) RecordHold<P>(self, meter, mode);
+  } else if (meter.histograms != nullptr) [[unlikely]] {
     FinishHold<P>(self, meter, mode);
   }
 }

@@ -12,7 +12,7 @@
 namespace lwsim::internal {
 
 template <class T>
-bool SameBytes(const T& a, const T& b) {
+[[gnu::always_inline]] inline bool SameBytes(const T& a, const T& b) {
   return std::memcmp(&a, &b, sizeof(T)) == 0;  // NOLINT: as std::atomic
 }
 
@@ -42,57 +42,67 @@ class ModelAtomic : public Cell {
 
   bool is_lock_free() const { return true; }
 
-  T load(Order order = kSeqCst, Site site = Site::Here()) const {
+  [[gnu::always_inline]] T load(Order order = kSeqCst,
+                                Site site = Site::Here()) const {
     return this->Load({"load", order, site});
   }
-  void store(T value, Order order = kSeqCst, Site site = Site::Here()) {
+  [[gnu::always_inline]] void store(T value, Order order = kSeqCst,
+                                    Site site = Site::Here()) {
     this->Store(value, {"store", order, site});
   }
-  T exchange(T value, Order order = kSeqCst, Site site = Site::Here()) {
+  [[gnu::always_inline]] T exchange(T value, Order order = kSeqCst,
+                                    Site site = Site::Here()) {
     return this->Modify([value](T /*old*/) { return value; },
                         {"exchange", order, site});
   }
 
-  bool compare_exchange_strong(T& expected, T desired, Order success,
-                               Order failure, Site site = Site::Here()) {
+  [[gnu::always_inline]] bool compare_exchange_strong(
+      T& expected, T desired, Order success, Order failure,
+      Site site = Site::Here()) {
     return this->CompareExchange(expected, desired, /*is_weak=*/false, failure,
                                  {"compare_exchange", success, site});
   }
-  bool compare_exchange_weak(T& expected, T desired, Order success,
-                             Order failure, Site site = Site::Here()) {
+  [[gnu::always_inline]] bool compare_exchange_weak(T& expected, T desired,
+                                                    Order success,
+                                                    Order failure,
+                                                    Site site = Site::Here()) {
     return this->CompareExchange(expected, desired, /*is_weak=*/true, failure,
                                  {"compare_exchange", success, site});
   }
-  bool compare_exchange_strong(T& expected, T desired, Order order = kSeqCst,
-                               Site site = Site::Here()) {
+  [[gnu::always_inline]] bool compare_exchange_strong(
+      T& expected, T desired, Order order = kSeqCst, Site site = Site::Here()) {
     return compare_exchange_strong(expected, desired, order, OnFailure(order),
                                    site);
   }
-  bool compare_exchange_weak(T& expected, T desired, Order order = kSeqCst,
-                             Site site = Site::Here()) {
+  [[gnu::always_inline]] bool compare_exchange_weak(T& expected, T desired,
+                                                    Order order = kSeqCst,
+                                                    Site site = Site::Here()) {
     return compare_exchange_weak(expected, desired, order, OnFailure(order),
                                  site);
   }
 
-  T fetch_add(Difference amount, Order order = kSeqCst,
-              Site site = Site::Here()) {
+  [[gnu::always_inline]] T fetch_add(Difference amount, Order order = kSeqCst,
+                                     Site site = Site::Here()) {
     return this->Modify([amount](T old) { return Plus(old, amount); },
                         {"fetch_add", order, site});
   }
-  T fetch_sub(Difference amount, Order order = kSeqCst,
-              Site site = Site::Here()) {
+  [[gnu::always_inline]] T fetch_sub(Difference amount, Order order = kSeqCst,
+                                     Site site = Site::Here()) {
     return this->Modify([amount](T old) { return Minus(old, amount); },
                         {"fetch_sub", order, site});
   }
-  T fetch_and(T bits, Order order = kSeqCst, Site site = Site::Here()) {
+  [[gnu::always_inline]] T fetch_and(T bits, Order order = kSeqCst,
+                                     Site site = Site::Here()) {
     return this->Modify([bits](T old) { return static_cast<T>(old & bits); },
                         {"fetch_and", order, site});
   }
-  T fetch_or(T bits, Order order = kSeqCst, Site site = Site::Here()) {
+  [[gnu::always_inline]] T fetch_or(T bits, Order order = kSeqCst,
+                                    Site site = Site::Here()) {
     return this->Modify([bits](T old) { return static_cast<T>(old | bits); },
                         {"fetch_or", order, site});
   }
-  T fetch_xor(T bits, Order order = kSeqCst, Site site = Site::Here()) {
+  [[gnu::always_inline]] T fetch_xor(T bits, Order order = kSeqCst,
+                                     Site site = Site::Here()) {
     return this->Modify([bits](T old) { return static_cast<T>(old ^ bits); },
                         {"fetch_xor", order, site});
   }

@@ -1,7 +1,10 @@
 #ifndef LWSIM_INTERNAL_SIM_CELL_H_
 #define LWSIM_INTERNAL_SIM_CELL_H_
 
+#include <array>
 #include <atomic>
+#include <bit>
+#include <cstdint>
 
 #include "lwsim/internal/model_atomic.h"
 #include "lwsim/internal/sim_thread.h"
@@ -13,6 +16,9 @@ void SimBeginWait();
 // Sleeps until notified. The caller has just found the value unchanged.
 void SimWait(const void* address);
 void SimNotify(const void* address, bool all);
+// Pauses and then accesses `byte`, until `bit` is clear there, but from 1 to
+// `most_turns` times. Returns how many, as the last access takes effect.
+int SimSpin(const uint8_t* byte, uint8_t bit, SimAccess access, int most_turns);
 
 // An atomic on the simulated machine. All threads take turns on one real one,
 // so a bare value will do, and every ordering is sequentially consistent.
@@ -30,6 +36,19 @@ class SimCell {
     value_ = value;
   }
 
+  // Turns of a spin loop, which the scheduler takes without switching to the
+  // spinner: each is a Pause, and then a load that finds `bit` set or an
+  // exchange(1) that returns 1. It takes at most `most_turns`, adds them to
+  // `turns`, and returns whether the last one ended the loop.
+  bool SpinOnLoad(T bit, int most_turns, int& turns) const {
+    return Spin(bit, SimAccess::kRead, most_turns, turns);
+  }
+  bool SpinOnExchange(int most_turns, int& turns) {
+    if (!Spin(1, SimAccess::kWrite, most_turns, turns)) return false;
+    Set(sim_thread, 1);
+    return true;
+  }
+
  protected:
   constexpr explicit SimCell(T value) : value_(value) {}
 
@@ -38,20 +57,23 @@ class SimCell {
     return value_;
   }
   [[gnu::always_inline]] void Store(T value, AtomicCall call) {
-    SimAtomicAccess(this, SimAccess::kWrite,
-                    call.order == std::memory_order_seq_cst);
-    Set(value);
+    Set(SimAtomicAccess(this, SimAccess::kWrite,
+                        call.order == std::memory_order_seq_cst),
+        value);
   }
   template <class Change>
   [[gnu::always_inline]] T Modify(Change change, AtomicCall /*call*/) {
-    SimAtomicAccess(this, SimAccess::kWrite, /*is_locked=*/true);
+    SimThread* self =
+        SimAtomicAccess(this, SimAccess::kWrite, /*is_locked=*/true);
     const T old = value_;
-    Set(change(old));
+    Set(self, change(old));
     return old;
   }
   // As in hardware, a failure takes the line too.
-  bool CompareExchange(T& expected, T desired, bool /*is_weak*/,
-                       std::memory_order /*failure*/, AtomicCall call) {
+  [[gnu::always_inline]] bool CompareExchange(T& expected, T desired,
+                                              bool /*is_weak*/,
+                                              std::memory_order /*failure*/,
+                                              AtomicCall call) {
     const T wanted = expected;
     expected = Modify(
         [&](T old) { return SameBytes(old, wanted) ? desired : old; }, call);
@@ -64,8 +86,18 @@ class SimCell {
   void Notify(bool all, Site /*site*/) { SimNotify(this, all); }
 
  private:
-  void Set(T value) {
-    if (SimThread* self = sim_thread) [[likely]] {
+  bool Spin(T bit, SimAccess access, int most_turns, int& turns) const {
+    if (sim_thread == nullptr || most_turns <= 0) return false;
+    const auto mask = std::bit_cast<std::array<uint8_t, sizeof(T)>>(bit);
+    size_t at = 0;
+    while (mask[at] == 0) ++at;
+    turns += SimSpin(reinterpret_cast<const uint8_t*>(&value_) + at, mask[at],
+                     access, most_turns);
+    return (value_ & bit) == 0;
+  }
+
+  [[gnu::always_inline]] void Set(SimThread* self, T value) {
+    if (self != nullptr) [[likely]] {
       self->effects += SameBytes(value, value_) ? 0U : 1U;
     } else if (!SameBytes(value, value_)) {
       sim_set_up_polls = 0;

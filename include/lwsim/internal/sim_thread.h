@@ -52,13 +52,27 @@ struct SimThread {
                 : (line.sharers()[sharer_word] & fast_sharer_bit) != 0);
   }
 
+  // A hit on an atomic need not quite wait its turn: if no request for the line
+  // is under way, the soonest that it can be lost is one transfer after the
+  // next event.
+  [[gnu::always_inline]] bool HitsInTime(SimLine& line, uint64_t number,
+                                         SimAccess access) const {
+    return Hits(line, number, access) && now < reach &&
+           (line.requests == 0 || now < horizon);
+  }
+  void SetHorizon(Ticks time) {
+    horizon = time;
+    reach = time + lookahead;
+  }
+
   Ticks now = 0;
   Ticks horizon = 0;  // The time of the machine's next event.
+  Ticks reach = 0;    // The horizon plus the lookahead.
   std::byte* lines = nullptr;
   // These match no line if every access must take the slow path.
   uint64_t fast_sharer_bit = 0;
   int16_t fast_core = 0;
-  size_t sharer_word = 0;
+  uint32_t sharer_word = 0;
   size_t line_stride = 0;
   Ticks access_cost = 0;
   Ticks atomic_cost = 0;
@@ -72,6 +86,10 @@ struct SimThread {
   ThreadContext context;
 };
 
+// A thread's wait-queue node is in its context, so moving that would move the
+// node to another slot of the caches, and change results.
+static_assert(offsetof(SimThread, context) == 128);
+
 // Null outside a simulation, and in its set-up, which takes no time.
 [[gnu::tls_model(
     "initial-exec")]] extern constinit thread_local SimThread* sim_thread;
@@ -84,7 +102,11 @@ inline constexpr uint32_t kMostSetUpPolls = 100'000'000;
 ThreadContext& UntimedSimContext();
 void SimSetUpSpins();
 void SimPlainMiss(const void* address, size_t size, SimAccess access);
-void SimAtomicMiss(const void* address, SimAccess access);
+// The same for at most 8 bytes, which have just missed in `slot`.
+void SimReadMiss(const void* address, SimLine& slot);
+void SimWriteMiss(const void* address, SimLine& slot);
+void SimAtomicReadMiss(const void* address);
+void SimAtomicWriteMiss(const void* address);
 
 // Plain data is under a lock, so the thread need not wait for its turn.
 [[gnu::always_inline]] inline void SimPlainAccess(const void* address,
@@ -93,32 +115,34 @@ void SimAtomicMiss(const void* address, SimAccess access);
   SimThread* self = sim_thread;
   if (self == nullptr) return;
   const uint64_t number = LineNumberOf(address);
-  if (size <= sizeof(uint64_t) &&
-      self->Hits(self->SlotOf(number), number, access)) [[likely]] {
+  SimLine& slot = self->SlotOf(number);
+  if (size <= sizeof(uint64_t) && self->Hits(slot, number, access)) [[likely]] {
     self->now += self->access_cost;
-  } else {
+  } else if (size == 0 || size > sizeof(uint64_t)) {
     SimPlainMiss(address, size, access);
+  } else if (access == SimAccess::kRead) {
+    SimReadMiss(address, slot);
+  } else {
+    SimWriteMiss(address, slot);
   }
 }
 
-// Returns at the moment when the operation takes effect.
-[[gnu::always_inline]] inline void SimAtomicAccess(const void* address,
-                                                   SimAccess access,
-                                                   bool is_locked) {
+// Returns sim_thread, at the moment when the operation takes effect.
+[[gnu::always_inline]] inline SimThread* SimAtomicAccess(const void* address,
+                                                         SimAccess access,
+                                                         bool is_locked) {
   SimThread* self = sim_thread;
   if (self == nullptr) [[unlikely]] {
     if (++sim_set_up_polls == kMostSetUpPolls) SimSetUpSpins();
-    return;
+    return nullptr;
   }
   const uint64_t number = LineNumberOf(address);
-  SimLine& line = self->SlotOf(number);
-  // A hit need not quite wait its turn: if no request for the line is under
-  // way, the soonest that it can be lost is one transfer after the next event.
-  if (!self->Hits(line, number, access) ||
-      self->now >= self->horizon + (line.requests == 0 ? self->lookahead : 0)) {
-    SimAtomicMiss(address, access);
+  if (!self->HitsInTime(self->SlotOf(number), number, access)) [[unlikely]] {
+    access == SimAccess::kRead ? SimAtomicReadMiss(address)
+                               : SimAtomicWriteMiss(address);
   }
   self->now += is_locked ? self->atomic_cost : self->access_cost;
+  return self;
 }
 
 }  // namespace lwsim::internal

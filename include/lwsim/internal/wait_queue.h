@@ -59,7 +59,7 @@ class WaitQueue {
  public:
   enum class Pick : uint8_t { kSkip, kTake, kTakeLast, kStop };
 
-  Waiter<P>* first() const { return head_.get(); }
+  [[gnu::always_inline]] Waiter<P>* first() const { return head_.get(); }
 
   void PushBack(Waiter<P>& waiter) {
     waiter.next.set(nullptr);

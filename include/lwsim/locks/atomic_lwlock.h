@@ -45,15 +45,17 @@ class AtomicLWLock {
   // As lock, but returns false if it had to sleep.
   bool Acquire() { return try_lock() || AcquireSlow(WaitsFor::kExclusive); }
 
-  // Takes the lock exclusively if it is free. Otherwise waits until it has been
-  // released, and returns false: the holder may have done the caller's work.
+  // LWLockAcquireOrWait. Takes the lock exclusively if it is free. Otherwise
+  // waits until it has been released, and returns false: the holder may have
+  // done the caller's work.
   bool AcquireOrWait() {
     return try_lock() ||
            QueueAndSleep(WaitsFor::kRelease, [this] { return try_lock(); });
   }
 
-  // Returns true once there is no exclusive holder, or false once the holder
-  // has changed `variable` from `value`, which then has the new one.
+  // LWLockWaitForVar. Returns true once there is no exclusive holder, or false
+  // once the holder has changed `variable` from `value`, which then has the new
+  // one.
   bool WaitForVar(const Atomic<P, uint64_t>& variable, uint64_t& value) {
     bool is_free = false;
     const auto is_over = [&, old = value] {
@@ -72,8 +74,8 @@ class AtomicLWLock {
     return is_free;
   }
 
-  // For the exclusive holder. The queue's lock orders it with a waiter's
-  // recheck.
+  // LWLockUpdateVar, for the exclusive holder. The queue's lock orders it with
+  // a waiter's recheck.
   void UpdateVar(Atomic<P, uint64_t>& variable, uint64_t value) {
     variable.store(value, std::memory_order_release);
     LockQueue();
@@ -93,9 +95,10 @@ class AtomicLWLock {
   static constexpr uint32_t kReleaseOk = 1 << 29;
   static constexpr uint32_t kHasWaiters = 1 << 30;
 
-  // As in the server, it swaps even when it fails, and so never fails on a
-  // stale value. The acquire pairs with the release in Release.
-  bool Attempt(WaitsFor mode) {
+  // LWLockAttemptLock. As in the server, it swaps even when it fails, and so
+  // never fails on a stale value. The acquire pairs with the release in
+  // Release.
+  [[gnu::always_inline]] bool Attempt(WaitsFor mode) {
     const bool exclusive = mode == WaitsFor::kExclusive;
     for (uint32_t state = state_.load(std::memory_order_relaxed);;) {
       const bool is_free = (state & (exclusive ? kHolders : kExclusive)) == 0;
@@ -108,7 +111,7 @@ class AtomicLWLock {
     }
   }
 
-  // Returns false if it slept.
+  // LWLockAcquire, after its first attempt. Returns false if it slept.
   [[gnu::noinline]] bool AcquireSlow(WaitsFor mode) {
     bool slept = false;
     while (!QueueAndSleep(mode, [&] { return Attempt(mode); })) {
@@ -119,7 +122,8 @@ class AtomicLWLock {
     return !slept;
   }
 
-  // Steps 2 to 5. Returns whether `recheck` spared it the sleep.
+  // Steps 2 to 5: LWLockQueueSelf, and perhaps LWLockDequeueSelf. Returns
+  // whether `recheck` spared it the sleep.
   template <class Recheck>
   bool QueueAndSleep(WaitsFor waits_for, Recheck recheck) {
     Waiter& self = Waiter::Mine(waits_for);
@@ -145,7 +149,8 @@ class AtomicLWLock {
     return true;
   }
 
-  void Release(uint32_t holder) {
+  // LWLockRelease.
+  [[gnu::always_inline]] void Release(uint32_t holder) {
     const uint32_t before = state_.fetch_sub(holder, std::memory_order_release);
     // One test finds both those to wake and a lock that was not held.
     if (((before - holder) & (kHasWaiters | kExclusive)) != 0) [[unlikely]] {
@@ -153,6 +158,7 @@ class AtomicLWLock {
     }
   }
 
+  // LWLockWakeup.
   [[gnu::noinline]] void ReleaseSlow(uint32_t state) {
     if ((state & kExclusive) != 0)
       P::Fail("AtomicLWLock: unlock of a lock that is not held");
@@ -170,13 +176,14 @@ class AtomicLWLock {
     Waiter::WakeChain(woken);
   }
 
-  // The acquire pairs with the release in UnlockQueue.
+  // LWLockWaitListLock. The acquire pairs with the release in UnlockQueue.
   void LockQueue() {
     while ((state_.fetch_or(kQueueLocked, std::memory_order_acquire) &
             kQueueLocked) != 0) {
       SpinDelay<P> delay;
-      while ((state_.load(std::memory_order_relaxed) & kQueueLocked) != 0)
-        delay.Wait();
+      while ((state_.load(std::memory_order_relaxed) & kQueueLocked) != 0 &&
+             !delay.WaitForClear(state_, kQueueLocked)) {
+      }
       delay.Finish();
     }
   }

@@ -33,10 +33,10 @@ namespace lwsim {
 template <Platform P, class Policy = SpinPolicy<>>
 class SpinDelay {
  public:
-  // Call after each failed try.
+  // perform_spin_delay. Call after each failed try.
   void Wait() {
     P::Pause();
-    if (++spins_ < (kAdapts ? budget_.spins_per_delay : Policy::kSpins)) return;
+    if (++spins_ < SpinsBeforeRest()) return;
     spins_ = 0;
     ++sleeps_;
     if constexpr (Policy::kRest == SpinRest::kYield) return P::Yield();
@@ -51,7 +51,30 @@ class SpinDelay {
     if (sleep_ms_ > kMaxSleepMs) sleep_ms_ = kMinSleepMs;
   }
 
-  // Call once the lock is held.
+  // As Wait, for a loop whose try is a load of `word` that finds `bit` clear.
+  // A simulator makes the next tries itself, which is quicker and gives the
+  // same result. Returns true if one of them has succeeded.
+  template <class Word, class T>
+  bool WaitForClear([[maybe_unused]] const Word& word, [[maybe_unused]] T bit) {
+    if constexpr (requires { word.SpinOnLoad(bit, 0, spins_); }) {
+      if (word.SpinOnLoad(bit, SpinsBeforeRest() - spins_ - 1, spins_))
+        return true;
+    }
+    Wait();
+    return false;
+  }
+  // Likewise, if the try is an exchange(1) that returns 0, and not 1.
+  template <class Word>
+  bool WaitToSet([[maybe_unused]] Word& word) {
+    if constexpr (requires { word.SpinOnExchange(0, spins_); }) {
+      if (word.SpinOnExchange(SpinsBeforeRest() - spins_ - 1, spins_))
+        return true;
+    }
+    Wait();
+    return false;
+  }
+
+  // finish_spin_delay. Call once the lock is held.
   void Finish() {
     budget_.spins_per_delay =
         std::clamp(budget_.spins_per_delay + (sleeps_ == 0 ? 100 : -1),
@@ -74,6 +97,10 @@ class SpinDelay {
   struct Budget {
     int spins_per_delay = 100;
   };
+
+  int SpinsBeforeRest() const {
+    return kAdapts ? budget_.spins_per_delay : Policy::kSpins;
+  }
 
   Budget& budget_ = P::template Local<Budget>();
   int spins_ = 0;

@@ -19,26 +19,37 @@ class SpinMeter;
 template <Platform P, class Policy = SpinPolicy<>>
 class SpinLock {
  public:
-  void lock() {
+  [[gnu::always_inline]] void lock() {
     if (!try_lock()) [[unlikely]] {
       LockSlow();
     }
   }
 
   // The acquire pairs with the release in unlock.
-  bool try_lock() { return held_.exchange(1, std::memory_order_acquire) == 0; }
+  [[gnu::always_inline]] bool try_lock() {
+    return held_.exchange(1, std::memory_order_acquire) == 0;
+  }
 
-  void unlock() { held_.store(0, std::memory_order_release); }
+  [[gnu::always_inline]] void unlock() {
+    held_.store(0, std::memory_order_release);
+  }
 
  private:
   friend internal::SpinMeter<P>;
 
+  // s_lock.
   [[gnu::noinline]] void LockSlow() {
     SpinDelay<P, Policy> delay;
-    while (
-        (Policy::kTestsFirst && held_.load(std::memory_order_relaxed) != 0) ||
-        !try_lock()) {
-      delay.Wait();
+    if constexpr (Policy::kTestsFirst) {
+      for (;; delay.Wait()) {
+        while (held_.load(std::memory_order_relaxed) != 0 &&
+               !delay.WaitForClear(held_, uint8_t{1})) {
+        }
+        if (try_lock()) break;
+      }
+    } else {
+      while (!try_lock() && !delay.WaitToSet(held_)) {
+      }
     }
     delay.Finish();
   }

@@ -101,8 +101,8 @@ class SpinLWLock {
 
   using Waiter = internal::Waiter<P>;
 
-  // Returns false if it slept.
-  bool Acquire(bool exclusive) {
+  // LWLockAcquire. Returns false if it slept.
+  [[gnu::always_inline]] bool Acquire(bool exclusive) {
     mutex_.lock();
     if (Admit(exclusive)) [[likely]] {
       mutex_.unlock();
@@ -112,6 +112,7 @@ class SpinLWLock {
     return false;
   }
 
+  // LWLockConditionalAcquire.
   bool TryAcquire(bool exclusive) {
     mutex_.lock();
     const bool admitted = Admit(exclusive);
@@ -120,7 +121,7 @@ class SpinLWLock {
   }
 
   // Requires mutex_.
-  bool Admit(bool exclusive) {
+  [[gnu::always_inline]] bool Admit(bool exclusive) {
     const int holders = holders_.get();
     if (exclusive ? holders != 0 : holders == kWriter) return false;
     holders_.set(exclusive ? kWriter : holders + 1);
@@ -141,8 +142,8 @@ class SpinLWLock {
     mutex_.unlock();
   }
 
-  // Requires mutex_, and releases it.
-  void Leave(int remaining_holders) {
+  // The rest of LWLockRelease. Requires mutex_, and releases it.
+  [[gnu::always_inline]] void Leave(int remaining_holders) {
     holders_.set(remaining_holders);
     if (remaining_holders == 0 && queue_.first() != nullptr &&
         release_ok_.get()) {

@@ -1,5 +1,9 @@
 #include "engine/access/heap.h"
 
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "engine/access/visibility.h"
 #include "platform/instantiate.h"
 
@@ -14,15 +18,33 @@ Heap<P>::Heap(const TableShape& shape)
               .initial = relation_.blocks(),
               .width = HeapPage<P>::Bytes(shape.layout)},
              shape.name) {
-  pages_.Prefault(relation_.blocks());
-  Key key = 0;
-  for (Block block = 0; block < relation_.blocks(); ++block) {
+  // Without keys, all the full pages start alike.
+  const Block alike =
+      shape.layout.stores_keys
+          ? 0
+          : static_cast<Block>(shape.rows / shape.layout.RowsPerPage());
+  std::vector<std::byte> image(HeapPage<P>::Bytes(shape.layout));
+  LoadRows({image.data(), shape_.layout}, 0);
+  // On real threads a page fault would count as the server's time, so there a
+  // table of the usual size is loaded at once.
+  const bool loads_all = !P::kClockIsFree &&
+                         image.size() * relation_.blocks() <= kMostLoadedAtOnce;
+  unloaded_ = std::make_unique<UnloadedPages>(alike, std::move(image));
+  if (loads_all) pages_.Prefault(relation_.blocks());
+  for (Block block = loads_all ? 0 : alike; block < relation_.blocks();
+       ++block) {
     const HeapPage<P> page = PageAt(block);
-    page.header().all_visible.set(true);
-    for (size_t row = 0; row < shape.layout.RowsPerPage() && key < shape.rows;
-         ++row) {
-      page.Add({.xmin_committed = true}, kFrozenXid, key++, 0);
-    }
+    if (block >= alike) LoadRows(page, block);
+  }
+}
+
+template <Platform P>
+void Heap<P>::LoadRows(HeapPage<P> page, Block block) const {
+  const auto per_page = static_cast<Key>(shape_.layout.RowsPerPage());
+  const Key end = std::min((block + 1) * per_page, shape_.rows);
+  page.header().all_visible.set(true);
+  for (Key key = block * per_page; key < end; ++key) {
+    page.Add({.xmin_committed = true}, kFrozenXid, key, 0);
   }
 }
 
@@ -101,8 +123,13 @@ void Heap<P>::LogChange(Backend<P>& backend, const Buffer<P>& buffer,
 
 template <Platform P>
 typename Heap<P>::Totals Heap<P>::Sum() const {
+  const size_t rows_per_page = shape_.layout.RowsPerPage();
   Totals totals;
   for (Block block = 0; block < relation_.blocks(); ++block) {
+    if (unloaded_->Contains(block)) {
+      totals.rows += rows_per_page;
+      continue;
+    }
     const HeapPage<P> page = PageAt(block);
     for (LineNumber number = 0, end = page.header().lines.get(); number < end;
          ++number) {

@@ -2,6 +2,7 @@
 #define LWSIM_LIB_ENGINE_ACCESS_HEAP_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -9,6 +10,7 @@
 #include "engine/access/heap_page.h"
 #include "engine/access/relation.h"
 #include "engine/backend.h"
+#include "engine/storage/unloaded_pages.h"
 #include "platform/growing_array.h"
 
 namespace lwsim::internal {
@@ -25,6 +27,9 @@ struct TableShape {
   Key rows;
   bool logged;
 };
+
+// In bytes: the largest table whose pages a native run fills before it starts.
+inline constexpr size_t kMostLoadedAtOnce = size_t{256} << 20;
 
 struct Row {
   Tid tid;
@@ -91,8 +96,12 @@ class Heap {
   };
 
   HeapPage<P> PageAt(Block block) const {
+    if (unloaded_->Contains(block)) [[unlikely]] {
+      unloaded_->Load(block, &pages_[block]);
+    }
     return {&pages_[block], shape_.layout};
   }
+  void LoadRows(HeapPage<P> page, Block block) const;
   Successor SuccessorOf(Tid tid) const;
   // Marks the buffer dirty and, for a logged table, logs the change.
   void LogChange(Backend<P>& backend, const Buffer<P>& buffer, Block block,
@@ -112,6 +121,7 @@ class Heap {
   const TableShape shape_;
   Relation<P> relation_;
   const GrowingArray<P, std::byte, 12> pages_;
+  std::unique_ptr<UnloadedPages> unloaded_;
 };
 
 }  // namespace lwsim::internal

@@ -15,12 +15,15 @@ Index<P>::Index(Heap<P>& heap)
       leaves_(level_sizes_.front(), "index leaves"),
       pool_({.limit = 2 * size_t{heap.shape().rows} + (1 << 20)},
             "index leaves") {
-  leaves_.Prefault(leaves_.size());
+  leaves_.Prefault(std::min(leaves_.size(), size_t{1} << 15));  // 6 MB.
 }
 
 template <Platform P>
 Buffer<P> Index<P>::Descend(Backend<P>& backend, Key key) {
   // Block 0 is the metapage, which backends cache; then come the levels.
+  Leaf& data = leaves_[key / kKeysPerLeaf];
+  Prefetch<P>(&data.ChainOf(key));
+  Prefetch<P>(&data.loaded_dead[key % kKeysPerLeaf / 64]);
   std::array<Block, 4> path{};
   Block first = 1;
   Block place = key / kKeysPerLeaf;

@@ -27,7 +27,7 @@ struct BufferState {
 static_assert(sizeof(BufferState) == sizeof(uint32_t));
 
 // Each buffer's state, on a cache line of its own. It is changed under the
-// buffer's spinlock or, as from 9.6, by compare-and-swap.
+// buffer's spinlock (LockBufHdr) or, as from 9.6, by compare-and-swap.
 template <Platform P>
 class BufferHeaders {
  public:

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "platform/instantiate.h"
+#include "platform/untimed.h"
 
 namespace lwsim::internal {
 
@@ -33,17 +34,19 @@ BufferPool<P>::BufferPool(const Settings& settings, size_t expected_pages,
       // A multiple of the partitions, so that a bucket lies in one of them.
       buckets_(std::bit_ceil(std::clamp(size(), partitions_, size_t{1} << 24)),
                "buffer table") {
-  const size_t ready = std::min(size(), expected_pages);
-  io_locks_.BuildUpTo(ready);
-  content_locks_.BuildUpTo(ready);
-  built_ = ready;
+  // So many are made ready at once, in about 40 MB, so that at the usual scales
+  // no backend takes a page fault while it holds a lock.
+  constexpr size_t kMostReady = size_t{1} << 18;
+  built_ = std::min(size(), expected_pages);
+  const size_t ready = std::min(built_.load(), kMostReady);
+  ConstructLocksUpTo(ready);
   headers_.Prefault(ready);
   entries_.Prefault(ready);
-  buckets_.Prefault(buckets_.size());
+  buckets_.Prefault(std::min(buckets_.size(), 8 * kMostReady));
 }
 
 template <Platform P>
-std::optional<typename BufferPool<P>::Id> BufferPool<P>::Find(
+std::optional<typename BufferPool<P>::Id> BufferPool<P>::BufTableLookup(
     uint64_t page) const {
   for (Id link = BucketOf(page).get(); link != 0;
        link = entries_[link - 1].next.get()) {
@@ -70,13 +73,22 @@ void BufferPool<P>::Remap(Id id, uint64_t page) {
 
 template <Platform P>
 void BufferPool<P>::BuildLocksUpTo(size_t count) {
+  constexpr size_t kAhead = 1024;  // So that backends seldom meet here.
+  const size_t ahead = std::min(size(), count + kAhead);
+  if (count > constructed_) ConstructLocksUpTo(ahead);
   if (count <= built_) return;
-  constexpr size_t kAhead = 1024;  // So that nobody meets anybody here.
   const std::lock_guard guard(build_lock_);
-  count = std::max(built_.load(), std::min(size(), count + kAhead));
-  io_locks_.BuildUpTo(count);
-  content_locks_.BuildUpTo(count);
-  built_ = count;
+  built_ = std::max(built_.load(), ahead);
+}
+
+template <Platform P>
+void BufferPool<P>::ConstructLocksUpTo(size_t count) {
+  const std::lock_guard guard(construct_mutex_);
+  Untimed<P>([&] {
+    io_locks_.BuildUpTo(count);
+    content_locks_.BuildUpTo(count);
+  });
+  constructed_ = std::max(constructed_.load(), count);
 }
 
 template <Platform P>
@@ -98,7 +110,8 @@ std::vector<typename BufferPool<P>::Id> BufferPool<P>::MarkForCheckpoint(
   return ids;
 }
 
-// Whoever gets the I/O lock first reads; the others find the page valid.
+// StartBufferIO to TerminateBufferIO. Whoever gets the I/O lock first reads;
+// the others find the page valid.
 template <Platform P>
 void BufferPool<P>::ReadIn(Id id, PageId page, Activity& activity) {
   const Hold io(io_locks_[id], kExclusive);
@@ -110,14 +123,15 @@ void BufferPool<P>::ReadIn(Id id, PageId page, Activity& activity) {
 template <Platform P>
 typename BufferPool<P>::Buffer BufferPool<P>::Backend::Read(PageId page) {
   std::optional<Id> id;
+  Prefetch<P>(&pool_.BucketOf(page.Bits()));
   {
     const Hold hold(pool_.mapping_locks_[pool_.PartitionOf(page.Bits())],
                     pool_.has_header_locks_ ? kShared : kExclusive);
-    id = pool_.Find(page.Bits());
+    id = pool_.BufTableLookup(page.Bits());
     // Pinned before the partition is released, or it could be evicted.
-    if (id && Pin(*id)) return Buffer(this, *id);
+    if (id && PinBuffer(*id)) return Buffer(this, *id);
   }
-  if (!id) id = Allocate(page.Bits());
+  if (!id) id = BufferAlloc(page.Bits());
   pool_.ReadIn(*id, page, activity_);
   return Buffer(this, *id);
 }
@@ -146,7 +160,7 @@ typename BufferPool<P>::Backend::PrivatePin& BufferPool<P>::Backend::PinOf(
 }
 
 template <Platform P>
-bool BufferPool<P>::Backend::Pin(Id id) {
+bool BufferPool<P>::Backend::PinBuffer(Id id) {
   if (PinOf(id).count++ > 0) return true;
   const auto pin = [](BufferState& state) {
     ++state.pins;
@@ -156,7 +170,7 @@ bool BufferPool<P>::Backend::Pin(Id id) {
 }
 
 template <Platform P>
-void BufferPool<P>::Backend::Unpin(Id id) {
+void BufferPool<P>::Backend::UnpinBuffer(Id id) {
   if (--PinOf(id).count > 0) return;
   std::optional<Hold<LockRef<P>>> hold;
   if (!pool_.has_header_locks_) {
@@ -169,7 +183,7 @@ void BufferPool<P>::Backend::Unpin(Id id) {
 
 // `dirty` is cleared first, so that a hint set during the write is not lost.
 template <Platform P>
-bool BufferPool<P>::Backend::Write(Id id) {
+bool BufferPool<P>::Backend::FlushBuffer(Id id) {
   const Hold io(pool_.io_locks_[id], kExclusive);
   const auto clean = [](BufferState& state) {
     state.dirty = state.in_checkpoint = false;
@@ -194,30 +208,29 @@ BufferState BufferPool<P>::Backend::WriteIf(Id id,
   PinOf(id).count = 1;
   const Buffer pin(this, id);
   const Hold content(pin.content(), kShared);
-  found.dirty = Write(id);
+  found.dirty = FlushBuffer(id);
   return found;
 }
 
 template <Platform P>
-bool BufferPool<P>::Backend::Clean(Id victim) {
+bool BufferPool<P>::Backend::CleanVictim(Id victim) {
   if (!pool_.headers_.Peek(victim).dirty) return true;
   // Waiting could deadlock: we may hold a content lock that its holder wants.
   const LockRef<P> content = pool_.content_locks_[victim];
   if (!content.TryLock(kShared)) return false;
-  if (Write(victim)) pool_.RequestSync();
+  if (FlushBuffer(victim)) pool_.RequestSync();
   content.Unlock(kShared);
   return true;
 }
 
-// Returns the page's buffer, pinned but perhaps not yet valid.
 template <Platform P>
-typename BufferPool<P>::Id BufferPool<P>::Backend::Allocate(uint64_t page) {
+typename BufferPool<P>::Id BufferPool<P>::Backend::BufferAlloc(uint64_t page) {
   for (;;) {
-    const Id victim = pool_.sweep_.PinVictim();
+    const Id victim = pool_.sweep_.StrategyGetBuffer();
     PinOf(victim).count = 1;
     const Buffer victim_pin(this, victim);
     pool_.BuildLocksUpTo(size_t{victim} + 1);
-    if (!Clean(victim)) continue;
+    if (!CleanVictim(victim)) continue;
 
     const uint64_t old_page = pool_.entries_[victim].page.get();
     const size_t ours = pool_.PartitionOf(page);
@@ -227,8 +240,8 @@ typename BufferPool<P>::Id BufferPool<P>::Backend::Allocate(uint64_t page) {
     if (ours != theirs) {
       upper.emplace(pool_.mapping_locks_[std::max(ours, theirs)], kExclusive);
     }
-    if (const std::optional<Id> loaded = pool_.Find(page)) {
-      Pin(*loaded);
+    if (const std::optional<Id> loaded = pool_.BufTableLookup(page)) {
+      PinBuffer(*loaded);
       return *loaded;
     }
     const auto is_ours = [](BufferState state) {
@@ -241,7 +254,7 @@ typename BufferPool<P>::Id BufferPool<P>::Backend::Allocate(uint64_t page) {
     };
     if (!is_ours(pool_.headers_.Change(victim, take))) continue;
     pool_.Remap(victim, page);
-    Pin(victim);
+    PinBuffer(victim);
     ++activity_.buffer_misses;
     return victim;
   }

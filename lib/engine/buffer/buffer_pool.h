@@ -13,6 +13,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -50,18 +51,19 @@ class BufferPool {
       return *this;
     }
     ~Buffer() {
-      if (owner_ != nullptr) owner_->Unpin(id_);
+      if (owner_ != nullptr) owner_->UnpinBuffer(id_);
     }
 
     LockRef<P> content() const { return owner_->pool_.content_locks_[id_]; }
 
-    // Takes the content lock exclusively, if it is free and this is the only
-    // pin.
+    // ConditionalLockBufferForCleanup: takes the content lock exclusively, if
+    // it is free and this is the only pin.
     bool TryLockForCleanup() const;
 
-    // Requires the content lock, exclusive. `lsn` is 0 for an unlogged change.
+    // MarkBufferDirty and PageSetLSN. Requires the content lock, exclusive.
+    // `lsn` is 0 for an unlogged change.
     void MarkDirty(Lsn lsn) const;
-    // For a hint, which needs only the shared lock.
+    // MarkBufferDirtyHint, which needs only the shared lock.
     void MarkHinted() const;
 
    private:
@@ -78,12 +80,14 @@ class BufferPool {
     Backend(BufferPool& pool, Activity& activity)
         : pool_(pool), activity_(activity) {}
 
+    // ReadBuffer.
     Buffer Read(PageId page);
-    // For a page that is being added to its relation.
+    // ReadBuffer(P_NEW), for a page that is being added to its relation.
     Buffer ReadNew(PageId page);
 
-    // For background processes: writes the buffer if it is dirty and `wanted`
-    // accepts its state. Returns that state, with `dirty` only if it wrote.
+    // SyncOneBuffer, for background processes: writes the buffer if it is dirty
+    // and `wanted` accepts its state. Returns that state, with `dirty` only if
+    // it wrote.
     BufferState WriteIf(Id id, bool (*wanted)(BufferState));
 
    private:
@@ -93,22 +97,24 @@ class BufferPool {
       uint32_t count = 0;
     };
 
-    // Its entry for the buffer, or else a free one.
+    // GetPrivateRefCountEntry: its entry for the buffer, or else a free one.
     PrivatePin& PinOf(Id id);
     // Returns whether the buffer's contents are valid.
-    bool Pin(Id id);
-    void Unpin(Id id);
+    bool PinBuffer(Id id);
+    void UnpinBuffer(Id id);
     // Requires a pin and the content lock. Returns whether it was still dirty.
-    bool Write(Id id);
-    bool Clean(Id victim);
-    Id Allocate(uint64_t page);
+    bool FlushBuffer(Id id);
+    // Writes it if it is dirty. Returns false if its content lock is busy.
+    bool CleanVictim(Id victim);
+    // Returns the page's buffer, pinned but perhaps not yet valid.
+    Id BufferAlloc(uint64_t page);
 
     BufferPool& pool_;
     Activity& activity_;
     std::array<PrivatePin, kMaxPinsPerBackend> pins_;
   };
 
-  // `expected_pages` buffers are made ready at once; the rest, when first used.
+  // Using more than `expected_pages` buffers costs a little simulated time.
   BufferPool(const Settings& settings, size_t expected_pages,
              const LockChoices& locks, KernelCache<P>& kernel,
              std::function<void(Lsn)> flush_wal);
@@ -116,8 +122,8 @@ class BufferPool {
   size_t size() const { return headers_.size(); }
   ClockSweep<P>& sweep() { return sweep_; }
 
-  // Sets in_checkpoint on the dirty buffers, and returns them, in the order of
-  // their pages if `sorted`.
+  // BufferSync's first pass: sets in_checkpoint on the dirty buffers, and
+  // returns them, in the order of their pages if `sorted`.
   std::vector<Id> MarkForCheckpoint(bool sorted);
 
  private:
@@ -136,11 +142,16 @@ class BufferPool {
   }
 
   // These require the partitions' locks.
-  std::optional<Id> Find(uint64_t page) const;
+  std::optional<Id> BufTableLookup(uint64_t page) const;
+  // BufTableDelete of its old page, and BufTableInsert of the new one.
   void Remap(Id id, uint64_t page);
+
+  // Call before a buffer below `count` is used.
   void BuildLocksUpTo(size_t count);
+  void ConstructLocksUpTo(size_t count);
   void ReadIn(Id id, PageId page, Activity& activity);
-  // Tells the checkpointer of a file that a backend has written.
+  // ForwardSyncRequest: tells the checkpointer of a file that a backend has
+  // written.
   void RequestSync() const { const Hold hold(sync_queue_lock_[0], kExclusive); }
 
   KernelCache<P>& kernel_;
@@ -157,9 +168,13 @@ class BufferPool {
   ZeroedArray<P, Entry> entries_;
   ZeroedArray<P, Plain<P, Id>> buckets_;
 
-  // The buffers whose locks exist, which include all that have been used.
+  // All the buffers that have been used are below both counts. The first is the
+  // model's: a checkpoint visits so many. The second is of the locks that take
+  // the host's memory, and no simulated time depends on it.
   std::atomic<size_t> built_{0};
   alignas(kCacheLine) SpinLock<P> build_lock_;
+  std::atomic<size_t> constructed_{0};
+  std::mutex construct_mutex_;  // No fiber switches while it holds this.
 };
 
 template <Platform P>

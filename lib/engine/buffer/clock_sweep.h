@@ -1,9 +1,10 @@
 // Finding a buffer to reuse: first those that have never been used, and then a
 // clock hand that lowers each usage count that it passes.
 //
-// The hand only says where to look. A buffer is claimed in its header, so two
-// backends that look at the same one, or a step that is lost, do no harm. That
-// is why the lock around the search could shrink, and then go.
+// Two backends may pick the same victim, or lose a step of the hand. But the
+// hand only says where to look: a buffer is claimed in its header, so neither
+// does any harm. That is why the lock around the search could shrink, and then
+// go.
 
 #ifndef LWSIM_LIB_ENGINE_BUFFER_CLOCK_SWEEP_H_
 #define LWSIM_LIB_ENGINE_BUFFER_CLOCK_SWEEP_H_
@@ -38,8 +39,9 @@ class ClockSweep {
     P::Label(&spinlock_, kCacheLine, "clock hand");
   }
 
-  // Ends, because there are more buffers than all the backends can pin.
-  BufferId PinVictim() {
+  // Returns a victim, pinned. There always is one, since there are more buffers
+  // than all the backends can pin.
+  BufferId StrategyGetBuffer() {
     if (sweep_ != BufferSweep::kLwlock) {
       allocations_.fetch_add(1, std::memory_order_relaxed);
       return Search();
@@ -57,7 +59,7 @@ class ClockSweep {
     return Search();
   }
 
-  // For the background writer.
+  // StrategySyncStart, for the background writer.
   Position Look() {
     std::optional<Hold<LockRef<P>>> hold;
     std::optional<SpinHold<P>> spin;
@@ -90,7 +92,7 @@ class ClockSweep {
     while ((id = PopFree())) {
       if (Claim(*id)) return *id;
     }
-    while (!Claim(*(id = AdvanceHand()))) {
+    while (!Claim(*(id = ClockSweepTick()))) {
     }
     return *id;
   }
@@ -105,7 +107,7 @@ class ClockSweep {
     return static_cast<BufferId>(Step(first_free_));
   }
 
-  BufferId AdvanceHand() {
+  BufferId ClockSweepTick() {
     std::optional<SpinHold<P>> spin;
     if (sweep_ == BufferSweep::kSpinlock) spin.emplace(meter_, spinlock_);
     const uint64_t step = sweep_ == BufferSweep::kAtomic

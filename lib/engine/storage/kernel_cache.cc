@@ -1,5 +1,6 @@
 #include "engine/storage/kernel_cache.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "platform/instantiate.h"
@@ -22,7 +23,8 @@ KernelCache<P>::KernelCache(Device<P>& device, size_t capacity_in_pages)
       files_(Reserve<File>(kFiles)),
       dirty_(Reserve<Word>(kPages / 64)),
       cached_(capacity_ > 0 ? Reserve<Word>(kPages / 64) : nullptr),
-      arrivals_(capacity_ > 0 ? Reserve<Word>(capacity_) : nullptr) {}
+      arrivals_(capacity_ > 0 ? new Arrivals{{}, Reserve<Word>(capacity_)}
+                              : nullptr) {}
 
 template <Platform P>
 bool KernelCache<P>::Admit(size_t page) {
@@ -31,15 +33,46 @@ bool KernelCache<P>::Admit(size_t page) {
     return false;
   }
   // No relation has the number 0, so neither has a page.
-  const size_t oldest = arrivals_[admitted_++ % capacity_].exchange(page);
+  const size_t arrival = admitted_++;
+  size_t oldest = arrivals_->later[arrival % capacity_].exchange(page);
+  if (oldest == 0 && arrival >= capacity_ && arrival - capacity_ < preloaded_) {
+    oldest = PreloadedPage(arrival - capacity_);
+  }
   cached_[oldest / 64].fetch_and(~BitOf(oldest));
   return true;
 }
 
 template <Platform P>
 void KernelCache<P>::Preload(RelationId relation, Block blocks) {
-  for (Block block = 0; capacity_ > 0 && block < blocks; ++block) {
-    Admit(IndexOf({relation, Fork::kMain, block}));
+  if (capacity_ == 0) return;
+  const size_t first_page = IndexOf({relation, Fork::kMain, 0});
+  arrivals_->preloaded.push_back({first_page, blocks});
+  SetCached(first_page, blocks, true);
+  preloaded_ += blocks;
+  admitted_ = preloaded_;
+  size_t evicted = preloaded_ - std::min(preloaded_, capacity_);
+  for (const auto& run : arrivals_->preloaded) {
+    SetCached(run.first_page, std::min(run.count, evicted), false);
+    evicted -= std::min(run.count, evicted);
+  }
+}
+
+template <Platform P>
+size_t KernelCache<P>::PreloadedPage(size_t arrival) const {
+  auto run = arrivals_->preloaded.begin();
+  for (; arrival >= run->count; ++run) arrival -= run->count;
+  return run->first_page + arrival;
+}
+
+// A relation's first page has the first bit of a word.
+template <Platform P>
+void KernelCache<P>::SetCached(size_t first_page, size_t count,
+                               bool is_cached) {
+  for (size_t done = 0; done < count; done += 64) {
+    const uint64_t bits = count - done < 64 ? BitOf(count) - 1 : ~uint64_t{0};
+    Word& word = cached_[(first_page + done) / 64];
+    const uint64_t old = word.load(std::memory_order_relaxed);
+    word.store(is_cached ? old | bits : old & ~bits, std::memory_order_relaxed);
   }
 }
 

@@ -12,6 +12,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "base/reservation.h"
 #include "engine/storage/latch.h"
@@ -28,7 +30,8 @@ class KernelCache {
   // A capacity of 0 holds everything.
   KernelCache(Device<P>& device, size_t capacity_in_pages);
 
-  // Leaves a relation cached, as its load does.
+  // Leaves a relation cached, as its load does. Call it once for each, before
+  // any other member.
   void Preload(RelationId relation, Block blocks);
   // A page at the end of its file, which no read has to wait for.
   void Append(PageId page);
@@ -54,21 +57,36 @@ class KernelCache {
     std::atomic<bool> needs_sync;
   };
 
+  // The pages in order of arrival. The preloaded ones are kept as runs.
+  struct Arrivals {
+    struct Run {
+      size_t first_page;
+      size_t count;
+    };
+
+    std::vector<Run> preloaded;
+    Reservation<Word> later;  // A ring, by their number among all arrivals.
+  };
+
   static size_t IndexOf(PageId page) {
     return size_t{page.relation} * kMaxBlocks + page.block;
   }
 
   // Returns whether the page was not cached.
   bool Admit(size_t page);
+  // The page that was the `arrival`th, which must be below preloaded_.
+  size_t PreloadedPage(size_t arrival) const;
+  void SetCached(size_t first_page, size_t count, bool is_cached);
   bool WriteOut(size_t file, size_t pages_at_a_time, Latch<P>& latch);
 
   Device<P>& device_;
   const size_t capacity_;
   const Reservation<File> files_;
   const Reservation<Word> dirty_;  // A bit for each page.
-  // With a capacity: a bit for each page, and the pages in order of arrival.
-  const Reservation<Word> cached_;
-  const Reservation<Word> arrivals_;
+  // These two are null without a capacity.
+  const Reservation<Word> cached_;  // A bit for each page.
+  const std::unique_ptr<Arrivals> arrivals_;
+  size_t preloaded_ = 0;
   Word admitted_{0};
 };
 

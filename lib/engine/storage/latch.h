@@ -12,7 +12,8 @@ namespace lwsim::internal {
 template <Platform P>
 class Latch {
  public:
-  // Ends the present rest, or the next. Only the first call costs a wake-up.
+  // SetLatch: ends the present Rest, or the next. Only the first call costs a
+  // wake-up.
   void Set() {
     if (!is_set_.load() && !is_set_.exchange(true)) semaphore_.Post();
   }
@@ -23,8 +24,8 @@ class Latch {
   }
   bool stopped() const { return stopped_; }
 
-  // Returns false once stopped. Look for work after it returns: the latch is
-  // reset first, so a Set that comes later is not lost.
+  // WaitLatch, and then ResetLatch. Returns false once stopped. A Set between
+  // a look for work and the reset would be lost, so look after this returns.
   bool Rest(std::chrono::nanoseconds longest) {
     if (!stopped_ && semaphore_.WaitFor(longest)) is_set_.store(false);
     return !stopped_;

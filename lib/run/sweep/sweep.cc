@@ -9,29 +9,37 @@
 #include "config/command_line.h"
 #include "run/options.h"
 #include "run/parallel.h"
+#include "run/run_resolved.h"
 
 namespace lwsim::internal {
 namespace {
 
-// For a native run, its length. For a simulation, a guess at its transactions,
-// with loading and ageing as so many as take the same time.
-double WeightOf(const ResolvedRun& run) {
+// A guess, if a simulated run is timed.
+double TransactionsOf(const ResolvedRun& run) {
   const RunOptions& config = run.config;
-  const double count =
-      static_cast<double>(config.transactions.value_or(0)) * config.clients;
-  if (!run.machine) return config.seconds.value_or(count);
-  const double busy_cores = std::min(config.clients, run.machine->Cores());
+  const double busy_cores =
+      run.machine ? std::min(config.clients, run.machine->Cores()) : 0;
   const double tps = std::min(400 * busy_cores, config.rate.value_or(1e9));
-  const auto aged =
-      static_cast<double>(run.workload.settings.aged_transactions);
-  return count + config.seconds.value_or(0) * tps + 20.0 * config.scale +
-         std::min(aged, 1e4) + aged / 20;
+  return static_cast<double>(config.transactions.value_or(0)) * config.clients +
+         config.seconds.value_or(0) * tps;
 }
 
-// Generous: the tables take 2.4 MB for each unit of scale.
+// For a native run, its length. For a simulation, its transactions, with ageing
+// as so many as take the same time.
+double WeightOf(const ResolvedRun& run) {
+  if (!run.machine) return run.config.seconds.value_or(TransactionsOf(run));
+  const auto aged =
+      static_cast<double>(run.workload.settings.aged_transactions);
+  return TransactionsOf(run) + std::min(aged, 1e4) + aged / 20;
+}
+
+// Generous: a timed run may be many times as fast as the guess.
 size_t BytesFor(const RunOptions& options) {
-  const int megabytes = 256 + 3 * options.scale + options.clients;
-  return static_cast<size_t>(megabytes) << 20;
+  const size_t base = static_cast<size_t>(256 + options.clients) << 20;
+  const absl::StatusOr<ResolvedRun> run = Resolve(options);
+  if (!run.ok()) return base;
+  return base + BytesNeeded(run->workload,
+                            TransactionsOf(*run) * (options.seconds ? 25 : 1));
 }
 
 }  // namespace
