@@ -133,11 +133,11 @@ struct Sim {
   // after other work or another process has had the core.
   [[gnu::always_inline]] static void EnterCode(size_t piece) {
     internal::SimThread* self = internal::sim_thread;
-    if (self == nullptr) return;
+    if (!internal::Usually(self != nullptr)) return;
     uint64_t& word = self->cold_code[piece / 64];
-    const uint64_t bit = uint64_t{1} << piece % 64;
-    self->now += (word & bit) != 0 ? self->cold_code_cost : 0;
-    word &= ~bit;
+    self->now +=
+        self->cold_code_cost * static_cast<int>(word >> piece % 64 & 1);
+    word &= ~(uint64_t{1} << piece % 64);
   }
   // As Now, for a thread whose context is at hand and that is not waiting for
   // the time to pass.
@@ -151,7 +151,8 @@ struct Sim {
   }
   [[gnu::always_inline]] static internal::ThreadContext& Context() {
     internal::SimThread* self = internal::sim_thread;
-    return self != nullptr ? self->context : internal::UntimedSimContext();
+    return internal::Usually(self != nullptr) ? self->context
+                                              : internal::UntimedSimContext();
   }
   [[gnu::always_inline]] static void Prefetch(const void* address) {
     __builtin_prefetch(address);

@@ -7,12 +7,16 @@ namespace {
 
 constexpr int16_t kNoCore = -1;
 
+size_t WordOf(int16_t core) { return size_t{static_cast<uint16_t>(core)} / 64; }
+
 bool Has(SimLine& line, int16_t core, SimAccess access) {
   if (access == SimAccess::kWrite) return line.owner == core;
-  return (line.sharers()[core >> 6] >> (core & 63) & 1) != 0;
+  return (line.sharers()[WordOf(core)] >> (core & 63) & 1) != 0;
 }
 
-bool IsInMemory(const SimLine& line) { return line.reader == kNoCore; }
+bool IsInMemory(const SimLine& line) {
+  return !Usually(line.reader != kNoCore);
+}
 
 uint8_t Distance(const Machine& machine, int from_die, int to_die) {
   const auto per_socket = static_cast<int>(machine.dies_per_socket);
@@ -28,7 +32,8 @@ Caches::Caches(const Machine& machine, const Arena& arena)
     : arena_(arena),
       sharer_words_(static_cast<size_t>(machine.Cores() + 63) / 64),
       line_stride_((sizeof(SimLine) + 8 * sharer_words_ + 31) / 32 * 32),
-      lines_(Reserve<std::byte>(kTrackedLines * line_stride_)),
+      lines_(Reserve<std::byte>((kTrackedLines + 1) *
+                                (line_stride_ + sizeof(SimLine*)))),
       access_(ToTicks(machine.access_ns)),
       atomic_(ToTicks(machine.atomic_ns)),
       cold_code_(ToTicks(machine.cold_code_ns)),
@@ -80,7 +85,7 @@ inline void Caches::ClearSharers(SimLine& line) const {
 inline SimLine& Caches::LineAt(const Thread& thread, const void* address) {
   const uint64_t number = LineNumberOf(address);
   SimLine& line = thread.SlotOf(number);
-  return line.number == number ? line : Track(thread, address);
+  return Usually(line.number == number) ? line : Track(thread, address);
 }
 
 inline Caches::Extent& Caches::ExtentFor(const void* address) {
@@ -160,7 +165,7 @@ inline void Caches::Move(SimLine& line, int16_t core, SimAccess access) const {
     line.owner = kNoCore;
   }
   line.reader = core;
-  line.sharers()[core >> 6] |= uint64_t{1} << (core & 63);
+  line.sharers()[WordOf(core)] |= uint64_t{1} << (core & 63);
 }
 
 SimLine* Caches::Request(Thread& thread, const void* address,

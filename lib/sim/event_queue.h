@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <utility>
 #include <vector>
 
+#include "base/reservation.h"
 #include "lwsim/internal/sim_thread.h"
 #include "machine/machine.h"
 
@@ -31,7 +34,7 @@ class EventQueue {
   // The kLimit event, at `limit`, is the last that may be popped.
   explicit EventQueue(Ticks limit)
       : keys_(kSentinels + kLimit + 1, kNone), front_(&keys_[kSentinels - 1]) {
-    polls_.reserve(2 * kMaxThreads + kMostStalePolls);
+    *polls_ = kNone;
     Push(limit, kLimit);
   }
 
@@ -62,16 +65,18 @@ class EventQueue {
     return EventOf(first);
   }
 
-  // As Push, for an event that is probably later than all the other polls.
-  void PushPoll(Ticks time, int id) {
+  // The same, for an event that is probably later than all the other polls.
+  Event PushPollAndPop(Ticks time, int id) {
     const uint64_t key = KeyOf(time, id);
-    polls_.push_back(key);
-    size_t at = polls_.size() - 1;
-    for (; at > stale_polls_ && polls_[at - 1] > key; --at) {
-      polls_[at] = polls_[at - 1];
+    if (polls_end_ == polls_full_) [[unlikely]] {
+      MovePollsBack();
     }
-    polls_[at] = key;
-    next_poll_ = std::min(next_poll_, key);
+    uint64_t* place = polls_end_;
+    *++polls_end_ = kNone;
+    for (; place != polls_ && place[-1] > key; --place) *place = place[-1];
+    *place = key;
+    next_poll_ = *polls_;
+    return Pop();
   }
 
   // Requires that the event is there.
@@ -81,10 +86,10 @@ class EventQueue {
       std::copy(place + 1, front_ + 1, place);
       --front_;
     } else {
-      polls_.erase(
-          std::find(polls_.begin() + static_cast<ptrdiff_t>(stale_polls_),
-                    polls_.end(), key));
-      FindNextPoll();
+      place = std::find(polls_, polls_end_, key);
+      std::copy(place + 1, polls_end_ + 1, place);
+      --polls_end_;
+      next_poll_ = *polls_;
     }
   }
 
@@ -95,7 +100,7 @@ class EventQueue {
   static constexpr int kBranchless = 3;
   static constexpr int kNear = 8;  // Beyond so many places, a search bisects.
   static constexpr size_t kSentinels = kBranchless + kNear + 1;
-  static constexpr size_t kMostStalePolls = 256;
+  static constexpr int kSparePolls = 256;
 
   static uint64_t KeyOf(Ticks time, int id) {
     constexpr Ticks kLatest = (Ticks{1} << (64 - kIdBits)) - 1;  // 19 hours.
@@ -132,29 +137,25 @@ class EventQueue {
     *far = key;
   }
 
-  uint64_t PopPoll() {
-    const uint64_t key = next_poll_;
-    if (++stale_polls_ >= kMostStalePolls && 2 * stale_polls_ >= polls_.size())
-        [[unlikely]] {
-      DropStalePolls();
-    }
-    FindNextPoll();
-    return key;
-  }
-  [[gnu::noinline]] void DropStalePolls() {
-    polls_.erase(polls_.begin(),
-                 polls_.begin() + static_cast<ptrdiff_t>(stale_polls_));
-    stale_polls_ = 0;
-  }
-  void FindNextPoll() {
-    next_poll_ = stale_polls_ < polls_.size() ? polls_[stale_polls_] : kNone;
+  uint64_t PopPoll() { return std::exchange(next_poll_, *++polls_); }
+  // Uses little more of the array than it needs, to spare the host's cache.
+  [[gnu::noinline]] void MovePollsBack() {
+    const ptrdiff_t count = polls_end_ - polls_;
+    std::memmove(poll_room_.get(), polls_,
+                 static_cast<size_t>(count + 1) * sizeof(*polls_));
+    polls_ = poll_room_.get();
+    polls_end_ = polls_ + count;
+    polls_full_ = polls_end_ + count + kSparePolls;
   }
 
   std::vector<uint64_t> keys_;  // Descending, from the sentinels to front_.
   uint64_t* front_;
-  std::vector<uint64_t> polls_;  // Ascending, after those that were popped.
-  size_t stale_polls_ = 0;
-  uint64_t next_poll_ = kNone;
+  const Reservation<uint64_t> poll_room_ =
+      Reserve<uint64_t>(2 * kMaxThreads + kSparePolls + 1);
+  uint64_t* polls_ = poll_room_.get();  // Ascending, up to kNone at polls_end_.
+  uint64_t* polls_end_ = polls_;
+  uint64_t* polls_full_ = polls_;
+  uint64_t next_poll_ = kNone;  // A copy of the first.
 };
 
 }  // namespace lwsim::internal::sim

@@ -31,7 +31,8 @@ Ticks TicksOf(std::chrono::nanoseconds duration) {
 void FinishMiss(const void* address, SimLine& slot, SimAccess access) {
   Simulation& simulation = *Simulation::Current();
   sim::Thread& self = simulation.self();
-  if (slot.number != LineNumberOf(address) || self.fast_sharer_bit == 0) {
+  if (!Usually(slot.number == LineNumberOf(address)) ||
+      !Usually(self.fast_sharer_bit != 0)) {
     return SimPlainMiss(address, 1, access);
   }
   self.now +=
@@ -71,14 +72,6 @@ void SimSetUpSpins() {
 
 [[gnu::flatten]] void SimWriteMiss(const void* address, SimLine& slot) {
   FinishMiss(address, slot, SimAccess::kWrite);
-}
-
-[[gnu::flatten]] void SimAtomicReadMiss(const void* address) {
-  Simulation::Current()->AccessAtomic(address, SimAccess::kRead);
-}
-
-[[gnu::flatten]] void SimAtomicWriteMiss(const void* address) {
-  Simulation::Current()->AccessAtomic(address, SimAccess::kWrite);
 }
 
 int SimSpin(const uint8_t* byte, uint8_t bit, SimAccess access,

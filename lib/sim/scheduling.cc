@@ -14,6 +14,8 @@ constexpr Ticks kCheckupInterval = 100'000 * kTicksPerNs;
 // About what so long a run of hits costs the host, in ordinary polls.
 constexpr int64_t kPollsPerCheckup = 10'000;
 
+using Step = Thread::Step;
+
 constexpr const char* kLivelock =
     "livelock: threads run, but none gets anywhere";
 
@@ -37,54 +39,63 @@ inline bool Simulation::PauseAndMustWait(Thread& thread) {
   return ++thread.waits % 16 == 0 && thread.now >= thread.horizon;
 }
 
-// Takes a spinner's steps for as long as it is the earliest. They are exactly
-// those of Pause and then SimAtomicAccess, which wait where this returns false.
-// Returns true once the spin is over.
+// Requires the turn. Joins the queue for the line at `awaited`, unless it hits.
+// Returns whether it has the line; if not, another event comes before the
+// grant.
+inline bool Simulation::Request(Thread& thread, SimAccess access) {
+  SimLine* line = caches_.Request(thread, thread.awaited, access);
+  if (line == nullptr) return true;
+  thread.requested = line;
+  if (thread.now >= events_.NextTime()) return false;
+  caches_.Grant(thread, *line, access);
+  return true;
+}
+
+// Takes a spinner's turns for as long as it is the earliest. Each is exactly a
+// Pause and a SimAtomicAccess, and this returns false where those would wait.
+template <SimAccess kAccess>
 inline bool Simulation::ContinueSpin(Thread& thread) {
-  using Step = Thread::SpinStep;
   const auto* byte = static_cast<const uint8_t*>(thread.awaited);
   const uint64_t number = LineNumberOf(byte);
   SimLine& slot = thread.SlotOf(number);
-  const SimAccess access = thread.request_access;
-  const Ticks horizon = events_.NextTime();
-  thread.SetHorizon(horizon);
-  const auto wait_at = [&](Step step) {
-    thread.spin_step = step;
-    return false;
-  };
-  for (Step step = thread.spin_step;; step = Step::kPause) {
-    if (step == Step::kPause) {
-      if (PauseAndMustWait(thread)) return wait_at(Step::kTest);
-      step = Step::kTest;
+  const Ticks cost =
+      kAccess == SimAccess::kWrite ? thread.atomic_cost : thread.access_cost;
+  thread.SetHorizon(events_.NextTime());
+  for (;;) {
+    if (thread.step == Step::kSpinGrant) {
+      caches_.Grant(thread, *thread.requested, kAccess);
+      thread.step = Step::kSpinRequest;
+    } else if (!thread.Hits(slot, number, kAccess) &&
+               !Request(thread, kAccess)) {
+      thread.step = Step::kSpinGrant;
+      return false;
     }
-    if (step == Step::kTest && !thread.HitsInTime(slot, number, access)) {
-      if (thread.now >= horizon) return wait_at(Step::kRequest);
-      step = Step::kRequest;
-    }
-    if (step == Step::kRequest && !thread.Hits(slot, number, access)) {
-      thread.requested = caches_.Request(thread, byte, access);
-      if (thread.requested != nullptr) {
-        if (thread.now >= horizon) return wait_at(Step::kGrant);
-        step = Step::kGrant;
-      }
-    }
-    if (step == Step::kGrant) caches_.Grant(thread, *thread.requested, access);
-    thread.now +=
-        access == SimAccess::kWrite ? thread.atomic_cost : thread.access_cost;
+    thread.now += cost;
     if ((*byte & thread.spin_bit) == 0 || --thread.spin_turns_left == 0) {
-      thread.spin_step = Step::kNone;
+      thread.step = Step::kNone;
       return true;
+    }
+    if (PauseAndMustWait(thread) ||
+        (thread.now >= thread.horizon &&
+         !thread.HitsInTime(slot, number, kAccess))) {
+      return false;
     }
   }
 }
 
-inline EventQueue::Event Simulation::ParkSpinner(const Thread& thread) {
-  if (thread.request_access == SimAccess::kWrite ||
-      thread.spin_step == Thread::SpinStep::kGrant) {
-    return events_.PushAndPop(thread.now, thread.index);
+// Returns true if the spin is over. Otherwise pops the next event.
+inline bool Simulation::SpinOrPark(Thread& thread, EventQueue::Event& next) {
+  if (thread.access == SimAccess::kWrite) {
+    if (ContinueSpin<SimAccess::kWrite>(thread)) return true;
+  } else {
+    if (ContinueSpin<SimAccess::kRead>(thread)) return true;
+    if (thread.step == Step::kSpinRequest) {
+      next = events_.PushPollAndPop(thread.now, thread.index);
+      return false;
+    }
   }
-  events_.PushPoll(thread.now, thread.index);
-  return events_.Pop();
+  next = events_.PushAndPop(thread.now, thread.index);
+  return false;
 }
 
 // What a thread would do on its turn, only to wait again, is done for it here:
@@ -94,21 +105,20 @@ inline Thread& Simulation::NextToExecute(EventQueue::Event event) {
     Thread* thread = event.id < EventQueue::kFirstTimer
                          ? threads_[static_cast<size_t>(event.id)]
                          : nullptr;
-    if (thread == nullptr || thread->state != Thread::State::kRunning)
-        [[unlikely]] {
+    if (!Usually(thread != nullptr &&
+                 thread->state == Thread::State::kRunning)) {
       OnOtherEvent(event);
       event = events_.Pop();
-    } else if (thread->spin_step != Thread::SpinStep::kNone) {
-      if (ContinueSpin(*thread)) return *thread;
-      event = ParkSpinner(*thread);
+    } else if (thread->step >= Step::kSpinRequest) {
+      if (SpinOrPark(*thread, event)) return *thread;
+    } else if (thread->step == Step::kGrant) {
+      caches_.Grant(*thread, *thread->requested, thread->access);
+      return *thread;
+    } else if (thread->step == Step::kNone ||
+               Request(*thread, thread->access)) {
+      return *thread;
     } else {
-      const void* request = std::exchange(thread->request, nullptr);
-      if (request == nullptr) return *thread;
-      thread->requested =
-          caches_.Request(*thread, request, thread->request_access);
-      if (thread->requested == nullptr || thread->now < events_.NextTime()) {
-        return *thread;
-      }
+      thread->step = Step::kGrant;
       event = events_.PushAndPop(thread->now, thread->index);
     }
   }
@@ -126,50 +136,60 @@ inline Thread& Simulation::NextToExecute(EventQueue::Event event) {
   cores_.Wake(sleeper, event.time);
 }
 
-[[gnu::noinline, gnu::flatten]] void Simulation::RunFrom(
-    EventQueue::Event event) {
-  Thread& next = NextToExecute(event);
+inline void Simulation::Resume(Thread& next) {
+  next.step = Step::kNone;
   SetHorizon(next);
   if (&next != self_) SwitchTo(next);
 }
 
-void Simulation::SwitchToNext() { RunFrom(events_.Pop()); }
-
-void Simulation::Reschedule() {
-  RunFrom(events_.PushAndPop(self_->now, self_->index));
+// The one place where threads wait, so that the host predicts where a switch
+// leads. A thread that is not running has no event, or has queued its own.
+[[gnu::noinline, gnu::flatten]] void Simulation::Reschedule() {
+  Resume(NextToExecute(Usually(self_->state == Thread::State::kRunning)
+                           ? events_.PushAndPop(self_->now, self_->index)
+                           : events_.Pop()));
 }
 
-// The thread has reached a horizon that is no event. Returns whether the inline
-// test would have passed without it, so that a checkup changes no result.
-[[gnu::noinline]] bool Simulation::HitsPastCheckup(const void* address,
-                                                   SimAccess access) {
+// The thread has reached a horizon that is no event. If the inline test would
+// have passed without it, it still does, so that a checkup changes no result.
+[[gnu::noinline]] void Simulation::AccessAtomicAtCheckup() {
   Thread& self = *self_;
   CountPoll(kPollsPerCheckup);
+  const uint64_t number = LineNumberOf(self.awaited);
+  self.SetHorizon(events_.NextTime());
+  const bool hits = self.HitsInTime(self.SlotOf(number), number, self.access);
   SetHorizon(self);
-  const uint64_t number = LineNumberOf(address);
-  SimLine& line = self.SlotOf(number);
-  return self.Hits(line, number, access) &&
-         self.now <
-             events_.NextTime() + (line.requests == 0 ? self.lookahead : 0);
+  if (hits) return;
+  CountPoll();
+  self.step = Step::kRequest;
+  Reschedule();
 }
 
-void Simulation::AccessAtomic(const void* address, SimAccess access) {
+template <SimAccess kAccess>
+[[gnu::noinline, gnu::flatten]] void Simulation::AccessAtomicInTurn() {
+  if (Request(*self_, kAccess)) return;
+  self_->step = Step::kGrant;
+  Reschedule();
+}
+
+// Each way out is a tail call: after a switch, the host mispredicts returns.
+template <SimAccess kAccess>
+void Simulation::AccessAtomic(const void* address) {
   Thread& self = *self_;
   self.awaited = address;
-  if (self.now >= self.horizon) {
-    if (self.horizon < events_.NextTime() && HitsPastCheckup(address, access))
-        [[unlikely]] {
-      return;
-    }
-    CountPoll();
-    self.request = address;
-    self.request_access = access;
-    Reschedule();
-  } else {
-    self.requested = caches_.Request(self, address, access);
-    if (self.now >= self.horizon) Reschedule();
-  }
-  if (self.requested != nullptr) caches_.Grant(self, *self.requested, access);
+  self.access = kAccess;
+  if (self.now < self.horizon) return AccessAtomicInTurn<kAccess>();
+  if (!Usually(self.horizon >= events_.NextTime()))
+    return AccessAtomicAtCheckup();
+  self.step = Step::kRequest;
+  ++self.polls;
+  if (!Usually(!poll_watchdog_.Count(1))) return AuditAndReschedule();
+  Reschedule();
+}
+
+[[gnu::noinline]] void Simulation::AuditAndReschedule() {
+  Audit(poll_watchdog_);
+  Reschedule();
 }
 
 void Simulation::AccessPlain(const void* address, size_t size,
@@ -237,11 +257,22 @@ int Simulation::Spin(const uint8_t* byte, uint8_t bit, SimAccess access,
   const uint64_t waits_before = self.waits;
   self.wait_kind = "spinning";
   self.awaited = byte;
-  self.request_access = access;
-  self.spin_step = Thread::SpinStep::kPause;
+  self.access = access;
+  self.step = Step::kSpinRequest;
   self.spin_bit = bit;
-  self.spin_turns_left = most_turns;
-  RunFrom({self.now, self.index});
+  self.spin_turns_left = static_cast<int16_t>(most_turns);
+  const uint64_t number = LineNumberOf(byte);
+  self.SetHorizon(events_.NextTime());
+  const bool has_turn = !PauseAndMustWait(self) &&
+                        (self.now < self.horizon ||
+                         self.HitsInTime(self.SlotOf(number), number, access));
+  if (has_turn &&
+      (access == SimAccess::kWrite ? ContinueSpin<SimAccess::kWrite>(self)
+                                   : ContinueSpin<SimAccess::kRead>(self))) {
+    SetHorizon(self);
+  } else {
+    Reschedule();
+  }
   const auto turns = static_cast<int>(self.waits - waits_before);
   if (wait_watchdog_.Count(turns)) Audit(wait_watchdog_);
   return turns;
@@ -251,7 +282,7 @@ void Simulation::Yield() {
   CountWait("yielding");
   if (IsInSetUp()) return;
   WaitForTurn();
-  if (cores_.Yield(*self_)) return SwitchToNext();
+  if (cores_.Yield(*self_)) return Reschedule();
   self_->now += system_call_;
   cores_.AddSpinning(system_call_);
 }
@@ -287,7 +318,7 @@ bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
 void Simulation::LeaveCore() {
   cores_.Leave(*self_);
   if (active_ == 0) Abort("deadlock: every thread waits for another");
-  SwitchToNext();
+  Reschedule();
 }
 
 void Simulation::EndSleep(Thread& thread) {
@@ -336,3 +367,15 @@ void Simulation::NotifyAtomic(const void* address, bool all) {
 }
 
 }  // namespace lwsim::internal::sim
+
+namespace lwsim::internal {
+
+[[gnu::flatten]] void SimAtomicReadMiss(const void* address) {
+  sim::Simulation::Current()->AccessAtomic<SimAccess::kRead>(address);
+}
+
+[[gnu::flatten]] void SimAtomicWriteMiss(const void* address) {
+  sim::Simulation::Current()->AccessAtomic<SimAccess::kWrite>(address);
+}
+
+}  // namespace lwsim::internal

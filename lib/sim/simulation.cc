@@ -135,7 +135,7 @@ absl::Status Simulation::RunThreads(int count,
   active_ += count;
   if (IsInSetUp()) {
     self_->state = Thread::State::kBlocked;
-    SwitchToNext();
+    Reschedule();
   } else {
     Sleep(&team.joiner, kForever, "waiting for its own threads");
   }

@@ -62,7 +62,8 @@ class Simulation {
   Residents& residents() { return residents_; }
   Caches& caches() { return caches_; }
 
-  void AccessAtomic(const void* address, SimAccess access);
+  template <SimAccess kAccess>
+  void AccessAtomic(const void* address);
   void AccessPlain(const void* address, size_t size, SimAccess access);
 
   void WaitForTurn() {
@@ -103,20 +104,24 @@ class Simulation {
 
   void Reschedule();
   void LeaveCore();
-  void SwitchToNext();
-  // These three are given the event whose turn it is, which is not queued.
-  void RunFrom(EventQueue::Event event);
+  void Resume(Thread& next);
+  // These two are given the event that has just been popped.
   Thread& NextToExecute(EventQueue::Event event);
   void OnOtherEvent(EventQueue::Event event);
+  template <SimAccess kAccess>
+  void AccessAtomicInTurn();
+  void AccessAtomicAtCheckup();
+  void AuditAndReschedule();
   bool PauseAndMustWait(Thread& thread);
+  bool Request(Thread& thread, SimAccess access);
+  template <SimAccess kAccess>
   bool ContinueSpin(Thread& thread);
-  EventQueue::Event ParkSpinner(const Thread& thread);
+  bool SpinOrPark(Thread& thread, EventQueue::Event& next);
   void SwitchTo(Thread& next);
   void EndSleep(Thread& thread);
   void CountWait(const char* kind);
   void Audit(Watchdog& watchdog);
   void SetHorizon(Thread& thread);
-  bool HitsPastCheckup(const void* address, SimAccess access);
   void Describe(std::string_view why, Ticks when);
   [[noreturn]] void Stop();
 

@@ -30,8 +30,15 @@ struct Thread : SimThread {
     kFinished,
   };
 
-  // Where it is in a turn of a spin loop. See Simulation::Spin.
-  enum class SpinStep : uint8_t { kNone, kPause, kTest, kRequest, kGrant };
+  // What the scheduler does for it when its event is due, before it resumes.
+  enum class Step : uint8_t {
+    kNone,
+    kRequest,  // The atomic access at `awaited` joins its line's queue.
+    kGrant,    // That access gets the line.
+    // The same in a turn of a spin loop, which goes on without resuming it.
+    kSpinRequest,
+    kSpinGrant,
+  };
 
   // Between the rounds of a periodic task, which can end nobody's wait.
   bool RestsInBackground() const {
@@ -41,17 +48,17 @@ struct Thread : SimThread {
 
   void LoseCode() { cold_code.fill(context.is_backend ? ~uint64_t{0} : 0); }
 
+  // The scheduler's, on one line of the host's cache with most of `fiber`.
   State state = State::kFinished;
-  // An atomic access that has yet to join its line's queue.
-  SimAccess request_access = SimAccess::kRead;
-  int16_t core = 0;  // Its present or last one.
-  int index = 0;
-  const void* request = nullptr;
-  SimLine* requested = nullptr;  // Once it has; null if it was a hit.
-  Ticks last_stall = 0;
-  SpinStep spin_step = SpinStep::kNone;
+  Step step = Step::kNone;
+  SimAccess access = SimAccess::kRead;
   uint8_t spin_bit = 0;  // Of the byte at `awaited`.
-  int spin_turns_left = 0;
+  int16_t core = 0;      // Its present or last one.
+  int16_t spin_turns_left = 0;
+  int index = 0;
+  const void* awaited = nullptr;  // The atomic of its last sleep, spin or miss.
+  SimLine* requested = nullptr;
+  Ticks last_stall = 0;
   Fiber fiber;
 
   Ticks debt = 0;          // What it had left to do when it was preempted.
@@ -60,8 +67,7 @@ struct Thread : SimThread {
   Ticks wake_at = 0;
   SimWaitList* list = nullptr;  // The one that it sleeps on.
   bool timed_out = false;
-  Thread* next = nullptr;         // There, or in a run queue.
-  const void* awaited = nullptr;  // The atomic of its last sleep, spin or miss.
+  Thread* next = nullptr;  // There, or in a run queue.
   const char* wait_kind = "running";
 
   // The watchdog's.

@@ -1,6 +1,7 @@
 #ifndef LWSIM_INTERNAL_SIM_CELL_H_
 #define LWSIM_INTERNAL_SIM_CELL_H_
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -92,7 +93,7 @@ class SimCell {
     size_t at = 0;
     while (mask[at] == 0) ++at;
     turns += SimSpin(reinterpret_cast<const uint8_t*>(&value_) + at, mask[at],
-                     access, most_turns);
+                     access, std::min<int>(most_turns, INT16_MAX));
     return (value_ & bit) == 0;
   }
 

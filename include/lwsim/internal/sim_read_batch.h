@@ -27,9 +27,13 @@ class SimReadBatch {
   static constexpr size_t kStreams = 4;
 
   [[gnu::always_inline]] SimReadBatch() {
-    if (self_ == nullptr || self_->fast_sharer_bit == 0) return;
+    if (!Usually(self_ != nullptr && self_->fast_sharer_bit != 0)) return;
     lines_ = self_->lines;
     stride_ = self_->line_stride;
+    word_ = self_->sharer_word;
+    bit_ = self_->fast_sharer_bit;
+    missed_ = end_ =
+        reinterpret_cast<SimLine**>(lines_ + kTrackedLines * stride_);
   }
   SimReadBatch(const SimReadBatch&) = delete;
   SimReadBatch& operator=(const SimReadBatch&) = delete;
@@ -42,18 +46,16 @@ class SimReadBatch {
     if (number != last_[stream]) {
       auto& line = *reinterpret_cast<SimLine*>(lines_ + number % kTrackedLines *
                                                             stride_);
-      if (line.number != number || end_ == missed_.end()) [[unlikely]] {
+      if (!Usually(line.number == number)) {
         if (is_read) ReadAlone(address);
         return;
       }
-      uint64_t& sharers = line.sharers()[self_->sharer_word];
-      const uint64_t before = sharers;
-      const uint64_t after =
-          before | (self_->fast_sharer_bit & (0 - uint64_t{is_read}));
-      sharers = after;
+      uint64_t& sharers = line.sharers()[word_];
+      const uint64_t gained = bit_ & ~sharers & (0 - uint64_t{is_read});
+      sharers |= gained;
       *end_ = &line;
-      end_ += after != before ? 1 : 0;
-      const bool hits = is_read || (after & self_->fast_sharer_bit) != 0;
+      end_ += gained != 0 ? 1 : 0;
+      const bool hits = is_read | ((sharers & bit_) != 0);
       last_[stream] = number & (0 - uint64_t{hits});
     }
     reads_ += is_read ? 1 : 0;
@@ -63,9 +65,9 @@ class SimReadBatch {
   [[gnu::always_inline]] void Settle() {
     if (reads_ == 0) return;
     self_->now += reads_ * self_->access_cost;
-    if (end_ != missed_.data()) SimFinishReads(missed_.data(), end_);
+    if (end_ != missed_) SimFinishReads(missed_, end_);
     reads_ = 0;
-    end_ = missed_.data();
+    end_ = missed_;
   }
   [[gnu::always_inline]] void ReadAlone(const void* address) {
     if (self_ == nullptr) return;
@@ -76,17 +78,16 @@ class SimReadBatch {
 
   // It matches no address, and so sends every read to ReadAlone.
   static inline constinit SimLine no_line_{};
-  // Not a member, so that the members can live in registers. It is empty
-  // whenever another thread may run.
-  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local std::
-      array<SimLine*, 64>
-          missed_{};
 
   SimThread* const self_ = sim_thread;
   std::byte* lines_ = reinterpret_cast<std::byte*>(&no_line_);
   size_t stride_ = 0;
+  size_t word_ = 0;
+  uint64_t bit_ = 0;
   std::array<uint64_t, kStreams> last_{};  // Lines that are known to hit.
-  SimLine** end_ = missed_.data();
+  // A line misses at most once, and the list is empty when another thread runs.
+  SimLine** missed_ = nullptr;
+  SimLine** end_ = nullptr;
   int64_t reads_ = 0;
 };
 

@@ -37,6 +37,12 @@ struct SimLine {
   uint16_t label;
 };
 
+// Unlike [[likely]], it serves for each part of a condition. Without it the
+// compiler takes an equality for rare, and a hit costs two jumps.
+[[gnu::always_inline]] inline bool Usually(bool condition) {
+  return __builtin_expect(static_cast<long>(condition), 1) != 0;  // NOLINT
+}
+
 enum class SimAccess : uint8_t { kRead, kWrite };
 
 struct SimThread {
@@ -46,10 +52,10 @@ struct SimThread {
   }
   [[gnu::always_inline]] bool Hits(SimLine& line, uint64_t number,
                                    SimAccess access) const {
-    return line.number == number &&
-           (access == SimAccess::kWrite
-                ? line.owner == fast_core
-                : (line.sharers()[sharer_word] & fast_sharer_bit) != 0);
+    return Usually(line.number == number) &&
+           Usually(access == SimAccess::kWrite
+                       ? line.owner == fast_core
+                       : (line.sharers()[sharer_word] & fast_sharer_bit) != 0);
   }
 
   // A hit on an atomic need not quite wait its turn: if no request for the line
@@ -57,8 +63,8 @@ struct SimThread {
   // next event.
   [[gnu::always_inline]] bool HitsInTime(SimLine& line, uint64_t number,
                                          SimAccess access) const {
-    return Hits(line, number, access) && now < reach &&
-           (line.requests == 0 || now < horizon);
+    return Hits(line, number, access) && Usually(now < reach) &&
+           (Usually(line.requests == 0) || now < horizon);
   }
   void SetHorizon(Ticks time) {
     horizon = time;
@@ -68,6 +74,7 @@ struct SimThread {
   Ticks now = 0;
   Ticks horizon = 0;  // The time of the machine's next event.
   Ticks reach = 0;    // The horizon plus the lookahead.
+  // kTrackedLines slots, and then room for as many pointers to them.
   std::byte* lines = nullptr;
   // These match no line if every access must take the slow path.
   uint64_t fast_sharer_bit = 0;
@@ -113,7 +120,7 @@ void SimAtomicWriteMiss(const void* address);
                                                   size_t size,
                                                   SimAccess access) {
   SimThread* self = sim_thread;
-  if (self == nullptr) return;
+  if (!Usually(self != nullptr)) return;
   const uint64_t number = LineNumberOf(address);
   SimLine& slot = self->SlotOf(number);
   if (size <= sizeof(uint64_t) && self->Hits(slot, number, access)) [[likely]] {

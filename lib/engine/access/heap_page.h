@@ -11,6 +11,7 @@
 #include "engine/storage/page.h"
 #include "lwsim/xid.h"
 #include "platform/memory.h"
+#include "platform/read_batch.h"
 
 namespace lwsim::internal {
 
@@ -124,7 +125,9 @@ class HeapPage {
     LineNumber number = page.lines.get();
     if (const uint16_t unused = page.unused_lines.get(); unused > 0) {
       page.unused_lines.set(static_cast<uint16_t>(unused - 1));
-      for (number = 0; line(number).get().state != Line::kUnused;) ++number;
+      ReadBatch<P> reads;
+      for (number = 0; reads.Get(line(number)).state != Line::kUnused;)
+        ++number;
     } else {
       page.lines.set(static_cast<uint16_t>(number + 1));
     }

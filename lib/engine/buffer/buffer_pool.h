@@ -100,7 +100,7 @@ class BufferPool {
     // GetPrivateRefCountEntry: its entry for the buffer, or else a free one.
     PrivatePin& PinOf(Id id);
     // Returns whether the buffer's contents are valid.
-    bool PinBuffer(Id id);
+    [[gnu::flatten]] bool PinBuffer(Id id);
     void UnpinBuffer(Id id);
     // Requires a pin and the content lock. Returns whether it was still dirty.
     bool FlushBuffer(Id id);

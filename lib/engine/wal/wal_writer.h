@@ -94,7 +94,7 @@ class WalWriter {
     Atomic<P, Lsn> flushed{kWalStart};
   };
 
-  Requests Refresh(WalPositions& known);
+  [[gnu::flatten]] Requests Refresh(WalPositions& known);
   bool IsWorthFlushing(Lsn lsn, const WalPositions& known) const;
   // False if it only waited for somebody else's flush.
   bool LockToFlush();

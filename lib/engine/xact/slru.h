@@ -124,7 +124,7 @@ class Slru {
   // These require the bank's control lock; all but the first three, exclusive.
   // Those that may do I/O drop it meanwhile.
   std::optional<size_t> Find(uint32_t number) const;
-  const Page* FindReadable(uint32_t number);
+  [[gnu::flatten]] const Page* FindReadable(uint32_t number);
   void MarkUsed(size_t slot);
   size_t Load(uint32_t number, bool during_write);
   size_t FindOrEvict(uint32_t number);
