@@ -11,9 +11,11 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "lwsim/internal/sim_cell.h"
+#include "lwsim/internal/sim_read_batch.h"
 #include "lwsim/internal/sim_thread.h"
 #include "lwsim/platform.h"
 
@@ -109,6 +111,18 @@ struct Sim {
   [[noreturn]] static void Fail(std::string_view message);
 
   // For the library's own use.
+  using ReadBatch = internal::SimReadBatch;
+  class UntimedScope {
+   public:
+    UntimedScope() = default;
+    UntimedScope(const UntimedScope&) = delete;
+    UntimedScope& operator=(const UntimedScope&) = delete;
+    ~UntimedScope() { internal::sim_thread = self_; }
+
+   private:
+    internal::SimThread* const self_ =
+        std::exchange(internal::sim_thread, nullptr);
+  };
   static constexpr bool kClockIsFree = true;
   static constexpr size_t kThreadLimit = internal::kMaxThreads;
   template <class T>
@@ -117,17 +131,34 @@ struct Sim {
   }
   // A backend pays for its first pass through a numbered piece of code,
   // after other work or another process has had the core.
-  static void EnterCode(size_t piece) {
+  [[gnu::always_inline]] static void EnterCode(size_t piece) {
     internal::SimThread* self = internal::sim_thread;
-    if (self == nullptr) return;
+    if (!internal::Usually(self != nullptr)) return;
     uint64_t& word = self->cold_code[piece / 64];
-    const uint64_t bit = uint64_t{1} << piece % 64;
-    self->now += (word & bit) != 0 ? self->cold_code_cost : 0;
-    word &= ~bit;
+    self->now +=
+        self->cold_code_cost * static_cast<int>(word >> piece % 64 & 1);
+    word &= ~(uint64_t{1} << piece % 64);
   }
-  static internal::ThreadContext& Context() {
+  // As Now, for a thread whose context is at hand and that is not waiting for
+  // the time to pass.
+  static std::chrono::nanoseconds ClockOf(
+      const internal::ThreadContext& context) {
+    const auto* thread = reinterpret_cast<const internal::SimThread*>(
+        reinterpret_cast<const std::byte*>(&context) -
+        offsetof(internal::SimThread, context));
+    return std::chrono::nanoseconds(static_cast<uint64_t>(thread->now) /
+                                    internal::kTicksPerNs);
+  }
+  [[gnu::always_inline]] static internal::ThreadContext& Context() {
     internal::SimThread* self = internal::sim_thread;
-    return self != nullptr ? self->context : internal::UntimedSimContext();
+    return internal::Usually(self != nullptr) ? self->context
+                                              : internal::UntimedSimContext();
+  }
+  [[gnu::always_inline]] static void Prefetch(const void* address) {
+    __builtin_prefetch(address);
+    if (const internal::SimThread* self = internal::sim_thread) {
+      __builtin_prefetch(&self->SlotOf(internal::LineNumberOf(address)));
+    }
   }
   // Ends a structure with the simulation, unless it is destroyed before.
   static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);

@@ -37,12 +37,14 @@ void Remember(std::multimap<size_t, Block>& free, size_t size, Block block) {
 
 }  // namespace
 
-bool Arena::Contains(const void* address) const {
+std::span<const std::byte> Arena::MappingOf(const void* address) const {
   const auto next = std::upper_bound(mappings_.begin(), mappings_.end(),
                                      address, StartsAfter);
-  return next != mappings_.begin() &&
-         std::less<const void*>()(address,
-                                  next[-1].get() + next[-1].get_deleter().size);
+  if (next == mappings_.begin()) return {};
+  const std::span mapping(next[-1].get(), next[-1].get_deleter().size);
+  if (!std::less<const void*>()(address, std::to_address(mapping.end())))
+    return {};
+  return mapping;
 }
 
 std::byte* Arena::Map(size_t offset, size_t size) {
@@ -68,6 +70,8 @@ void* Arena::Allocate(size_t size) {
   if (size > region.spare.size()) {
     const size_t mapped = std::max(size, kLeastMapping);
     region.spare = {Map(region.end, mapped), mapped};
+    // Small blocks are dense and hot, and worth sparing the host's TLB.
+    if (&region == &small_) UseHugePages(region.spare.data(), mapped);
   }
   region.end += size;
   return std::exchange(region.spare, region.spare.subspan(size)).data();

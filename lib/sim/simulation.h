@@ -62,7 +62,8 @@ class Simulation {
   Residents& residents() { return residents_; }
   Caches& caches() { return caches_; }
 
-  void AccessAtomic(const void* address, SimAccess access);
+  template <SimAccess kAccess>
+  void AccessAtomic(const void* address);
   void AccessPlain(const void* address, size_t size, SimAccess access);
 
   void WaitForTurn() {
@@ -70,6 +71,8 @@ class Simulation {
   }
   void Work(Ticks duration);
   void Pause();
+  // See SimSpin.
+  int Spin(const uint8_t* byte, uint8_t bit, SimAccess access, int most_turns);
   void Yield();
   // Notes what may be a turn of a loop that never pauses.
   void CountPoll(int64_t weight = 1) {
@@ -101,15 +104,24 @@ class Simulation {
 
   void Reschedule();
   void LeaveCore();
-  void SwitchToNext();
-  Thread& NextToExecute();
+  void Resume(Thread& next);
+  // These two are given the event that has just been popped.
+  Thread& NextToExecute(EventQueue::Event event);
   void OnOtherEvent(EventQueue::Event event);
+  template <SimAccess kAccess>
+  void AccessAtomicInTurn();
+  void AccessAtomicAtCheckup();
+  void AuditAndReschedule();
+  bool PauseAndMustWait(Thread& thread);
+  bool Request(Thread& thread, SimAccess access);
+  template <SimAccess kAccess>
+  bool ContinueSpin(Thread& thread);
+  bool SpinOrPark(Thread& thread, EventQueue::Event& next);
   void SwitchTo(Thread& next);
   void EndSleep(Thread& thread);
   void CountWait(const char* kind);
   void Audit(Watchdog& watchdog);
   void SetHorizon(Thread& thread);
-  bool HitsPastCheckup(const void* address, SimAccess access);
   void Describe(std::string_view why, Ticks when);
   [[noreturn]] void Stop();
 
