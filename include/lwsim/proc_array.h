@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -18,6 +19,8 @@ namespace lwsim {
 namespace internal {
 template <Platform P>
 struct Server;
+template <Platform P>
+class Backend;
 struct ProcArrayParts;
 }  // namespace internal
 
@@ -27,7 +30,8 @@ struct Snapshot {
   bool IsRunning(Xid xid) const {
     if (XidPrecedes(xid, xmin)) return false;
     if (!XidPrecedes(xid, xmax)) return true;
-    return std::find(running.begin(), running.end(), xid) != running.end();
+    return std::find(running.begin(), running.end(), xid) != running.end() ||
+           std::find(subxids.begin(), subxids.end(), xid) != subxids.end();
   }
 
   Xid xmin = kInvalidXid;    // All older XIDs had ended.
@@ -38,6 +42,11 @@ struct Snapshot {
   Xid global_xmin = kInvalidXid;
   // How many transactions with an XID had ended.
   uint64_t completions = 0;
+
+  // For the library's own use. The running subtransactions, unless some backend
+  // has more than it can show.
+  std::vector<Xid> subxids = {};
+  bool subxids_overflowed = false;
 };
 
 // Where a snapshot finds each backend's XID.
@@ -110,13 +119,24 @@ class ProcArray {
 
    private:
     friend ProcArray;
+    friend internal::Backend<P>;
     Backend(const Borrowed& state, int proc, Snapshot snapshot);
+
+    // Subtransactions, which need a server's pg_subtrans as well. The first
+    // requires an XID, and the second is for those that have aborted.
+    absl::StatusOr<Xid> AssignSubxid();
+    void RemoveSubxids(std::span<const Xid> latest);
+    bool IsInProgress(Xid xid, std::vector<Xid>* overflowed);
+    auto TakeEnding();
 
     // What spares it a look at the array.
     struct Memory {
       Xid last_ended = kInvalidXid;
       // The snapshot's xmin when the dense layout last computed a horizon.
       Xid xmin_at_horizon = kInvalidXid;
+      Xid latest_subxid = kInvalidXid;
+      uint32_t subxids = 0;  // Those that have not aborted.
+      uint8_t cached_subxids = 0;
     };
 
     Borrowed state_;

@@ -81,7 +81,8 @@ Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
                  slru(kMultiXactMemberSlru)),
       lock_manager(settings, static_cast<size_t>(shape.max_backends),
                    shape.oids, *locks),
-      buffers(settings, 0, *locks, kernel, WalFlusher(*this)),
+      buffers(settings, shape.expected_pages, *locks, kernel,
+              WalFlusher(*this)),
       statement_stats(
           settings.shared_preload_libraries &&
                   settings.pg_stat_statements_track != StatementTracking::kNone

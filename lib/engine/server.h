@@ -27,6 +27,7 @@ struct ServerShape {
   int idle_connections = 0;          // They are only in the ProcArray.
   std::vector<uint32_t> oids = {0};  // By RelationId.
   size_t query_ids = 0;
+  size_t expected_pages = 0;
 };
 
 // A server's shared memory: the structures, wired to one another. Backend is

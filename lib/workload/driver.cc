@@ -406,6 +406,16 @@ class Driver {
 template <Platform P>
 absl::StatusOr<Result> RunWorkload(const Workload& workload,
                                    const RunHooks& hooks, void (*on_start)()) {
+  // Or the clock hand would go round for ever.
+  const size_t pins = MostPinsPerBackend(*workload.program) *
+                          static_cast<size_t>(workload.clients) +
+                      kMaxPinsPerBackend;
+  if (static_cast<size_t>(workload.settings.shared_buffers) <
+      pins * kPageSize) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "shared_buffers must be at least ", pins * kPageSize / 1024,
+        "kB for these joins, or the clients could pin them all"));
+  }
   try {
     return Driver<P>(workload, hooks, on_start).Run();
   } catch (...) {

@@ -5,7 +5,6 @@
 #include "platform/instantiate.h"
 
 namespace lwsim::internal {
-namespace {
 
 // One aggregate of one group.
 struct Accumulator {
@@ -28,8 +27,6 @@ struct Accumulator {
   Datum value = kNull;
   Datum count = 0;
 };
-
-}  // namespace
 
 template <Platform P>
 bool QueryRunner<P>::HasRoomFor(size_t values) {

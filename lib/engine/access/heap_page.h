@@ -31,7 +31,7 @@ struct Tid {
 struct ItemId {
   enum State : uint32_t { kUnused, kNormal, kRedirect, kDead };
 
-  static constexpr uint32_t kShortCminMask = 0x7ff;
+  static constexpr uint32_t kShortCminMask = 0x3ff;
 
   RowLockMode mode() const { return static_cast<RowLockMode>(lock_mode); }
 
@@ -44,7 +44,7 @@ struct ItemId {
   bool is_multi : 1 = false;  // Several have. Then xmax is the updater, if any.
   bool is_speculative : 1 = false;  // ON CONFLICT may yet take it back.
   // Once is_multi, what is left of cmin: enough to tell the present command.
-  uint32_t short_cmin : 11 = 0;
+  uint32_t short_cmin : 10 = 0;
   // The hints.
   bool xmin_committed : 1 = false;
   bool xmin_invalid : 1 = false;

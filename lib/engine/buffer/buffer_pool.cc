@@ -154,7 +154,7 @@ typename BufferPool<P>::Backend::PrivatePin& BufferPool<P>::Backend::PinOf(
       return pin;
     }
   }
-  if (free == nullptr) P::Fail("BufferPool: a backend has too many pins");
+  if (free == nullptr) free = &pins_.emplace_back();
   free->id = id;
   return *free;
 }

@@ -31,7 +31,7 @@
 
 namespace lwsim::internal {
 
-// The most buffers that one backend has pinned at once.
+// The most buffers that one backend has pinned at once, joins aside.
 inline constexpr size_t kMaxPinsPerBackend = 8;
 
 template <Platform P>
@@ -111,7 +111,7 @@ class BufferPool {
 
     BufferPool& pool_;
     Activity& activity_;
-    std::array<PrivatePin, kMaxPinsPerBackend> pins_;
+    std::vector<PrivatePin> pins_ = std::vector<PrivatePin>(kMaxPinsPerBackend);
   };
 
   // Using more than `expected_pages` buffers costs a little simulated time.

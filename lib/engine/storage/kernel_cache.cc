@@ -20,16 +20,31 @@ template <Platform P>
 KernelCache<P>::KernelCache(Device<P>& device, size_t capacity_in_pages)
     : device_(device),
       capacity_(capacity_in_pages),
-      files_(Reserve<File>(kFiles)),
-      dirty_(Reserve<Word>(kPages / 64)),
-      cached_(capacity_ > 0 ? Reserve<Word>(kPages / 64) : nullptr),
       arrivals_(capacity_ > 0 ? new Arrivals{{}, Reserve<Word>(capacity_)}
                               : nullptr) {}
 
 template <Platform P>
+typename KernelCache<P>::File& KernelCache<P>::FileOf(size_t page) {
+  const auto number = static_cast<uint32_t>(page / kPagesPerFile);
+  if (File* file = files_.Find(number)) return *file;
+  const std::lock_guard guard(mutex_);
+  if (files_.Find(number) == nullptr)
+    files_.Set(number, &added_.emplace_back());
+  return *files_.Find(number);
+}
+
+template <Platform P>
+std::vector<typename KernelCache<P>::File*> KernelCache<P>::Files() const {
+  std::vector<File*> files;
+  files_.ForEach(
+      [&](uint32_t /*number*/, File* file) { files.push_back(file); });
+  return files;
+}
+
+template <Platform P>
 bool KernelCache<P>::Admit(size_t page) {
   if (capacity_ == 0 ||
-      (cached_[page / 64].fetch_or(BitOf(page)) & BitOf(page)) != 0) {
+      (CachedWordOf(page).fetch_or(BitOf(page)) & BitOf(page)) != 0) {
     return false;
   }
   // No relation has the number 0, so neither has a page.
@@ -38,7 +53,7 @@ bool KernelCache<P>::Admit(size_t page) {
   if (oldest == 0 && arrival >= capacity_ && arrival - capacity_ < preloaded_) {
     oldest = PreloadedPage(arrival - capacity_);
   }
-  cached_[oldest / 64].fetch_and(~BitOf(oldest));
+  CachedWordOf(oldest).fetch_and(~BitOf(oldest));
   return true;
 }
 
@@ -70,7 +85,7 @@ void KernelCache<P>::SetCached(size_t first_page, size_t count,
                                bool is_cached) {
   for (size_t done = 0; done < count; done += 64) {
     const uint64_t bits = count - done < 64 ? BitOf(count) - 1 : ~uint64_t{0};
-    Word& word = cached_[(first_page + done) / 64];
+    Word& word = CachedWordOf(first_page + done);
     const uint64_t old = word.load(std::memory_order_relaxed);
     word.store(is_cached ? old | bits : old & ~bits, std::memory_order_relaxed);
   }
@@ -95,22 +110,23 @@ void KernelCache<P>::Write(PageId page) {
   if (page.fork != Fork::kMain) return;
   const size_t index = IndexOf(page);
   Admit(index);
-  dirty_[index / 64].fetch_or(BitOf(index));
-  File& file = files_[index / kPagesPerFile];
+  DirtyWordOf(index).fetch_or(BitOf(index));
+  File& file = FileOf(index);
   file.needs_sync = true;
   if (file.expires_ns == 0) file.expires_ns = (P::Now() + kDirtyExpiry).count();
 }
 
 template <Platform P>
-bool KernelCache<P>::WriteOut(size_t file, size_t pages_at_a_time,
+bool KernelCache<P>::WriteOut(File& file, size_t pages_at_a_time,
                               Latch<P>& latch) {
-  files_[file].expires_ns = 0;
+  file.expires_ns = 0;
   size_t pages = 0;
   size_t seeks = 0;
   uint64_t last_bit = 0;
-  const size_t end = (file + 1) * kPagesPerFile / 64;
-  for (size_t word = file * kPagesPerFile / 64; word < end; ++word) {
-    const uint64_t bits = dirty_[word] != 0 ? dirty_[word].exchange(0) : 0;
+  const size_t end = kPagesPerFile / 64;
+  for (size_t word = 0; word < end; ++word) {
+    const uint64_t bits =
+        file.bits[word] != 0 ? file.bits[word].exchange(0) : 0;
     pages += static_cast<size_t>(std::popcount(bits));
     seeks += static_cast<size_t>(std::popcount(bits & ~(bits << 1 | last_bit)));
     last_bit = bits >> 63;
@@ -123,10 +139,10 @@ bool KernelCache<P>::WriteOut(size_t file, size_t pages_at_a_time,
 
 template <Platform P>
 bool KernelCache<P>::WriteBackExpired(Latch<P>& latch) {
-  for (size_t file = 0; file < kFiles; ++file) {
-    const int64_t expires = files_[file].expires_ns;
+  for (File* file : Files()) {
+    const int64_t expires = file->expires_ns;
     if (expires != 0 && expires <= P::Now().count() &&
-        !WriteOut(file, kWriteBackPages, latch)) {
+        !WriteOut(*file, kWriteBackPages, latch)) {
       return false;
     }
   }
@@ -135,9 +151,9 @@ bool KernelCache<P>::WriteBackExpired(Latch<P>& latch) {
 
 template <Platform P>
 bool KernelCache<P>::SyncFiles(Latch<P>& latch) {
-  for (size_t file = 0; file < kFiles; ++file) {
-    if (files_[file].needs_sync && files_[file].needs_sync.exchange(false) &&
-        !WriteOut(file, kPagesPerFile + 1, latch)) {
+  for (File* file : Files()) {
+    if (file->needs_sync && file->needs_sync.exchange(false) &&
+        !WriteOut(*file, kPagesPerFile + 1, latch)) {
       return false;
     }
   }

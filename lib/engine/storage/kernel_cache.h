@@ -12,10 +12,13 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "base/reservation.h"
+#include "base/sparse_array.h"
 #include "engine/storage/latch.h"
 #include "engine/storage/page.h"
 #include "lwsim/device.h"
@@ -49,12 +52,13 @@ class KernelCache {
   using Word = std::atomic<uint64_t>;
 
   static constexpr size_t kPagesPerFile = (size_t{1} << 30) / kPageSize;
-  static constexpr size_t kPages = size_t{kMaxRelations} * kMaxBlocks;
-  static constexpr size_t kFiles = kPages / kPagesPerFile;
 
+  // A gigabyte of a relation.
   struct File {
-    std::atomic<int64_t> expires_ns;  // 0: it has no dirty page.
-    std::atomic<bool> needs_sync;
+    std::atomic<int64_t> expires_ns{0};  // 0: it has no dirty page.
+    std::atomic<bool> needs_sync{false};
+    // A bit for each page: whether it is dirty, and then whether it is cached.
+    const Reservation<Word> bits = Reserve<Word>(2 * kPagesPerFile / 64);
   };
 
   // The pages in order of arrival. The preloaded ones are kept as runs.
@@ -72,20 +76,28 @@ class KernelCache {
     return size_t{page.relation} * kMaxBlocks + page.block;
   }
 
+  File& FileOf(size_t page);
+  Word& DirtyWordOf(size_t page) {
+    return FileOf(page).bits[page % kPagesPerFile / 64];
+  }
+  Word& CachedWordOf(size_t page) {
+    return (&DirtyWordOf(page))[kPagesPerFile / 64];
+  }
+  std::vector<File*> Files() const;
+
   // Returns whether the page was not cached.
   bool Admit(size_t page);
   // The page that was the `arrival`th, which must be below preloaded_.
   size_t PreloadedPage(size_t arrival) const;
   void SetCached(size_t first_page, size_t count, bool is_cached);
-  bool WriteOut(size_t file, size_t pages_at_a_time, Latch<P>& latch);
+  bool WriteOut(File& file, size_t pages_at_a_time, Latch<P>& latch);
 
   Device<P>& device_;
   const size_t capacity_;
-  const Reservation<File> files_;
-  const Reservation<Word> dirty_;  // A bit for each page.
-  // These two are null without a capacity.
-  const Reservation<Word> cached_;  // A bit for each page.
-  const std::unique_ptr<Arrivals> arrivals_;
+  SparseArray<File> files_;
+  std::mutex mutex_;  // For adding one. No fiber switches while it holds this.
+  std::deque<File> added_;
+  const std::unique_ptr<Arrivals> arrivals_;  // Null without a capacity.
   size_t preloaded_ = 0;
   Word admitted_{0};
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "config/build_constants.h"
+#include "plan/catalog.h"
 
 namespace lwsim::internal {
 
@@ -16,9 +17,6 @@ using Block = uint32_t;
 inline constexpr Block kNoBlock = ~Block{0};
 
 inline constexpr Block kMaxBlocks = Block{1} << 26;  // In one relation.
-
-using RelationId = uint16_t;
-inline constexpr RelationId kMaxRelations = 8;  // Their ids are below it.
 
 enum class Fork : uint16_t { kMain, kFreeSpaceMap, kVisibilityMap };
 

@@ -26,6 +26,7 @@
 #include "engine/xact/group.h"
 #include "engine/xact/proc_array_layouts.h"
 #include "engine/xact/proc_array_parts.h"
+#include "engine/xact/subxid_cache.h"
 #include "locks/lock_array.h"
 #include "platform/instantiate.h"
 #include "platform/memory.h"
@@ -45,8 +46,11 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
 
   struct Ending {
     int proc;
-    Xid xid;
+    Xid xid;             // The latest of its own and its subtransactions'.
+    uint32_t count = 1;  // Of those that are still running.
+    bool has_subxids = false;
   };
+  using Subxids = internal::SubxidCache<P>;
   using Group = internal::Group<P, Ending>;
 
   explicit State(const internal::ProcArrayParts& parts)
@@ -60,6 +64,7 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
                   ? std::make_unique<Group>(array_lock, "ProcArray group")
                   : nullptr),
         layout(MakeLayout(parts.settings.procarray_layout, max_backends)),
+        subxids(max_backends, "PGPROC subxids"),
         next_xid(static_cast<Xid>(parts.settings.first_xid)),
         stop_xid(StopXid(static_cast<Xid>(parts.settings.first_xid))),
         oldest_xid(static_cast<Xid>(parts.settings.first_xid)),
@@ -108,10 +113,64 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
   // ProcArrayEndTransactionInternal. Requires ProcArrayLock, exclusive.
   void End(Ending ending) {
     WithLayout([&](auto& in) { in.Clear(static_cast<size_t>(ending.proc)); });
-    if (!XidPrecedes(ending.xid, xmax.get())) {
-      xmax.set(internal::NextXid(ending.xid));
+    if (ending.has_subxids) SetSubxidCount(ending.proc, 0);
+    Complete(ending.xid, ending.count);
+  }
+
+  // MaintainLatestCompletedXid. Requires ProcArrayLock, exclusive.
+  void Complete(Xid latest, size_t count) {
+    if (!XidPrecedes(latest, xmax.get())) xmax.set(internal::NextXid(latest));
+    completions.set(completions.get() + count);
+  }
+
+  void SetSubxidCount(int proc, uint8_t count) {
+    WithLayout(
+        [&](auto& in) { in.SetSubxidCount(static_cast<size_t>(proc), count); });
+  }
+
+  // Requires XidGenLock, exclusive.
+  absl::StatusOr<Xid> TakeNextXid() {
+    const Xid xid = next_xid.get();
+    if (!XidPrecedes(xid, stop_xid.get())) [[unlikely]] {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("XID ", xid,
+                       " is refused to avoid wraparound: it is nearly 2^31 "
+                       "past the oldest unfrozen XID"));
     }
-    completions.set(completions.get() + 1);
+    if (before_assign) before_assign(xid);
+    next_xid.set(internal::NextXid(xid));
+    return xid;
+  }
+
+  // The rest of GetSnapshotData's loop. Requires ProcArrayLock.
+  void AddSubxids(size_t self, Snapshot& snapshot) {
+    WithLayout([&](auto& in) {
+      in.ForEachWithSubxids([&](size_t proc, Xid top, int count) {
+        if (proc == self || top == kInvalidXid ||
+            !XidPrecedes(top, snapshot.xmax))
+          return;
+        snapshot.subxids_overflowed |= (count & Subxids::kOverflowed) != 0;
+        if (snapshot.subxids_overflowed) return;
+        subxids[proc].ForEach(count, [&](Xid xid) {
+          if (XidPrecedes(xid, snapshot.xmax)) snapshot.subxids.push_back(xid);
+        });
+      });
+    });
+  }
+
+  // Requires ProcArrayLock. If it is not, `overflowed` gets the transactions
+  // whose subtransaction it could still be.
+  bool IsCachedSubxid(Xid xid, std::vector<Xid>* overflowed) {
+    bool is_found = false;
+    WithLayout([&](auto& in) {
+      in.ForEachWithSubxids([&](size_t proc, Xid top, int count) {
+        if (is_found || top == kInvalidXid || XidPrecedes(xid, top)) return;
+        subxids[proc].ForEach(count, [&](Xid one) { is_found |= one == xid; });
+        if (overflowed != nullptr && (count & Subxids::kOverflowed) != 0)
+          overflowed->push_back(top);
+      });
+    });
+    return is_found;
   }
 
   Xid Horizon() {
@@ -138,6 +197,10 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
   const bool remembers_ended;
   const std::unique_ptr<Group> group;  // Null without group_clear.
   Layout layout;
+  const internal::ObjectArray<P, Subxids> subxids;
+  // It spares IsInProgress a second pass. XidGenLock orders it before any XID
+  // that could be asked about.
+  std::atomic<bool> has_had_subxids{false};
 
   // One cache line under two locks, as in the server.
   alignas(internal::kCacheLine) Plain<P, Xid> next_xid;  // XidGenLock.
@@ -246,12 +309,22 @@ typename ProcArray<P>::Backend& ProcArray<P>::Backend::operator=(
   return *this;
 }
 
+template <Platform P>
+auto ProcArray<P>::Backend::TakeEnding() {
+  const Xid xid = std::exchange(xid_, kInvalidXid);
+  const Xid latest = std::exchange(memory_.latest_subxid, kInvalidXid);
+  memory_.cached_subxids = 0;
+  return typename State::Ending{proc_, latest != kInvalidXid ? latest : xid,
+                                1 + std::exchange(memory_.subxids, 0),
+                                latest != kInvalidXid};
+}
+
 // ProcArrayRemove.
 template <Platform P>
 ProcArray<P>::Backend::~Backend() {
   if (!state_.NeedsCleanUp()) return;
   state_->ChangeMembers([this](auto& layout) {
-    if (xid_ != kInvalidXid) state_->End({proc_, xid_});
+    if (xid_ != kInvalidXid) state_->End(TakeEnding());
     state_->SetXmin(proc_, kInvalidXid);
     layout.Leave(static_cast<size_t>(proc_));
   });
@@ -263,20 +336,37 @@ absl::StatusOr<Xid> ProcArray<P>::Backend::AssignXid() {
   if (xid_ != kInvalidXid) return xid_;
   State& state = *state_;
   const Hold hold(state.xid_lock[0], kExclusive);
-  const Xid xid = state.next_xid.get();
-  if (!XidPrecedes(xid, state.stop_xid.get())) [[unlikely]] {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("XID ", xid,
-                     " is refused to avoid wraparound: it is nearly 2^31 past "
-                     "the oldest unfrozen XID"));
-  }
-  if (state.before_assign) state.before_assign(xid);
-  state.next_xid.set(internal::NextXid(xid));
+  LWSIM_ASSIGN_OR_RETURN(const Xid xid, state.TakeNextXid());
   state.WithLayout([&](auto& layout) {
     layout.Publish(static_cast<size_t>(proc_), xid);  // Step 3.
   });
   xid_ = xid;
   return xid;
+}
+
+template <Platform P>
+absl::StatusOr<Xid> ProcArray<P>::Backend::AssignSubxid() {
+  State& state = *state_;
+  const Hold hold(state.xid_lock[0], kExclusive);
+  LWSIM_ASSIGN_OR_RETURN(memory_.latest_subxid, state.TakeNextXid());
+  state.has_had_subxids.store(true, std::memory_order_relaxed);
+  ++memory_.subxids;
+  memory_.cached_subxids = state.subxids[static_cast<size_t>(proc_)].Add(
+      memory_.cached_subxids, memory_.latest_subxid);
+  state.SetSubxidCount(proc_, memory_.cached_subxids);  // Step 3.
+  return memory_.latest_subxid;
+}
+
+// XidCacheRemoveRunningXids.
+template <Platform P>
+void ProcArray<P>::Backend::RemoveSubxids(std::span<const Xid> latest) {
+  State& state = *state_;
+  const Hold hold(state.array_lock[0], kExclusive);
+  memory_.subxids -= static_cast<uint32_t>(latest.size());
+  memory_.cached_subxids = state.subxids[static_cast<size_t>(proc_)].RemoveFrom(
+      memory_.cached_subxids, latest.front());
+  state.SetSubxidCount(proc_, memory_.cached_subxids);
+  state.Complete(latest.back(), latest.size());
 }
 
 // GetSnapshotData, and from 14 GetSnapshotDataReuse.
@@ -289,9 +379,12 @@ const Snapshot& ProcArray<P>::Backend::TakeSnapshot() {
   if (!state.reuses_snapshots || ended != 0 || is_first) {  // Step 5.
     snapshot_.completions += ended;
     snapshot_.xmax = state.xmax.get();
-    state.WithLayout([this](auto& layout) {
-      layout.Scan(static_cast<size_t>(proc_), snapshot_);
-    });
+    snapshot_.subxids.clear();
+    snapshot_.subxids_overflowed = false;
+    const auto self = static_cast<size_t>(proc_);
+    if (state.WithLayout(
+            [&](auto& layout) { return layout.Scan(self, snapshot_); }))
+      state.AddSubxids(self, snapshot_);
     if (state.is_dense()) state.CarryOverHorizon(snapshot_, ended);
   }
   // Set under the lock, or a horizon computed next could pass this snapshot.
@@ -308,15 +401,24 @@ void ProcArray<P>::Backend::ReleaseSnapshots() {
 // TransactionIdIsInProgress.
 template <Platform P>
 bool ProcArray<P>::Backend::IsInProgress(Xid xid) {
+  return IsInProgress(xid, nullptr);
+}
+
+template <Platform P>
+bool ProcArray<P>::Backend::IsInProgress(Xid xid,
+                                         std::vector<Xid>* overflowed) {
   if (xid < kFirstNormalXid || XidPrecedes(xid, snapshot_.xmin)) return false;
   if (xid == memory_.last_ended) return false;
   if (xid == xid_) return true;
   const Hold hold(state_->array_lock[0], kShared);
   if (!XidPrecedes(xid, state_->xmax.get()) ||
-      state_->WithLayout([xid](auto& in) { return in.IsRunning(xid); })) {
+      state_->WithLayout([xid](auto& in) { return in.IsRunning(xid); }) ||
+      (state_->has_had_subxids.load(std::memory_order_relaxed) &&
+       state_->IsCachedSubxid(xid, overflowed))) {
     return true;
   }
-  if (state_->remembers_ended) memory_.last_ended = xid;
+  if (state_->remembers_ended && (overflowed == nullptr || overflowed->empty()))
+    memory_.last_ended = xid;
   return false;
 }
 
@@ -339,8 +441,7 @@ bool ProcArray<P>::Backend::IsRemovable(Xid xid) {
 template <Platform P>
 void ProcArray<P>::Backend::EndTransaction() {
   if (xid_ == kInvalidXid) return ReleaseSnapshots();
-  const typename State::Ending ending = {proc_,
-                                         std::exchange(xid_, kInvalidXid)};
+  const typename State::Ending ending = TakeEnding();
   has_xmin_ = false;
   if (state_->group != nullptr) {
     return state_->group->Submit(ending,

@@ -5,7 +5,8 @@
 // A backend is known by its process number. Each layout has:
 //
 //   Join, Leave       ProcArrayLock exclusive; if dense, XidGenLock too
-//   Publish           XidGenLock
+//   Publish,          XidGenLock
+//   SetSubxidCount    or, to lower the count, ProcArrayLock exclusive
 //   Clear             ProcArrayLock exclusive
 //   xmin              its owner may set it under ProcArrayLock, or clear it
 //   Scan, IsRunning,  ProcArrayLock
@@ -47,8 +48,8 @@ class OldestXid {
   int32_t least_offset_ = 0;
 };
 
-// pgbench has no subtransactions and no vacuum, but a scan pays for reading
-// their fields. `fields` is all that it read of them, or-ed together.
+// Vacuum holds no snapshot here, and so needs no flag; but a scan pays for
+// reading the flags. `fields` is all that it read of them, or-ed together.
 template <Platform P>
 void CheckUnused(int fields) {
   if (fields != 0) P::Fail("ProcArray: an unused field is set");
@@ -136,7 +137,7 @@ struct Pgproc {
   Racy<P, Xid> xid;
   Racy<P, Xid> xmin;
   std::array<std::byte, 356> lock_waits;
-  Plain<P, int> subxid_count;
+  Racy<P, int> subxid_count;
   std::array<std::byte, 348> subxids_and_fast_path;
 };
 
@@ -151,7 +152,7 @@ struct Pgxact {
   Racy<P, Xid> xid;
   Racy<P, Xid> xmin;
   std::array<std::byte, 3> flags;
-  Plain<P, uint8_t> subxid_count;
+  Racy<P, uint8_t> subxid_count;
 };
 
 static_assert(sizeof(Pgproc<Native>) == 744 && sizeof(Pgxact<Native>) == 12);
@@ -181,15 +182,15 @@ class RecordLayout {
   Racy<P, Xid>& xmin(size_t proc) { return records_[proc].xmin; }
 
   // GetSnapshotData's loop. Given its xmax, fills in a snapshot's running, xmin
-  // and global_xmin.
-  void Scan(size_t self, Snapshot& snapshot) const {
+  // and global_xmin. Returns whether any of those has subtransactions.
+  bool Scan(size_t self, Snapshot& snapshot) const {
     const Record* const records = records_.begin();
     const auto connected = pgprocnos_.Connected();
     snapshot.running.resize(connected.size());
     Xid* running_end = snapshot.running.data();
     OldestXid xmin(snapshot.xmax);
     OldestXid global_xmin(snapshot.xmax);
-    int unused = 0;
+    int subxids = 0;
     for (ReadBatch<P> reads; const auto& place : connected) {
       const size_t proc = reads.Get(place, 1);
       const Record& record = records[proc];
@@ -201,14 +202,28 @@ class RecordLayout {
       running_end += is_running & is_other;
       const bool reads_subxids =
           is_running | (Record::kAlwaysReadsSubxids && xid == kInvalidXid);
-      unused |= reads.GetIf(reads_subxids & is_other, record.subxid_count);
+      subxids |= reads.GetIf(reads_subxids & is_other, record.subxid_count);
     }
-    CheckUnused<P>(unused);
     snapshot.running.resize(
         static_cast<size_t>(running_end - snapshot.running.data()));
     snapshot.xmin = xmin.get();
     global_xmin.Add(snapshot.xmin);
     snapshot.global_xmin = global_xmin.get();
+    return subxids != 0;
+  }
+
+  void SetSubxidCount(size_t proc, uint8_t count) {
+    records_[proc].subxid_count.set(count);
+  }
+
+  // Calls visit(proc, xid, count) for each that has subtransactions.
+  template <class Visit>
+  void ForEachWithSubxids(Visit visit) const {
+    for (const auto& place : pgprocnos_.Connected()) {
+      const size_t proc = place.get();
+      if (const int count = records_[proc].subxid_count.get(); count != 0)
+        visit(proc, records_[proc].xid.get(), count);
+    }
   }
 
   bool IsRunning(Xid xid) const {
@@ -264,7 +279,7 @@ class DenseLayout {
   Racy<P, Xid>& xmin(size_t proc) { return procs_[proc].xmin; }
 
   // GetSnapshotData's loop. It reads no xmin, and so leaves global_xmin alone.
-  void Scan(size_t self, Snapshot& snapshot) const {
+  bool Scan(size_t self, Snapshot& snapshot) const {
     const size_t own = procs_[self].offset.get();
     const size_t count = pgprocnos_.Connected().size();
     const auto* const xids = xids_.begin();
@@ -274,6 +289,7 @@ class DenseLayout {
     Xid* running_end = snapshot.running.data();
     OldestXid xmin(snapshot.xmax);
     int unused = 0;
+    int subxids = 0;
     {
       ReadBatch<P> reads;
       for (size_t at = 0; at < count; ++at) {
@@ -282,13 +298,27 @@ class DenseLayout {
         *running_end = xid;
         running_end += is_listed;
         unused |= reads.GetIf(is_listed, status_flags[at], 1);
-        unused |= reads.GetIf(is_listed, subxid_states[at], 2);
+        subxids |= reads.GetIf(is_listed, subxid_states[at], 2);
       }
     }
     CheckUnused<P>(unused);
     snapshot.running.resize(
         static_cast<size_t>(running_end - snapshot.running.data()));
     snapshot.xmin = xmin.get();
+    return subxids != 0;
+  }
+
+  void SetSubxidCount(size_t proc, uint8_t count) {
+    subxid_states_[procs_[proc].offset.get()].set(count);
+  }
+
+  template <class Visit>
+  void ForEachWithSubxids(Visit visit) const {
+    const auto connected = pgprocnos_.Connected();
+    for (size_t at = 0; at < connected.size(); ++at) {
+      if (const int count = subxid_states_[at].get(); count != 0)
+        visit(connected[at].get(), xids_[at].get(), count);
+    }
   }
 
   bool IsRunning(Xid xid) const {
@@ -328,7 +358,7 @@ class DenseLayout {
   auto Mover() {
     return [this](size_t proc, std::optional<size_t> from, size_t to) {
       xids_[to].set(from ? xids_[*from].get() : kInvalidXid);
-      subxid_states_[to].set(0);
+      subxid_states_[to].set(from ? subxid_states_[*from].get() : 0);
       status_flags_[to].set(0);
       procs_[proc].offset.set(static_cast<uint32_t>(to));
     };
@@ -336,7 +366,7 @@ class DenseLayout {
 
   const ObjectArray<P, Proc> procs_;
   const ObjectArray<P, Racy<P, Xid>> xids_;
-  const ObjectArray<P, Plain<P, uint16_t>> subxid_states_;
+  const ObjectArray<P, Racy<P, uint16_t>> subxid_states_;
   const ObjectArray<P, Plain<P, uint8_t>> status_flags_;
   Pgprocnos<P, uint32_t> pgprocnos_;
 };
