@@ -13,6 +13,7 @@ if(LWSIM_SANITIZERS MATCHES thread)
     formats/trace_test.cc
     kit/designs_test.cc
     locks/real_threads_test.cc
+    workload/mixed_workload_test.cc
     workload/native_run_test.cc)
 else()
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)

@@ -39,6 +39,7 @@ class Session {
   // One statement of the caller's making, with no parsing, planning or client.
   absl::Status CommitAlone(const Statement& statement, std::span<Datum> slots);
 
+  std::span<const Datum> last_row() const { return executor_.last_row(); }
   Ledger ledger() const;
   Activity& activity() { return backend_.activity(); }
   // By kind, as in Result::activity.

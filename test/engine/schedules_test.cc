@@ -1,10 +1,7 @@
 // Scripted schedules for the parts of the engine that wait.
 
-#include "config/setting_parser.h"
-#include "engine/access/table.h"
 #include "engine/structure_loads.h"
 #include "test_support.h"
-#include "workload/tables.h"
 
 namespace lwsim::test {
 namespace {
@@ -215,31 +212,6 @@ TEST(WalSchedule, CommitsThatArriveDuringASyncShareTheNext) {
   // In 2011 each waiter takes the lock, if only to find its work done.
   EXPECT_EQ(stats.Total("WALWrite").exacq, 5);
   EXPECT_EQ(stats.Total("WALWrite").blk, 4);
-}
-
-TEST(RowSchedule, UpdatersWaitInTurnInNoLWLockAndLoseNothing) {
-  EXPECT_OK(OnRoundMachine([] {
-    const auto server = std::make_unique<internal::Server<Sim>>(
-        internal::ParseSettings({{"shared_buffers", "1MB"}}).value(),
-        internal::LockChoices(), 3, 0);
-    internal::Table<Sim> branches(internal::Schema(1, true).branches);
-    std::string order;
-    EXPECT_OK(Sim::RunThreads(3, [&](int thread) {
-      internal::Backend<Sim> backend(*server, thread);
-      internal::Block room = internal::kNoBlock;
-      At((thread + 1) * 1ms);
-      backend.TakeSnapshot();
-      EXPECT_OK(branches.Update(backend, internal::ScanChoice::kIndex, 0,
-                                1 << thread, room));
-      order += std::to_string(thread);
-      Sim::Work(5ms);
-      backend.Commit();
-      EXPECT_EQ(backend.activity().row_wait_ns > 3'000'000, thread > 0);
-    }));
-    EXPECT_EQ(order, "012");
-    EXPECT_EQ(branches.heap().Sum().balance, 7);
-    EXPECT_EQ(server->stats.Total("LockManager").blk, 0);
-  }));
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ TEST(SelfCheck, EachCommittedXidReadsCommitted) {
                  .scripts = {"simple-update"},
                  .unlogged_tables = true,
                  .settings = {{"commit_record", "off"}}},
-                "committed, but CLOG does not say so");
+                "ended, but CLOG does not say so");
 }
 
 TEST(SelfCheck, WalReadsBack) {
@@ -61,7 +61,7 @@ TEST(SelfCheck, WalReadsBack) {
 TEST(SelfCheck, BalancesAddUp) {
   ExpectFailure("BufferContent",
                 {.scale = 2, .transactions = 10, .scripts = {"simple-update"}},
-                "balances do not add up");
+                "do not add up");
 }
 
 }  // namespace

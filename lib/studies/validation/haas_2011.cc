@@ -166,6 +166,8 @@ RunOptions StudyRun(const StudyCell& cell) {
                         .seconds = 300,
                         .unlogged_tables = cell.tables != 'p',
                         .on = "opteron-32"};
+  // The study had it on, but the machine was fitted without.
+  options.settings["autovacuum"] = "off";
   if (cell.tables == 'h') options.settings["commit_record"] = "off";
   return options;
 }

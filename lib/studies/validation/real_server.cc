@@ -110,7 +110,9 @@ double CostAt(const RecordedRun& run, double tps) {
   const double statements = run.script == "tpcb-like"       ? 5
                             : run.script == "simple-update" ? 3
                                                             : 1;
-  return 1e6 * std::min(run.clients, HostCores()) / statements / tps;
+  const double share_paid = run.Protocol() == "prepared" ? 0.5 : 1;
+  return 1e6 * std::min(run.clients, HostCores()) / statements / share_paid /
+         tps;
 }
 
 double BetterCost(const RecordedRun& run, double cost, const Result& result) {
