@@ -8,7 +8,6 @@ add_executable(bench_lwlock
   checker_cases.cc
   design_cases.cc
   lock_cases.cc
-  measured_run.cc
   pgbench_cases.cc
   simulator_cases.cc
   study_cases.cc)

@@ -9,10 +9,10 @@
 #include "families.h"
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/harness.h"
+#include "kit/benchmark/measured_run.h"
 #include "kit/lock_trials.h"
 #include "locks/designs.h"
 #include "lwsim/locks.h"
-#include "measured_run.h"
 
 #ifdef LWSIM_HAVE_TBB
 #include <oneapi/tbb/rw_mutex.h>

@@ -5,22 +5,13 @@
 #include "config/versions.h"
 #include "families.h"
 #include "kit/benchmark/cases.h"
-#include "kit/benchmark/flags.h"
-#include "measured_run.h"
 
 namespace lwsim::internal {
 namespace {
 
 void Register(const std::string& name, RunOptions options,
               const CasePlan& plan = {}) {
-  options.seconds =
-      std::chrono::duration<double>(BenchmarkFlags::Get().window).count();
-  RegisterHosted(name + "/native", plan.native_threads,
-                 std::bind_front(MeasureRun, options));
-  options.seconds = 1;
-  options.on = plan.Machine();
-  RegisterHosted(plan.SimulatedName(name), plan.simulated_threads,
-                 std::bind_front(MeasureRun, options));
+  RegisterWorkloadCases(plan, name, std::move(options));
 }
 
 // These structures exist only inside a server, so their variants are set side

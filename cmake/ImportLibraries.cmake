@@ -1,6 +1,6 @@
-# Makes lwsim::NAME for each C library of the command's that is installed. Both
-# the build and the installed package use it, and neither fails without them:
-# lwsim::lwsim needs none.
+# Makes lwsim::NAME for each C library that is installed. Both the build and the
+# installed package use it. lwsim::lwsim needs only libpg_query; the rest are
+# the command's.
 
 function(lwsim_import name header)
   find_library(LWSIM_${name}_LIBRARY NAMES ${ARGN})
@@ -16,3 +16,4 @@ endfunction()
 lwsim_import(archive archive.h archive)
 lwsim_import(hwloc hwloc.h hwloc)
 lwsim_import(nlopt nlopt.h nlopt nlopt_cxx)
+lwsim_import(pg_query pg_query.h pg_query)

@@ -1,11 +1,12 @@
 # All that a lock, a structure or a run needs.
-set(core_folders base check config formats kit locks machine native platform report
-                 report/text run sim stats)
+set(core_folders base check config formats kit locks machine native plan platform
+                 report report/text run sim sql stats)
 lwsim_sources_in(core ${core_folders})
 list(REMOVE_ITEM core kit/testing.cc)
 set(wal_bytes engine/wal/wal_format.cc engine/wal/wal_reader.cc)
 add_library(lwsim STATIC ${core} ${wal_bytes})
-lwsim_compile_folders(lwsim HOT check sim COLD config formats machine report report/text run)
+lwsim_compile_folders(lwsim HOT check plan sim
+                            COLD config formats machine report report/text run sql)
 lwsim_precompile_headers(lwsim)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
@@ -15,7 +16,7 @@ target_include_directories(lwsim PUBLIC
 target_link_libraries(lwsim
   PUBLIC absl::status absl::statusor Threads::Threads
   PRIVATE absl::flat_hash_map absl::inlined_vector absl::node_hash_map
-          absl::str_format absl::strings Boost::context ZLIB::ZLIB
+          absl::str_format absl::strings Boost::context lwsim::pg_query ZLIB::ZLIB
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # A large frame on a fiber's stack would otherwise step over the guard, into

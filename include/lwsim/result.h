@@ -66,6 +66,16 @@ struct WaitSamples {
   uint64_t samples = 0;
 };
 
+// One script's share of a run.
+struct ScriptResult {
+  std::string name;
+  uint32_t weight = 1;
+  uint64_t transactions = 0;
+  uint64_t failures = 0;  // They are not among the transactions.
+  double tps = 0;
+  TimeSummary latency = {};
+};
+
 // What a run did. docs/results.md describes each field.
 struct Result {
   // By name or label in any letter case. All zero if there is no such lock.
@@ -112,6 +122,8 @@ struct Result {
   // The bare spinlocks that clients took, which LWLOCK_STATS does not see.
   // `blk` counts the acquisitions that had to spin.
   std::vector<LockCounts> spinlocks = {};
+  // Those of -b, and then those of -f.
+  std::vector<ScriptResult> scripts = {};
 };
 
 // The three forms of `lwsim run --format`. Each ends in a newline.

@@ -12,7 +12,7 @@ namespace lwsim {
 // The options of `lwsim run`, as a plain value. docs/running.md has the limits.
 struct RunOptions {
   int clients = 1;  // -c
-  int scale = 100;  // -s
+  int scale = 100;  // -s, and a script's :scale
   // Give at most one of these. With neither, each client runs 10 transactions.
   std::optional<double> seconds = {};        // -T
   std::optional<int64_t> transactions = {};  // -t, for each client
@@ -35,6 +35,25 @@ struct RunOptions {
   // For a simulated machine: its size, and which of its fits.
   std::optional<int> cores = {};
   int fit = 1;
+
+  // A workload of the user's own: the names of files.
+  std::vector<std::string> schema = {};  // With none, pgbench's tables.
+  // -f, each with an optional "@weight". If `scripts` is at its default, only
+  // these run; "tpcb-like@1" mixes that script with them.
+  std::vector<std::string> files = {};
+  std::vector<std::string> beside = {};
+  std::map<std::string, std::string> defines = {};  // -D
+  std::map<std::string, std::string> rows = {};     // {"orders", "1000000"}
+  // The contents of files, by name. A name that is here is not read from disk.
+  // A result's config has them all.
+  std::map<std::string, std::string> texts = {};
+  int idle = 0;
+
+  // The forms of pgbench's own tables, as `pgbench -i` has them.
+  bool foreign_keys = false;
+  int partitions = 0;
+  std::string partition_method = "range";
+  int fillfactor = 100;  // -F
 };
 
 }  // namespace lwsim

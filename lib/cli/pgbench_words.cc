@@ -10,6 +10,8 @@
 #include "base/text.h"
 #include "cli/pgbench_options.h"
 #include "config/setting_names.h"
+#include "run/workload_options.h"
+#include "sql/builtin_scripts.h"
 
 namespace lwsim::internal {
 namespace {
@@ -64,6 +66,12 @@ class WordSorter {
       }
     }
     if (is_help_) sorted_.own = {"--help"};
+    // The built-in scripts would miss their tables' rows.
+    if (!is_help_ && !scale_flag_.empty() &&
+        std::count(sorted_.own.begin(), sorted_.own.end(), "--file") == 0) {
+      return BadWord("pgbench's ", scale_flag_,
+                     " cannot set the scale here; give -s");
+    }
     return absl::OkStatus();
   }
 
@@ -148,13 +156,21 @@ class WordSorter {
     }
     if (option.takes_value && !value) return BadWord(flag, " needs a value");
     if (option.name == "define" && value.value_or("").starts_with("scale="))
-      return BadWord("pgbench's ", flag, " cannot set the scale here; give -s");
+      scale_flag_ = flag;
+    if (option.name == "show-script") return ShowScript(value.value_or(""));
     if (is_own) {
       Keep(option, value);
     } else {
       sorted_.ignored[option.reason.substr(0, option.reason.find(';'))].insert(
           flag);
     }
+    return absl::OkStatus();
+  }
+
+  absl::Status ShowScript(const std::string& prefix) {
+    LWSIM_ASSIGN_OR_RETURN(const std::string name, FindBuiltInScript(prefix));
+    LWSIM_ASSIGN_OR_RETURN(const std::string text, BuiltInScript(name, 1));
+    sorted_.answer = "-- " + name + "\n" + text;
     return absl::OkStatus();
   }
 
@@ -184,6 +200,8 @@ class WordSorter {
       advice = "each setting needs a --set of its own";
     } else if (word.ends_with(".conf")) {
       advice = "a file of settings needs --config";
+    } else if (word.ends_with(".sql") || word.find(".sql@") != word.npos) {
+      advice = "each script needs a -f of its own, and each schema a --schema";
     } else if (!word.empty() &&
                word.find_first_not_of("0123456789.,") == std::string::npos) {
       advice = "a sweep's list has commas, and no spaces";
@@ -203,6 +221,7 @@ class WordSorter {
   std::span<const std::string> rest_;
   std::vector<PgbenchOption> options_;  // The command's own come first.
   PgbenchWords& sorted_;
+  std::string scale_flag_;  // Of a -D scale=N.
   bool has_database_ = false;
   bool is_help_ = false;
 };

@@ -35,7 +35,7 @@ void DeclareReport(Grammar& grammar, ReportArguments& arguments) {
   grammar.Operands("RESULTS", arguments.files, "Results in JSON, or any file that stats reads; - is standard input");
   grammar.Value("-o,--output", "FILE", arguments.output, "Where to write; - is standard output [report.html; for csv, -]");
   grammar.Value("--format", "FORMAT", arguments.format, "html or csv [html, unless FILE ends in .csv]");
-  grammar.Value("--rows", "KIND", arguments.rows, "Of the CSV: locks, results, timeline, latencies, transfers or waits [locks]");
+  grammar.Value("--rows", "KIND", arguments.rows, "Of the CSV: locks, results, timeline, latencies, transfers, waits or scripts [locks]");
   grammar.Value("--title", "TEXT", arguments.title, "The page's heading");
   // clang-format on
   DeclareLogArguments(grammar, arguments.log);
@@ -134,9 +134,9 @@ absl::Status ExecuteReport(const ReportArguments& arguments) {
   const bool is_csv = format == 1;
   LWSIM_ASSIGN_OR_RETURN(
       const size_t rows,  // As CsvRows.
-      FindName(
-          "kind of rows", arguments.rows.value_or("locks"),
-          {"locks", "results", "timeline", "latencies", "transfers", "waits"}));
+      FindName("kind of rows", arguments.rows.value_or("locks"),
+               {"locks", "results", "timeline", "latencies", "transfers",
+                "waits", "scripts"}));
   if (arguments.rows && !is_csv) {
     return absl::InvalidArgumentError("--rows needs --format csv");
   }

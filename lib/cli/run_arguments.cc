@@ -81,6 +81,13 @@ void ExpandShorthand(RunArguments& arguments) {
   RunOption::Texts& scripts = arguments[&RunOptions::scripts].values;
   if (arguments.simple_update) scripts.emplace_back("simple-update");
   if (arguments.select_only) scripts.emplace_back("select-only");
+  // With files, the default script runs only if it has a weight.
+  if (!arguments[&RunOptions::files].values.empty() &&
+      scripts == RunOptions().scripts)
+    scripts[0] += "@1";
+  // As pgbench has it for tables that are not its own.
+  std::optional<std::string>& scale = arguments[&RunOptions::scale].value;
+  if (!scale && !arguments[&RunOptions::schema].values.empty()) scale = "1";
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ absl::Status RunEachFit(const RunOptions& options, const Machine& machine,
 absl::Status ExecuteRun(const RunArguments& arguments) {
   LWSIM_ASSIGN_OR_RETURN(const Format format, ReadFormat(arguments));
   LWSIM_ASSIGN_OR_RETURN(const auto interval, ReadInterval(arguments));
-  LWSIM_ASSIGN_OR_RETURN(const RunOptions options, ToRunOptions(arguments));
+  LWSIM_ASSIGN_OR_RETURN(RunOptions options, ToRunOptions(arguments));
   LWSIM_ASSIGN_OR_RETURN(const ResolvedRun run, Resolve(options));
   if (arguments[&RunOptions::fit].value != "all") {
     return RunOnce(arguments, run, interval, format);
@@ -133,6 +133,7 @@ absl::Status ExecuteRun(const RunArguments& arguments) {
         "--fits all needs a simulated machine and text, json or csv, without "
         "-l or --trace");
   }
+  options.texts = run.config.texts;  // A pipe can be read only once.
   return RunEachFit(options, *run.machine, interval, format);
 }
 

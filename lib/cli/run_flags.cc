@@ -33,8 +33,10 @@ void DeclareRun(Grammar& grammar, RunArguments& arguments) {
       "pgbench's -h, -p, -U, -j, -n, -r and the like, and a database's name, "
       "are\n"
       "accepted and have no effect. Nothing is connected to.\n\n"
-      "Example:\n  lwsim run -c 32 -T 60 --unlogged-tables "
-      "--set wal_writer_delay=20ms");
+      "Examples:\n  lwsim run -c 32 -T 60 --unlogged-tables "
+      "--set wal_writer_delay=20ms\n"
+      "  lwsim run -c 32 -T 5 --schema app.sql -f checkout.sql@9 -f "
+      "report.sql");
   // clang-format off
   DeclareRunOptions(grammar, arguments, /*are_lists=*/false);
   grammar.Value("-P,--progress", "SECONDS", arguments.progress, "Print progress this often");

@@ -123,7 +123,7 @@ void SweepSession::Keep(size_t index, Result result) {
 
 void SweepSession::RunPoint(size_t index) {
   if (!OnProgress(index, {})) return;
-  const RunOptions& options = points_[index].options;
+  const RunOptions options = points_[index].OptionsWithTexts();
   RunHooks hooks;
   hooks.on_progress = [&](const Progress& progress) {
     return OnProgress(index, progress);

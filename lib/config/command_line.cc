@@ -59,7 +59,9 @@ std::string CommandLineFor(const RunOptions& options,
                            const std::string& program) {
   std::string line = ShellWord(program) + " run";
   for (const RunOption& option : kRunOptions) {
-    if (!option.IsChangedIn(options) && option.Flag() != "-c") continue;
+    const bool is_needed = option.Flag() == "-c" ||
+                           (option.Flag() == "-s" && !options.schema.empty());
+    if (!option.IsChangedIn(options) && !is_needed) continue;
     for (const std::string& value : option.ValuesIn(options)) {
       absl::StrAppend(&line, " ", option.Flag());
       if (!option.Is<bool>()) absl::StrAppend(&line, " ", ShellWord(value));

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/units.h"
+#include "lwsim/internal/random.h"
 
 namespace lwsim::internal {
 namespace {
@@ -51,11 +52,24 @@ bool RunOption::IsChangedIn(const RunOptions& options) const {
 
 std::string RunOption::PhraseIn(const RunOptions& options) const {
   const Texts values = ValuesIn(options);
+  if ((traits & kUnsaidByDefault) != 0 && !IsChangedIn(options)) return "";
+  // These two describe pgbench's tables.
+  if (!options.schema.empty() &&
+      (member == Member(&RunOptions::unlogged_tables) ||
+       (member == Member(&RunOptions::scale) && options.scale == 1)))
+    return "";
   if (values.empty()) return otherwise;
   const std::string value = absl::StrJoin(values, Is<Pairs>() ? " " : " + ");
   // These are what a log does not say, or else none of something.
   if (!Is<bool>() && (value.empty() || value == "0")) return "";
   return absl::StrReplaceAll(phrase, {{"$0", value}});
+}
+
+std::string DigestOfFile(const std::string& text) {
+  uint64_t hash = 0;
+  for (const char letter : text)
+    hash = Mix(hash + static_cast<unsigned char>(letter) + 1);
+  return absl::StrCat(absl::Hex(hash >> 32, absl::kZeroPad8));
 }
 
 std::vector<const RunOption*> RankedOptions() {

@@ -1,6 +1,6 @@
-// Every member of RunOptions, once. The flags of `run` and `sweep`, the keys of
-// JSON and CSV, the names of cases and the command that repeats a run all come
-// from these rows.
+// Every member of RunOptions but `texts`, once. The flags of `run` and `sweep`,
+// the keys of JSON and CSV, the names of cases and the command that repeats a
+// run all come from these rows.
 
 #ifndef LWSIM_CONFIG_OPTION_TABLE_H_
 #define LWSIM_CONFIG_OPTION_TABLE_H_
@@ -29,8 +29,9 @@ struct RunOption {
                std::optional<double>, std::string, Texts, Pairs>;
 
   enum Trait : unsigned {
-    kNamesFiles = 1,      // So a comma in a value need not part a list.
-    kInEveryHeading = 2,  // Others are said only if they were changed.
+    kNamesFiles = 1,       // So a comma in a value need not part a list.
+    kInEveryHeading = 2,   // Others are said only if they were changed.
+    kUnsaidByDefault = 4,  // Even among what a sweep's points have in common.
   };
 
   template <class T>
@@ -69,7 +70,7 @@ inline constexpr auto kRunOptions = std::to_array<RunOption>({
     {"fit", &RunOptions::fit, "--fits", "N|all", "One of the machine's fits, or the range over all [1]", 98},
     {"server", &RunOptions::server, "--server", "NAME", "The PostgreSQL version [pg2011]", 3},
     {"clients", &RunOptions::clients, "-c,--client", "N", "Clients, up to 4096 [1]", 97},
-    {"scale", &RunOptions::scale, "-s,--scale", "N", "Scale, up to 10000 [100]", 30, "scale $0", RunOption::kInEveryHeading},
+    {"scale", &RunOptions::scale, "-s,--scale", "N", "Scale, up to 10000 [100, or 1 with --schema]", 30, "scale $0", RunOption::kInEveryHeading},
     {"seconds", &RunOptions::seconds, "-T,--time", "SECONDS", "Length of the run", 80, "$0 s"},
     {"transactions", &RunOptions::transactions, "-t,--transactions", "N", "Transactions for each client [10]", 81, "$0 transactions a client"},
     {"scripts", &RunOptions::scripts, "-b,--builtin", "NAME[@W]", "tpcb-like, simple-update or select-only; a second -b mixes", 10, "$0", RunOption::kInEveryHeading},
@@ -79,6 +80,16 @@ inline constexpr auto kRunOptions = std::to_array<RunOption>({
     {"random_seed", &RunOptions::random_seed, "--random-seed", "SEED", "A number, or for one run time or rand [1]", 99},
     {"settings", &RunOptions::settings, "--set", "NAME=VALUE", "A setting, or a machine's figure; see `lwsim list settings figures`", 90},
     {"locks", &RunOptions::locks, "--lock", "LOCK=DESIGN", "Another design for one lock, or for all", 91},
+    {"schema", &RunOptions::schema, "--schema", "FILE", "Tables, indexes and rows, in SQL [pgbench's]", 12, "schema $0", RunOption::kNamesFiles},
+    {"files", &RunOptions::files, "-f,--file", "FILE[@W]", "A pgbench script; a second -f, or a -b, mixes", 11, "$0", RunOption::kNamesFiles},
+    {"beside", &RunOptions::beside, "--beside", "FILE", "One more connection runs this, and then stays open", 60, "beside $0", RunOption::kNamesFiles},
+    {"defines", &RunOptions::defines, "-D,--define", "NAME=VALUE", "A variable for the scripts", 32, "$0"},
+    {"rows", &RunOptions::rows, "--rows", "TABLE=N", "Rows for a table that the schema leaves empty", 31, "rows $0"},
+    {"idle", &RunOptions::idle, "--idle", "N", "Connections that do nothing, up to 10000 [0]", 61, "$0 idle"},
+    {"foreign_keys", &RunOptions::foreign_keys, "--foreign-keys", "", "Give pgbench's tables their foreign keys", 21, "foreign keys"},
+    {"partitions", &RunOptions::partitions, "--partitions", "N", "Partitions of pgbench_accounts [0]", 22, "$0 partitions"},
+    {"partition_method", &RunOptions::partition_method, "--partition-method", "NAME", "range or hash [range]", 23, "by $0", RunOption::kUnsaidByDefault},
+    {"fillfactor", &RunOptions::fillfactor, "-F,--fillfactor", "N", "Of pgbench's tables, from 10 [100]", 24, "fillfactor $0", RunOption::kUnsaidByDefault},
 });
 // clang-format on
 
@@ -87,6 +98,13 @@ constexpr size_t IndexOfOption(RunOption::Member member) {
   while (kRunOptions.at(index).member != member) ++index;
   return index;
 }
+
+// Those before it are the first release's. JSON and CSV have the later ones
+// only if they were changed.
+inline constexpr size_t kFirstOptions = IndexOfOption(&RunOptions::locks) + 1;
+
+// Eight hexadecimal digits, the same in every process.
+std::string DigestOfFile(const std::string& text);
 
 // Those that have a rank, in its order.
 std::vector<const RunOption*> RankedOptions();

@@ -1,5 +1,6 @@
 #include "formats/csv.h"
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <type_traits>
@@ -58,9 +59,6 @@ std::string OptionCell(const RunOption& option, const Result& result) {
   return option.Is<bool>() ? Cell(!values.empty())
                            : Cell(absl::StrJoin(values, " "));
 }
-
-// The first release's options. Later ones come after all of its columns.
-constexpr size_t kFirstOptions = IndexOfOption(&RunOptions::locks) + 1;
 
 Row FirstOptionCells(const Result& result) {
   Row row;
@@ -143,6 +141,19 @@ Row CellsOf(const WaitSamples& wait) {
           {"samples", Cell(wait.samples)}};
 }
 
+Row CellsOf(const ScriptResult& script) {
+  const bool is_timed = script.latency.count > 0;
+  return {{"script", Cell(script.name)},
+          {"weight", Cell(script.weight)},
+          {"script_transactions", Cell(script.transactions)},
+          {"script_failures", Cell(script.failures)},
+          {"script_tps", Cell(script.tps)},
+          {"script_latency_mean_ns", CellIf(is_timed, script.latency.mean_ns)},
+          {"script_latency_p50_ns", CellIf(is_timed, script.latency.p50_ns)},
+          {"script_latency_p99_ns", CellIf(is_timed, script.latency.p99_ns)},
+          {"script_latency_max_ns", CellIf(is_timed, script.latency.max_ns)}};
+}
+
 // As pgbench printed it, if it did and the step is whole.
 double TpsOfStep(size_t step, const Rate& rate, const Timeline& timeline) {
   return step < timeline.tps.size() &&
@@ -168,6 +179,7 @@ Row BlankDetail(CsvRows rows) {
   if (rows == CsvRows::kLatencies) return CellsOf(LatencySample());
   if (rows == CsvRows::kTransfers) return CellsOf(LineTransfers());
   if (rows == CsvRows::kWaits) return CellsOf(WaitSamples());
+  if (rows == CsvRows::kScripts) return CellsOf(ScriptResult());
   return {};
 }
 
@@ -191,6 +203,10 @@ std::vector<Row> Details(const Result& result, CsvRows rows) {
     for (const WaitSamples& wait : result.wait_samples) {
       details.push_back(CellsOf(wait));
     }
+  } else if (rows == CsvRows::kScripts) {
+    for (const ScriptResult& script : result.scripts) {
+      details.push_back(CellsOf(script));
+    }
   } else if (rows == CsvRows::kLocks && !result.locks.empty()) {
     for (const LockCounts& lock : result.locks) {
       details.push_back(CellsOf(lock, !IsLog(result)));
@@ -201,11 +217,12 @@ std::vector<Row> Details(const Result& result, CsvRows rows) {
   return details;
 }
 
-Row SettingCells(const std::set<std::string>& names, const Result& result) {
+Row SettingCells(const std::vector<const RunOption*>& later,
+                 const std::set<std::string>& names, const Result& result) {
   const RunOptions& config = result.config;
   Row row;
-  for (const RunOption& option : std::span(kRunOptions).subspan(kFirstOptions))
-    row.emplace_back(option.key, OptionCell(option, result));
+  for (const RunOption* option : later)
+    row.emplace_back(option->key, OptionCell(*option, result));
   for (const std::string& name : names) {
     const auto found = config.settings.find(name);
     row.emplace_back(Cell(name),
@@ -229,14 +246,22 @@ std::string ToCsv(std::span<const Result> results, CsvRows rows) {
   for (const Result& result : results) {
     for (const auto& [name, value] : result.config.settings) names.insert(name);
   }
+  std::vector<const RunOption*> later;
+  for (const RunOption& option :
+       std::span(kRunOptions).subspan(kFirstOptions)) {
+    if (std::any_of(results.begin(), results.end(), [&](const Result& result) {
+          return option.IsChangedIn(result.config);
+        }))
+      later.push_back(&option);
+  }
   std::string text;
   Row head = ResultCells(0, {});
-  Row settings = SettingCells(names, {});
+  Row settings = SettingCells(later, names, {});
   const Row blank = BlankDetail(rows);
   AppendLine({&head, &blank, &settings}, &Row::value_type::first, text);
   for (size_t i = 0; i < results.size(); ++i) {
     head = ResultCells(i + 1, results[i]);
-    settings = SettingCells(names, results[i]);
+    settings = SettingCells(later, names, results[i]);
     for (const Row& detail : Details(results[i], rows)) {
       AppendLine({&head, &detail, &settings}, &Row::value_type::second, text);
     }

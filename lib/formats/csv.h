@@ -17,6 +17,7 @@ enum class CsvRows : uint8_t {
   kLatencies,
   kTransfers,
   kWaits,
+  kScripts,
 };
 
 // RFC 4180 with a header, in which every row repeats its result's options. What

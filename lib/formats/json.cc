@@ -1,6 +1,7 @@
 // A result as one line of JSON, in the format of docs/results.md.
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "formats/json_fields.h"
 #include "lwsim/result.h"
@@ -54,8 +55,14 @@ class JsonWriter {
   void Finish(const T& /*value*/, Json& /*json*/) const {}
 
   void Finish(const RunOptions& config, Json& json) const {
+    EraseIfEmpty(json, {"texts"});
+    for (const RunOption& option :
+         std::span(kRunOptions).subspan(kFirstOptions)) {
+      if (!option.IsChangedIn(config)) json.erase(option.key);
+    }
     if (!is_log_) return;
-    for (const RunOption& option : kRunOptions) {
+    for (const RunOption& option :
+         std::span(kRunOptions).first(kFirstOptions)) {
       if (!option.IsRepeated() &&
           option.ValuesIn(config) == option.ValuesIn(UnknownConfig()))
         json[option.key] = nullptr;
@@ -91,7 +98,7 @@ class JsonWriter {
       if (values.size() == 1) values = Json(values[0]);
     }
     EraseIfEmpty(json, {"grand_total", "breakdown", "wait_samples", "usage",
-                        "machine", "timeline", "spinlocks"});
+                        "machine", "timeline", "spinlocks", "scripts"});
   }
 
   bool is_log_;

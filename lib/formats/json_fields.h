@@ -24,6 +24,7 @@ void ForEachField(MaybeConst<RunOptions> auto& config, auto&& field) {
     std::visit([&](auto member) { field(option.key, config.*member); },
                option.member);
   }
+  field("texts", config.texts);
 }
 
 void ForEachField(MaybeConst<TimeSummary> auto& times, auto&& field) {
@@ -103,6 +104,15 @@ void ForEachField(MaybeConst<WaitSamples> auto& wait, auto&& field) {
   field("samples", wait.samples);
 }
 
+void ForEachField(MaybeConst<ScriptResult> auto& script, auto&& field) {
+  field("name", script.name);
+  field("weight", script.weight);
+  field("transactions", script.transactions);
+  field("failures", script.failures);
+  field("tps", script.tps);
+  field("latency", script.latency);
+}
+
 void ForEachField(MaybeConst<Result> auto& result, auto&& field) {
   field("source", result.source);
   field("title", result.title);
@@ -123,6 +133,7 @@ void ForEachField(MaybeConst<Result> auto& result, auto&& field) {
   field("machine", result.machine);
   field("timeline", result.timeline);
   field("spinlocks", result.spinlocks);
+  field("scripts", result.scripts);
 }
 
 template <class T>

@@ -77,12 +77,19 @@ Facet OptionFacet(const RunOption& option, const Result& result) {
 }  // namespace
 
 std::vector<Facet> FacetsOf(const Result& result,
-                            const std::set<std::string>& settings) {
+                            const std::set<std::string>& settings,
+                            const std::set<std::string>& revised) {
   const RunOptions& config = result.config;
   std::vector<Facet> facets = {
       {result.title}, ServerFacet(config.server), MachineFacet(result)};
   for (const RunOption* option : RankedOptions()) {
     if (*option->phrase != '\0') facets.push_back(OptionFacet(*option, result));
+  }
+  for (const std::string& name : revised) {
+    const auto text = config.texts.find(name);
+    facets.push_back({text == config.texts.end()
+                          ? ""
+                          : name + " #" + DigestOfFile(text->second)});
   }
   facets.push_back(DesignsFacet(config));
   facets.push_back(result.interrupted ? Facet{"interrupted"}

@@ -23,9 +23,11 @@ struct Facet {
 };
 
 // Every run has as many, in the same order, and so has every log. They end with
-// the `settings` that are named.
+// the `settings` that are named. `revised` has the files whose text must be
+// told apart.
 std::vector<Facet> FacetsOf(const Result& result,
-                            const std::set<std::string>& settings);
+                            const std::set<std::string>& settings,
+                            const std::set<std::string>& revised = {});
 
 }  // namespace lwsim::internal
 

@@ -48,10 +48,17 @@ class Namer {
  public:
   Namer(std::span<const Result> results, const std::set<std::string>& settings)
       : settings_(settings) {
+    std::map<std::string_view, std::string_view> first_texts;
+    for (const Result& result : results) {
+      for (const auto& [name, text] : result.config.texts) {
+        if (first_texts.emplace(name, text).first->second != text)
+          revised_.insert(name);
+      }
+    }
     for (const Result& result : results) {
       (result.source == "simulated" ? has_simulated_ : has_measured_) = true;
       (IsLog(result) ? logs_[result.title] : runs_)
-          .Add(FacetsOf(result, settings));
+          .Add(FacetsOf(result, settings, revised_));
     }
   }
 
@@ -65,7 +72,7 @@ class Namer {
 
  private:
   std::string OfRun(const Result& run) const {
-    std::string distinct = runs_.Distinct(FacetsOf(run, settings_));
+    std::string distinct = runs_.Distinct(FacetsOf(run, settings_, revised_));
     if (!distinct.empty()) return distinct;
     return run.config.server + " on " + run.config.on;
   }
@@ -74,7 +81,7 @@ class Namer {
   std::string OfLog(const Result& log) const {
     std::string heading = log.title.empty() ? "log" : log.title;
     std::string distinct =
-        logs_.at(log.title).Distinct(FacetsOf(log, settings_));
+        logs_.at(log.title).Distinct(FacetsOf(log, settings_, revised_));
     if (distinct.empty()) return heading;
     const bool is_only_heading = logs_.size() == 1 && Common().empty();
     if (is_only_heading) return distinct;
@@ -82,6 +89,7 @@ class Namer {
   }
 
   const std::set<std::string>& settings_;
+  std::set<std::string> revised_;  // Files that have several texts.
   Variety runs_;
   std::map<std::string, Variety> logs_;  // By heading.
   bool has_simulated_ = false;

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -13,6 +11,7 @@
 #include "config/setting_parser.h"
 #include "engine/buffer/buffer_pool.h"
 #include "run/lock_options.h"
+#include "run/workload_options.h"
 
 namespace lwsim::internal {
 namespace {
@@ -50,44 +49,6 @@ absl::Status ResolveLength(ResolvedRun& run) {
   run.workload.rate = config.rate;
   if (!config.rate) return absl::OkStatus();
   return CheckReal("rate (-R)", *config.rate, 0.001, 1e9);
-}
-
-// As in pgbench, any unambiguous prefix names a script.
-absl::StatusOr<size_t> FindScript(const std::string& name,
-                                  const std::vector<std::string>& names) {
-  std::vector<size_t> matches;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (absl::StartsWithIgnoreCase(names[i], name)) matches.push_back(i);
-  }
-  if (matches.size() == 1) return matches.front();
-  return UnknownName("script", name, names);
-}
-
-absl::Status ResolveScripts(ResolvedRun& run) {
-  const std::vector<std::string> names = {"tpcb-like", "simple-update",
-                                          "select-only"};  // As Script.
-  LWSIM_RETURN_IF_ERROR(CheckRange("the number of scripts (-b)",
-                                   std::ssize(run.config.scripts), 1, 128));
-  int64_t total_weight = 0;
-  for (std::string& text : run.config.scripts) {
-    const size_t at = text.find('@');
-    LWSIM_ASSIGN_OR_RETURN(const size_t index,
-                           FindScript(text.substr(0, at), names));
-    int64_t weight = 1;
-    if (at != std::string::npos &&
-        !absl::SimpleAtoi(text.substr(at + 1), &weight)) {
-      return absl::InvalidArgumentError("the weight in " + Quoted(text) +
-                                        " is not a whole number");
-    }
-    LWSIM_RETURN_IF_ERROR(
-        CheckRange("a script's weight", weight, 0, 1'000'000));
-    total_weight += weight;
-    run.workload.scripts.push_back(
-        {static_cast<Script>(index), static_cast<uint32_t>(weight)});
-    text = weight == 1 ? names[index] : absl::StrCat(names[index], "@", weight);
-  }
-  if (total_weight > 0) return absl::OkStatus();
-  return absl::InvalidArgumentError("some script needs a weight above 0");
 }
 
 // Replaces `name` with its own spelling.
@@ -183,11 +144,9 @@ absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options,
   run.config = options;
   run.machine = std::move(machine);
   run.workload.clients = options.clients;
-  run.workload.scale = options.scale;
-  run.workload.logged = !options.unlogged_tables;
   run.workload.seed = options.random_seed;
-  for (const auto step : {ResolveLength, ResolveScripts, ResolveNames,
-                          ResolveMachine, ResolveSettings, ResolveLocks}) {
+  for (const auto step : {ResolveLength, ResolveNames, ResolveMachine,
+                          ResolveSettings, ResolveLocks, ResolveWorkload}) {
     LWSIM_RETURN_IF_ERROR(step(run));
   }
   return run;

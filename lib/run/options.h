@@ -15,8 +15,8 @@ inline constexpr int64_t kDefaultTransactions = 10;
 
 struct ResolvedRun {
   Workload workload;
-  // With names in their own spelling, every default, and no setting that is
-  // not modelled.
+  // With names in their own spelling, every default, the text of every file,
+  // and no setting that is not modelled.
   RunOptions config;
   std::optional<Machine> machine;  // With its fit and its size; none if native.
   std::vector<std::string> notes;

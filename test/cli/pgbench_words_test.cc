@@ -45,7 +45,7 @@ TEST(PgbenchWords, AreSplitAsGetoptSplitsThem) {
         "--select --cli=8 --no-vac", "-hlocalhost -p5432 -Upostgres -S -c8",
         "-nh localhost -S -c8", "-S -c8 -d test", "-S -c8 -dtest", "-dSc8",
         "-dc8 -S", "-S -c8 --dbname=test", "-S -c8 -- -db",
-        "\u2013S \u2014client=8", "-S -c8 -D x=1 --max-tries 3 -rvq",
+        "\u2013S \u2014client=8", "-S -c8 --max-tries 3 -rvq",
         "-S -c8 -F 100 --partitions=0 --tablespace=pg_default"}) {
     EXPECT_EQ(Meaning(words), "-c 8 -b select-only") << words;
   }
@@ -83,6 +83,7 @@ TEST(PgbenchWords, SlipsAreNotTakenForADatabase) {
            {"-c 1 2", "commas"},
            {"--set hot=on group_clear=on", "--set of its own"},
            {"postgresql.conf", "--config"},
+           {"-f a.sql b.sql", "-f of its own"},
            {"one two", "only one word"},
            {"-U -S", "-U needs a value"},
            {"-c", "-c needs a value"},
@@ -107,6 +108,7 @@ TEST(PgbenchWords, QuestionsAreAnsweredWithoutARun) {
   EXPECT_EQ(Lwsim("help").out, Lwsim("--help").out);
   EXPECT_EQ(Lwsim("help").status, 0);
   EXPECT_EQ(Lwsim("run -V").out, Lwsim("--version").out);
+  EXPECT_THAT(Lwsim("run --show-script sel").out, HasSubstr("SELECT abalance"));
   EXPECT_THAT(LinesOf(Lwsim("run -b list").out),
               ElementsAre("tpcb-like", "simple-update", "select-only"));
 }

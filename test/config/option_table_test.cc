@@ -28,7 +28,24 @@ std::vector<RunOptions> ChangedOptions() {
            .rate = 100.5,
            .on = "opteron-32",
            .cores = 4,
-           .fit = 2}};
+           .fit = 2},
+          {.scale = 100,
+           .on = "smp-4",
+           .schema = {WriteFile("option_schema.sql",
+                                "CREATE TABLE t (id int PRIMARY KEY)")},
+           .files = {WriteFile("option_script.sql",
+                               "SELECT id FROM t WHERE id = :key") +
+                     "@2"},
+           .beside = {WriteFile("option_beside.sql", "BEGIN;")},
+           .defines = {{"key", "3"}},
+           .rows = {{"t", "5"}},
+           .idle = 2},
+          {.scale = 1,
+           .on = "smp-4",
+           .foreign_keys = true,
+           .partitions = 2,
+           .partition_method = "hash",
+           .fillfactor = 90}};
 }
 
 void ExpectSameOptions(const RunOptions& found, const RunOptions& wanted) {

@@ -9,6 +9,7 @@
 
 #include "lwsim/internal/trial.h"
 #include "lwsim/lock_design.h"
+#include "lwsim/run_options.h"
 
 namespace lwsim::internal {
 
@@ -42,6 +43,11 @@ void RegisterLoad(const CasePlan& plan, const std::string& name,
 void RegisterMix(const CasePlan& plan, const std::string& name,
                  const LockTrials& trials, const LockMix& mix,
                  const std::string& label = "");
+
+// Whole runs, with a client for each thread. Only on the plan's machine, unless
+// `options` are native.
+void RegisterWorkloadCases(const CasePlan& plan, const std::string& name,
+                           RunOptions options);
 
 // With nothing inside a lock or between holds, a case measures the lock's own
 // instructions, and rewards a lock that lets one thread keep it. This is

@@ -1,4 +1,4 @@
-#include "measured_run.h"
+#include "kit/benchmark/measured_run.h"
 
 #include <map>
 #include <string>

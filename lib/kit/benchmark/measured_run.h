@@ -1,7 +1,7 @@
 // A whole run of the workload as a case. A step is a transaction.
 
-#ifndef LWSIM_BENCH_MEASURED_RUN_H_
-#define LWSIM_BENCH_MEASURED_RUN_H_
+#ifndef LWSIM_LIB_KIT_BENCHMARK_MEASURED_RUN_H_
+#define LWSIM_LIB_KIT_BENCHMARK_MEASURED_RUN_H_
 
 #include <cstdint>
 #include <string_view>
@@ -28,4 +28,4 @@ absl::StatusOr<Outcome> MeasureRun(RunOptions options, int clients);
 
 }  // namespace lwsim::internal
 
-#endif  // LWSIM_BENCH_MEASURED_RUN_H_
+#endif  // LWSIM_LIB_KIT_BENCHMARK_MEASURED_RUN_H_

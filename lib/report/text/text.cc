@@ -49,6 +49,24 @@ std::string Heading(const Result& result) {
   return text;
 }
 
+// Only if the heading does not say it all.
+std::string ScriptTable(const Result& result) {
+  const std::vector<ScriptResult>& scripts = result.scripts;
+  if (scripts.empty() || (scripts.size() == 1 && scripts[0].failures == 0))
+    return "";
+  TextRows rows = {
+      {"By script", "weight", "txns", "failed", "tps", "mean ms", "p99 ms"}};
+  for (const ScriptResult& script : scripts) {
+    rows.push_back({script.name, absl::StrCat(script.weight),
+                    WithCommas(script.transactions),
+                    WithCommas(script.failures),
+                    absl::StrFormat("%.1f", script.tps),
+                    Ratio(script.latency.mean_ns, 1'000'000, 2),
+                    Ratio(script.latency.p99_ns, 1'000'000, 2)});
+  }
+  return FormatForMail(std::move(rows)) + "\n";
+}
+
 std::string BlockingTable(const Result& result) {
   const uint64_t transactions = result.transactions.value_or(0);
   const std::vector<LockCounts> locks = Ranked(result, &LockCounts::blk);
@@ -214,10 +232,10 @@ std::string ToText(const Result& result) {
   }
   return absl::StrCat(
       internal::Heading(result), internal::Course(result), "\n",
-      internal::BlockingTable(result), "\n", internal::SharedTable(result),
-      internal::TrueTotalsTable(result), internal::SpinlockTable(result),
-      internal::TimesTable(result), internal::MachineTable(result), "\n",
-      internal::Footer(result));
+      internal::ScriptTable(result), internal::BlockingTable(result), "\n",
+      internal::SharedTable(result), internal::TrueTotalsTable(result),
+      internal::SpinlockTable(result), internal::TimesTable(result),
+      internal::MachineTable(result), "\n", internal::Footer(result));
 }
 
 std::string ToLwlockStats(const Result& result) {

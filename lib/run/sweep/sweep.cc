@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
 #include "config/command_line.h"
+#include "config/option_table.h"
 #include "run/options.h"
 #include "run/parallel.h"
 #include "run/run_resolved.h"
@@ -33,19 +34,32 @@ double WeightOf(const ResolvedRun& run) {
   return TransactionsOf(run) + std::min(aged, 1e4) + aged / 20;
 }
 
-// Generous: a timed run may be many times as fast as the guess.
-size_t BytesFor(const RunOptions& options) {
-  const size_t base = static_cast<size_t>(256 + options.clients) << 20;
-  const absl::StatusOr<ResolvedRun> run = Resolve(options);
-  if (!run.ok()) return base;
-  return base + BytesNeeded(run->workload,
-                            TransactionsOf(*run) * (options.seconds ? 25 : 1));
+// The tables take 24 bytes for each of pgbench's rows.
+size_t BytesFor(const ResolvedRun& run) {
+  size_t bytes = static_cast<size_t>(256 + run.config.clients) << 20;
+  for (const TableDefinition& table : run.workload.program->catalog.tables) {
+    if (table.loaded != nullptr) bytes += table.loaded->size() * 30;
+  }
+  return bytes;
+}
+
+std::string KeyOfConfig(const RunOptions& config) {
+  std::string key = CommandLineFor(config);
+  for (const auto& [name, text] : config.texts)
+    absl::StrAppend(&key, " #", DigestOfFile(text));
+  return key;
 }
 
 }  // namespace
 
+RunOptions SweepPoint::OptionsWithTexts() const {
+  RunOptions whole = options;
+  if (texts != nullptr) whole.texts.insert(texts->begin(), texts->end());
+  return whole;
+}
+
 std::string KeyOf(const Result& result) {
-  return CommandLineFor(WithDefaults(result.config));
+  return KeyOfConfig(WithDefaults(result.config));
 }
 
 absl::StatusOr<std::vector<SweepPoint>> PlanSweep(
@@ -53,22 +67,35 @@ absl::StatusOr<std::vector<SweepPoint>> PlanSweep(
   std::vector<SweepPoint> points;
   points.reserve(options.size());  // `keys` points into it.
   std::unordered_set<std::string_view> keys;
+  const auto texts = std::make_shared<std::map<std::string, std::string>>();
   for (const RunOptions& one : options) {
-    const absl::StatusOr<ResolvedRun> run = Resolve(one);
+    SweepPoint point = {.options = one, .key = "", .texts = texts};
+    // No seed is a bad one, and with the same one the points share a program.
+    RunOptions checked = point.OptionsWithTexts();
+    checked.random_seed = options.front().random_seed;
+    absl::StatusOr<ResolvedRun> run = Resolve(checked);
     if (!run.ok()) {
       return absl::InvalidArgumentError(absl::StrCat(
           run.status().message(), "\n  in the point: ", CommandLineFor(one)));
     }
-    points.push_back({one, CommandLineFor(run->config),
-                      run->machine.has_value(), WeightOf(*run)});
+    run->config.random_seed = one.random_seed;
+    texts->insert(run->config.texts.begin(), run->config.texts.end());
+    point.key = KeyOfConfig(run->config);
+    point.is_simulated = run->machine.has_value();
+    point.weight = WeightOf(*run);
+    point.bytes = BytesFor(*run);
+    points.push_back(std::move(point));
     if (!keys.insert(points.back().key).second) points.pop_back();
   }
   return points;
 }
 
 absl::Status CheckSameMachine(const SweepPoint& point, const Result& result) {
-  const absl::StatusOr<ResolvedRun> run = Resolve(point.options);
-  if (!run.ok() || !run->machine) return run.status();
+  if (!point.is_simulated) return absl::OkStatus();
+  RunOptions options = point.OptionsWithTexts();
+  options.random_seed = 1;
+  const absl::StatusOr<ResolvedRun> run = Resolve(options);
+  if (!run.ok()) return run.status();
   for (const Figure& figure : Figures()) {
     const std::span<const double> now = figure.In(*run->machine);
     const auto then = result.machine.find(figure.name);
@@ -96,8 +123,8 @@ void ForEachPoint(std::span<const SweepPoint> points,
   ParallelLimits limits = {.jobs = jobs};
   for (; simulated < chosen.size() && points[chosen[simulated]].is_simulated;
        ++simulated) {
-    limits.bytes_each = std::max(limits.bytes_each,
-                                 BytesFor(points[chosen[simulated]].options));
+    limits.bytes_each =
+        std::max(limits.bytes_each, points[chosen[simulated]].bytes);
   }
   InParallel(
       simulated, [&](size_t i) { job(chosen[i]); }, limits);

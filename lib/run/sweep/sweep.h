@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,11 +19,16 @@ namespace lwsim::internal {
 inline constexpr size_t kMaxSweepPoints = 100'000;
 
 struct SweepPoint {
+  // With the files as they were when the sweep was planned.
+  RunOptions OptionsWithTexts() const;
+
   RunOptions options;  // As they were given.
   std::string key;     // The KeyOf its result.
   bool is_simulated = false;
   // Its cost, in a unit that only the points of its platform share.
   double weight = 0;
+  size_t bytes = 0;  // Of memory, generously.
+  std::shared_ptr<const std::map<std::string, std::string>> texts = nullptr;
 };
 
 // The same for two results exactly if one repeats the other's run.
