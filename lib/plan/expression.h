@@ -15,8 +15,8 @@ namespace lwsim::internal {
 using Datum = int64_t;
 inline constexpr Datum kNull = std::numeric_limits<Datum>::min();
 
-// Times count from 1970, and a date is its midnight. Every run starts at noon on
-// 15 January 2026, so that its results can be repeated.
+// Times count from 1970, and a date is its midnight. Every run starts at noon
+// on 15 January 2026, so that its results can be repeated.
 inline constexpr Datum kMicrosecondsPerDay = 86'400'000'000;
 inline constexpr Datum kStartOfRun =
     20'468 * kMicrosecondsPerDay + kMicrosecondsPerDay / 2;
@@ -26,7 +26,7 @@ enum class ServerFunction : uint8_t {
   kNextval,  // The arguments are the sequence's index in the catalog.
   kCurrval,
   kTxidCurrent,
-  kNow,  // Microseconds since the run started. Translation adds kStartOfRun.
+  kNow,     // Microseconds since the run started. Translation adds kStartOfRun.
   kRandom,  // Uniform from the first argument to the second, inclusive.
   kBackendPid,
   kSleep,  // For so many microseconds.
@@ -72,7 +72,8 @@ struct Expression {
     kMultiply,
     kDivide,
     kModulo,
-    kFloorTo,  // The greatest multiple of the second that is not above the first.
+    kFloorTo,  // The greatest multiple of the second that is not above the
+               // first.
     kAbs,
     kBitAnd,
     kBitOr,
@@ -95,10 +96,10 @@ struct Expression {
     kCoalesce,
     kLeast,  // Of fractions, if `value` is 1.
     kGreatest,
-    kLast,  // Evaluates each in turn, for its effects.
-    kCase,  // Conditions and results by turns, and then the ELSE.
+    kLast,    // Evaluates each in turn, for its effects.
+    kCase,    // Conditions and results by turns, and then the ELSE.
     kSwitch,  // The same after a subject, with values for the conditions.
-    kIn,    // Whether the first is among the rest.
+    kIn,      // Whether the first is among the rest.
     kIsNull,
     kIsDistinct,
     kNullIf,
