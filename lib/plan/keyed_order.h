@@ -70,8 +70,9 @@ inline constexpr uint64_t kMaxCongruenceModulus = uint64_t{1} << 32;
 OrderPointer CongruentOrder(KeyedRows keyed, const Formula& formula,
                             bool rest_falls);
 
-// Any rows at all, at four bytes each.
-OrderPointer ListedOrder(KeyedRows keyed);
+// Any rows at all, at four bytes each, or twelve with the first column's
+// values.
+OrderPointer ListedOrder(KeyedRows keyed, bool keeps_values);
 // From the order of each piece.
 OrderPointer MergedOrder(KeyedRows keyed, std::vector<OrderPointer> parts);
 

@@ -41,7 +41,6 @@ double DistinctOf(const Formula& formula, uint64_t rows) {
 
 Expression OneFrom(std::span<const Datum> values, Datum first,
                    const Expression& index) {
-  using Op = Expression::Op;
   Datum step = 0;
   bool is_even = true;
   for (size_t at = 1; at < values.size() && is_even; ++at) {
@@ -54,19 +53,20 @@ Expression OneFrom(std::span<const Datum> values, Datum first,
   if (is_even) {
     Expression base = Expression::Constant(values[0]);
     if (step == 0) return base;
-    const Expression nth =
-        Expression::Of(Op::kSubtract, {index, Expression::Constant(first)});
+    const Expression nth = Expression::Of(Expression::Op::kSubtract,
+                                          {index, Expression::Constant(first)});
     return Expression::Of(
-        Op::kAdd, {base, Expression::Of(Op::kMultiply,
-                                        {nth, Expression::Constant(step)})});
+        Expression::Op::kAdd,
+        {base, Expression::Of(Expression::Op::kMultiply,
+                              {nth, Expression::Constant(step)})});
   }
   const size_t half = values.size() / 2;
   const Datum middle = first + static_cast<Datum>(half);
-  return Expression::Of(
-      Op::kCase,
-      {Expression::Of(Op::kLess, {index, Expression::Constant(middle)}),
-       OneFrom(values.first(half), first, index),
-       OneFrom(values.subspan(half), middle, index)});
+  return Expression::Of(Expression::Op::kCase,
+                        {Expression::Of(Expression::Op::kLess,
+                                        {index, Expression::Constant(middle)}),
+                         OneFrom(values.first(half), first, index),
+                         OneFrom(values.subspan(half), middle, index)});
 }
 
 }  // namespace

@@ -97,34 +97,10 @@ KeyedRows Keyed(std::shared_ptr<const PieceList> rows, std::vector<int> key) {
   return keyed;
 }
 
-// Whether no row of the piece sorts before the one that it follows.
-bool IsInOrder(const Piece& piece, std::span<const int> key) {
-  bool all_rise = true;
-  uint64_t period = 1;
-  for (const int column : key) {
-    const Shape shape = piece.ShapeOf(column);
-    all_rise = all_rise && shape.rises;
-    if (all_rise && shape.is_strict) return true;
-    period = CommonPeriod(period, shape.period, piece.size() - 1);
-  }
-  if (all_rise) return true;
-  // The steps from row to row repeat, so one period of them shows all.
-  const uint64_t steps = period != 0 ? period : piece.size() - 1;
-  if (steps > kMaxListedRows) return false;
-  for (uint64_t at = 0; at < steps; ++at) {
-    for (const int column : key) {
-      const Datum before = piece.At(at, column);
-      const Datum after = piece.At(at + 1, column);
-      if (after < before) return false;
-      if (after > before) break;
-    }
-  }
-  return true;
-}
-
-OrderRecipe ListingRecipe(const KeyedRows& keyed) {
+OrderRecipe ListingRecipe(const KeyedRows& keyed, uint64_t spare_entries) {
   if (keyed.rows->size() > kMaxListedRows) return nullptr;
-  return [keyed] { return ListedOrder(keyed); };
+  return
+      [=] { return ListedOrder(keyed, keyed.rows->size() <= spare_entries); };
 }
 
 OrderRecipe Ready(OrderPointer order) {
@@ -173,14 +149,37 @@ OrderRecipe RecipeForPiece(const KeyedRows& keyed, uint64_t spare_entries) {
     if (period != 0)
       return [=] { return PeriodicOrder(keyed, columns, period, rest_falls); };
   }
-  return ListingRecipe(keyed);
+  return ListingRecipe(keyed, spare_entries);
+}
+
+// If it has only a few, as a queue's status may, each can be ordered alone.
+std::vector<Piece> RunsOfLeadingColumn(const KeyedRows& keyed) {
+  constexpr double kMostRuns = 8;
+  const Piece& piece = keyed.rows->pieces()[0];
+  const int column = keyed.key[keyed.constants.size()];
+  std::vector<Piece> runs;
+  if (!piece.ShapeOf(column).is_monotone() ||
+      piece.column(column).distinct() > kMostRuns)
+    return runs;
+  for (const Selection& run : CutIntoRuns(
+           piece.size(), [&](uint64_t at) { return piece.At(at, column); }))
+    runs.push_back(piece.Narrowed(run));
+  return runs;
 }
 
 OrderRecipe RecipeFor(const KeyedRows& keyed, uint64_t spare_entries,
                       uint64_t most_interleaved) {
   const std::vector<Piece>& pieces = keyed.rows->pieces();
-  if (pieces.size() == 1) return RecipeForPiece(keyed, spare_entries);
-  if (keyed.rows->size() <= spare_entries) return ListingRecipe(keyed);
+  if (pieces.size() == 1) {
+    if (OrderRecipe recipe = RecipeForPiece(keyed, spare_entries))
+      return recipe;
+    const std::vector<Piece> runs = RunsOfLeadingColumn(keyed);
+    if (runs.size() < 2) return nullptr;
+    return RecipeFor(Keyed(std::make_shared<PieceList>(runs), keyed.key),
+                     spare_entries, most_interleaved);
+  }
+  if (keyed.rows->size() <= spare_entries)
+    return ListingRecipe(keyed, spare_entries);
   std::vector<OrderRecipe> recipes;
   bool are_in_turn = true;
   for (const Piece& piece : pieces) {
@@ -193,7 +192,7 @@ OrderRecipe RecipeFor(const KeyedRows& keyed, uint64_t spare_entries,
     if (recipes.back() == nullptr) return nullptr;
   }
   if (!are_in_turn && keyed.rows->size() <= most_interleaved)
-    return ListingRecipe(keyed);
+    return ListingRecipe(keyed, spare_entries);
   return [keyed, recipes] {
     std::vector<OrderPointer> parts;
     parts.reserve(recipes.size());
@@ -213,30 +212,6 @@ OrderPointer WholeOrder(const KeyedRows& keyed, const OrderRequest& request) {
   if (keyed.rows->size() > kMaxListedRows) recipe = choose();
   if (recipe == nullptr) return nullptr;
   return std::make_shared<DeferredOrder>(keyed, std::move(recipe));
-}
-
-bool IsTrue(Datum truth) { return truth != 0 && truth != kNull; }
-
-std::optional<std::vector<Selection>> RowsWhere(const LoadedColumn& predicate,
-                                                const Selection& rows) {
-  const Shape shape = ShapeWithin(predicate, rows);
-  const auto holds = [&](uint64_t at) {
-    return IsTrue(predicate.At(rows.At(at)));
-  };
-  std::vector<Selection> kept;
-  if (shape.is_monotone()) {
-    kept = CutIntoRuns(rows.size, [&](uint64_t at) {
-      return std::clamp<Datum>(predicate.At(rows.At(at)), -1, 1);
-    });
-  } else {
-    const uint64_t period = shape.repeats() ? shape.period : rows.size;
-    if (period > kMaxListedRows) return std::nullopt;
-    kept = {Deal(rows.size, period, 2, holds)[1]};
-  }
-  std::erase_if(kept, [&](const Selection& some) {
-    return some.size == 0 || !holds(some.At(0));
-  });
-  return kept;
 }
 
 }  // namespace

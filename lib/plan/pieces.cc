@@ -36,6 +36,53 @@ Shape ShapeWithin(const LoadedColumn& column, const Selection& rows) {
   return shape;
 }
 
+std::optional<std::vector<Selection>> RowsWhere(const LoadedColumn& predicate,
+                                                const Selection& rows) {
+  const Shape shape = ShapeWithin(predicate, rows);
+  const auto holds = [&](uint64_t at) {
+    const Datum truth = predicate.At(rows.At(at));
+    return truth != 0 && truth != kNull;
+  };
+  std::vector<Selection> kept;
+  if (shape.is_monotone()) {
+    kept = CutIntoRuns(rows.size, [&](uint64_t at) {
+      return std::clamp<Datum>(predicate.At(rows.At(at)), -1, 1);
+    });
+  } else {
+    const uint64_t period = shape.repeats() ? shape.period : rows.size;
+    if (period > kMaxListedRows) return std::nullopt;
+    kept = {Deal(rows.size, period, 2, holds)[1]};
+  }
+  std::erase_if(kept, [&](const Selection& some) {
+    return some.size == 0 || !holds(some.At(0));
+  });
+  return kept;
+}
+
+bool IsInOrder(const Piece& piece, std::span<const int> key) {
+  bool all_rise = true;
+  uint64_t period = 1;
+  for (const int column : key) {
+    const Shape shape = piece.ShapeOf(column);
+    all_rise = all_rise && shape.rises;
+    if (all_rise && shape.is_strict) return true;
+    period = CommonPeriod(period, shape.period, piece.size() - 1);
+  }
+  if (all_rise) return true;
+  // The steps from row to row repeat, so one period of them shows all.
+  const uint64_t steps = period != 0 ? period : piece.size() - 1;
+  if (steps > kMaxListedRows) return false;
+  for (uint64_t at = 0; at < steps; ++at) {
+    for (const int column : key) {
+      const Datum before = piece.At(at, column);
+      const Datum after = piece.At(at + 1, column);
+      if (after < before) return false;
+      if (after > before) break;
+    }
+  }
+  return true;
+}
+
 PieceList::PieceList(std::vector<Piece> pieces, std::vector<int> stored)
     : pieces_(std::move(pieces)), stored_(std::move(stored)) {
   for (const Piece& piece : pieces_)

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "plan/loaded_column.h"
@@ -20,6 +22,11 @@ using Batch = std::vector<LoadedColumn>;
 
 // Of `column` as a function of the index in `rows`.
 Shape ShapeWithin(const LoadedColumn& column, const Selection& rows);
+
+// The indexes in `rows` at which `predicate` holds. Empty if more than
+// kMaxListedRows would have to be listed.
+std::optional<std::vector<Selection>> RowsWhere(const LoadedColumn& predicate,
+                                                const Selection& rows);
 
 struct Piece {
   uint64_t size() const { return rows.size; }
@@ -37,6 +44,9 @@ struct Piece {
   std::shared_ptr<const Batch> batch;
   Selection rows;
 };
+
+// Whether no row of the piece sorts before the one that it follows.
+bool IsInOrder(const Piece& piece, std::span<const int> key);
 
 class PieceList final : public LoadedRows {
  public:

@@ -45,17 +45,30 @@ std::vector<SortEntry> SortFirstRows(const KeyedRows& keyed, size_t columns,
 
 class ByList final : public KeyedOrder {
  public:
-  explicit ByList(KeyedRows rows) : KeyedOrder(std::move(rows)) {
+  ByList(KeyedRows rows, bool keeps_values) : KeyedOrder(std::move(rows)) {
     positions_.reserve(size());
     for (const SortEntry& entry :
          SortFirstRows(keyed(), keyed().key.size(), size()))
       positions_.push_back(entry.position);
+    if (!keeps_values) return;
+    values_.reserve(size());
+    for (const uint32_t position : positions_)
+      values_.push_back(keyed().rows->At(position, keyed().key[0]));
   }
 
   uint64_t PositionAt(uint64_t rank) const override { return positions_[rank]; }
+  uint64_t CountBelow(std::span<const Datum> prefix) const override {
+    if (values_.empty() || prefix.empty())
+      return KeyedOrder::CountBelow(prefix);
+    return FirstNotBefore(0, size(), [&](uint64_t rank) {
+      if (values_[rank] != prefix[0]) return values_[rank] < prefix[0];
+      return prefix.size() > 1 && keyed().IsBelow(positions_[rank], prefix);
+    });
+  }
 
  private:
   std::vector<uint32_t> positions_;
+  std::vector<Datum> values_;
 };
 
 // A group is the rows with one value of the columns that repeat: its offsets
@@ -184,8 +197,8 @@ class ByMerging final : public KeyedOrder {
 
 }  // namespace
 
-OrderPointer ListedOrder(KeyedRows keyed) {
-  return std::make_shared<ByList>(std::move(keyed));
+OrderPointer ListedOrder(KeyedRows keyed, bool keeps_values) {
+  return std::make_shared<ByList>(std::move(keyed), keeps_values);
 }
 
 OrderPointer PeriodicOrder(KeyedRows keyed, size_t columns, uint64_t period,

@@ -131,6 +131,13 @@ void LoadResolver::Add(std::string_view table, std::string_view column,
       {std::string(table), std::string(column), std::move(value)});
 }
 
+void LoadResolver::Renumber(const Expression& number) {
+  for (Entry& entry : entries_) {
+    if (entry.value.ok())
+      entry.value->expression = WithSlots(entry.value->expression, {number});
+  }
+}
+
 void LoadResolver::AddColumnsOf(const SchemaTable& table) {
   for (size_t at = 0; at < table.columns.size(); ++at) {
     Add(table.name, table.columns[at].name,

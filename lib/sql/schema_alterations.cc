@@ -14,7 +14,7 @@ constexpr std::string_view kHarmlessAlterations =
     "AT_SetTableSpace AT_SetAccessMethod AT_ReplicaIdentity "
     "AT_ValidateConstraint AT_EnableTrig* AT_EnableAlways* AT_EnableReplica* "
     "AT_EnableRule AT_DisableTrig* AT_DisableRule AT_DisableRowSecurity "
-    "AT_ForceRowSecurity AT_NoForceRowSecurity AT_SetIdentity";
+    "AT_ForceRowSecurity AT_NoForceRowSecurity";
 
 }  // namespace
 
@@ -58,19 +58,26 @@ absl::Status SchemaReader::Alter(TableId table, Node command, bool recurses) {
     LWSIM_ASSIGN_OR_RETURN(const TableId child, TableOf(definition["name"]));
     return Attach(table, child, definition["bound"]);
   }
-  if (what == "AT_AddColumn" && !owner.parent && loads_[table].loads.empty()) {
+  if (what == "AT_AddColumn" && !owner.parent) {
     if (command["missing_ok"] && owner.FindColumn(definition["colname"].text()))
       return absl::OkStatus();
     LWSIM_RETURN_IF_ERROR(AddColumn(table, definition));
-    return ConstrainColumn(table, definition);
+    LWSIM_RETURN_IF_ERROR(ConstrainColumn(table, definition));
+    return FillNewColumn(table, definition);
   }
   if (IsAmong(what,
-              "AT_ColumnDefault AT_AddIdentity AT_SetNotNull AT_DropNotNull")) {
+              "AT_ColumnDefault AT_AddIdentity AT_SetIdentity AT_SetNotNull "
+              "AT_DropNotNull")) {
     LWSIM_ASSIGN_OR_RETURN(const int at, ColumnOf(table, command["name"]));
     if (what == "AT_ColumnDefault") return SetDefault(table, at, definition);
     if (what == "AT_AddIdentity")
       return AddOwnSequence(table, at, definition, definition["options"]);
     SchemaColumn column = owner.columns[static_cast<size_t>(at)];
+    if (what == "AT_SetIdentity") {
+      if (!column.sequence)
+        return command.Error(Quoted(column.name) + " is no identity column.");
+      return SetSequenceOptions(*column.sequence, definition, /*is_new=*/false);
+    }
     column.is_not_null = what == "AT_SetNotNull";
     ChangeColumn(table, at, column);
   } else if (IsAmong(what, "AT_SetLogged AT_SetUnLogged")) {

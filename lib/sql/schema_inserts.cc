@@ -76,10 +76,11 @@ absl::Status SchemaReader::Insert(Node node) {
     return absl::InvalidArgumentError(triggers_[table]);
   const Node select = node["selectStmt"];
   for (const std::string_view field : select.fields()) {
-    if (IsAmong(field, "valuesLists targetList fromClause limitOption op"))
+    if (IsAmong(field, "valuesLists targetList fromClause limitOption op") ||
+        (IsAmong(field, "whereClause sortClause") && !select["valuesLists"]))
       continue;
     return select[field].at(0).Refuse(
-        "a load with WHERE, ORDER BY, LIMIT or any such clause",
+        "a load with GROUP BY, LIMIT, UNION or any such clause",
         "use VALUES, or a plain SELECT from generate_series()");
   }
   if (node["withClause"])
@@ -124,15 +125,20 @@ absl::Status SchemaReader::InsertSelected(TableId table,
     } else {
       values.emplace_back(value, nullptr);
     }
-    // Elsewhere it would multiply the rows, even if its column were not stored.
+    // These would change how many rows there are, stored or not.
     absl::Status status;
     ForEachNodeIn(value, [&](Node call) {
+      if (call.Is("FuncCall") && !call["over"] && IsAggregate(call))
+        status = call.Refuse("an aggregate in a load", "use arithmetic");
       if (call.offset() != value.offset() || call.type() != value.type()) {
         if (IsAmong(call["funcname"].last_name(), "generate_series unnest"))
           status = call.Refuse("a set within an expression", "put it in FROM");
       }
     });
-    if (!value.Is("SubLink")) LWSIM_RETURN_IF_ERROR(status);
+    bool has_subquery = false;
+    ForEachNodeIn(value,
+                  [&](Node part) { has_subquery |= part.Is("SubLink"); });
+    if (!has_subquery) LWSIM_RETURN_IF_ERROR(status);
   }
   LWSIM_RETURN_IF_ERROR(CheckValueCount(insert, values.size(), columns.size(),
                                         insert["cols"].size() > 0));

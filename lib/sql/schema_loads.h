@@ -66,6 +66,8 @@ class LoadResolver : public Resolver {
 
   void Add(std::string_view table, std::string_view column,
            absl::StatusOr<Value> value);
+  // Row n becomes what row number(n) was.
+  void Renumber(const Expression& number);
   // Each of the table's columns is the slot of its own number.
   void AddColumnsOf(const SchemaTable& table);
 

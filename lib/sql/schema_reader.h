@@ -128,7 +128,13 @@ class SchemaReader {
   // Adds the columns of a FROM clause, and returns how many rows it gives.
   absl::StatusOr<uint64_t> ReadSources(Node select, LoadResolver& resolver);
 
+  // schema_clauses.cc. Renumbers the resolver's rows, and returns how many are
+  // left.
+  absl::StatusOr<uint64_t> FilterAndSort(Node select, uint64_t rows,
+                                         LoadResolver& resolver);
+
   // schema_values.cc
+  absl::Status FillNewColumn(TableId table, Node node);
   // `given` is by column; the rest take their defaults.
   Load CompleteLoad(TableId table, Node node, uint64_t rows,
                     std::vector<std::optional<Load::Column>> given);

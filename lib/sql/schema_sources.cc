@@ -9,7 +9,7 @@ namespace lwsim::internal {
 namespace {
 
 constexpr std::string_view kSeriesInstead =
-    "select from generate_series(), or from several, with no condition";
+    "select from generate_series(), or from several";
 
 absl::Status GatherCrossJoined(Node item, std::vector<Node>& items) {
   if (!item.Is("JoinExpr")) {
@@ -152,7 +152,7 @@ absl::StatusOr<uint64_t> SchemaReader::ReadSources(Node select,
       resolver.Add(column.table, column.column, column.value);
     }
   }
-  return rows;
+  return FilterAndSort(select, rows, resolver);
 }
 
 }  // namespace lwsim::internal

@@ -121,6 +121,28 @@ Load SchemaReader::CompleteLoad(
   return load;
 }
 
+// The last column's default, for the rows that are loaded already.
+absl::Status SchemaReader::FillNewColumn(TableId table, Node node) {
+  const std::vector<SchemaColumn>& columns = schema_.tables[table].columns;
+  for (Load& load : loads_[table].loads) {
+    if (load.batch != nullptr || columns.back().is_generated)
+      return node.Refuse("adding this column to rows",
+                         "put it in CREATE TABLE");
+    std::vector<std::optional<Load::Column>> given(columns.size(),
+                                                   Load::Column());
+    given.back().reset();
+    Load::Column made =
+        CompleteLoad(table, node, load.rows, std::move(given)).columns.back();
+    if (!load.columns[0].values.empty()) {
+      const LoadedColumn computed(made.expression, load.rows);
+      for (uint64_t n = 0; n < load.rows; ++n)
+        made.values.push_back(computed.At(n));
+    }
+    load.columns.push_back(std::move(made));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status SchemaReader::AddLoad(TableId table, Load load) {
   const SchemaTable& owner = schema_.tables[table];
   std::vector<Load>& loads = loads_[RootOf(table)].loads;

@@ -35,7 +35,7 @@ inline Expression AnyLoadExpression(Random& random, int depth) {
                     By(Op::kMultiply, Expression::Slot(0), any / 4 | 1),
                     random.Below(2) == 0 ? small : any * 20);
   }
-  const Expression inner = AnyLoadExpression(random, depth - 1);
+  Expression inner = AnyLoadExpression(random, depth - 1);
   switch (random.Below(20)) {
     case 0:
     case 1:

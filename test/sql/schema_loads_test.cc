@@ -37,6 +37,42 @@ TEST(SchemaLoads, CrossSeriesAndTables) {
   EXPECT_EQ(loaded.Values("t", "label")[2], TextDatum("y1"));
 }
 
+TEST(SchemaLoads, AreFilteredAndSorted) {
+  const auto values = [](const std::string& clauses) {
+    return LoadedSchema::
+        Of("CREATE TABLE t (n int PRIMARY KEY); INSERT INTO t SELECT g FROM "
+           "generate_series(1, 8) g " +
+           clauses)
+            .Values("t", "n");
+  };
+  EXPECT_THAT(values("WHERE g % 3 <> 0"), ElementsAre(1, 2, 4, 5, 7, 8));
+  EXPECT_THAT(values("WHERE g > 5 ORDER BY 1 DESC"), ElementsAre(8, 7, 6));
+  EXPECT_THAT(values("WHERE false"), ElementsAre());
+  EXPECT_THAT(values("ORDER BY random()"), ElementsAre(1, 4, 7, 2, 5, 8, 3, 6));
+  EXPECT_THROW(values("ORDER BY g % 2"), std::runtime_error);
+}
+
+TEST(SchemaLoads, GainAColumnThatIsAddedLater) {
+  const auto loaded = LoadedSchema::Of(R"(
+      CREATE TABLE t (a int);
+      INSERT INTO t SELECT generate_series(1, 2);
+      INSERT INTO t VALUES (5);
+      ALTER TABLE t ADD id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY;
+      ALTER TABLE t ALTER id RESTART WITH 90;
+      INSERT INTO t VALUES (6))");
+  EXPECT_THAT(loaded.Values("t", "id"), ElementsAre(1, 2, 3, 90));
+}
+
+TEST(SchemaLoads, OrderAHugeQueueByItsStatus) {
+  const auto loaded = LoadedSchema::Of(R"(
+      CREATE TABLE t (is_new bool, due bigint);
+      INSERT INTO t SELECT g > 10, -g FROM generate_series(1, 100000000) g;
+      CREATE INDEX ON t (is_new, due))");
+  const LoadedOrder& order = *loaded.catalog.indexes[0].loaded;
+  const Datum is_new = 1;
+  EXPECT_EQ(order.PositionAt(order.CountBelow({&is_new, 1})), 99'999'999);
+}
+
 TEST(SchemaLoads, DrawEachRandomNumberOnceAndApart) {
   const auto loaded = LoadedSchema::Of(R"(
       CREATE TABLE t (a int, b int, key uuid PRIMARY KEY DEFAULT gen_random_uuid());
