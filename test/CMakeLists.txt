@@ -63,3 +63,4 @@ if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
 endif()
 
 include(logs/Fuzzer.cmake)
+include(sql/Fuzzer.cmake)

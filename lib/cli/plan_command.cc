@@ -12,7 +12,7 @@ namespace lwsim::internal {
 namespace {
 
 void DeclarePlan(Grammar& grammar, RunArguments& arguments) {
-  DeclareRunOptions(grammar, arguments, /*are_lists=*/false);
+  DeclareRun(grammar, arguments);
   grammar.Footer(
       "It runs nothing. Hold its scans against EXPLAIN, and its locks against\n"
       "pg_locks.\n\n"

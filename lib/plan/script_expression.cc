@@ -76,6 +76,11 @@ ScriptValue ScriptEvaluator::Evaluate(const ScriptExpression& expression) {
     return Fail("undefined variable");
   }
   if (op <= Op::kIs) return EvaluateLazily(expression);
+  if (op == Op::kRandom) {  // Nearly every script's case, and so kept short.
+    const auto* least = std::get_if<int64_t>(&expression.arguments[0].constant);
+    const auto* most = std::get_if<int64_t>(&expression.arguments[1].constant);
+    if (least != nullptr && most != nullptr) return Draw(op, *least, *most, {});
+  }
 
   ScriptValue values[3] = {int64_t{0}, int64_t{0}, int64_t{0}};
   bool has_null = false;

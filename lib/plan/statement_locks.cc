@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "plan/pruning.h"
 #include "plan/relation_locks.h"
 
 namespace lwsim::internal {
@@ -30,15 +31,9 @@ std::vector<TableId> Unpruned(const Source& source, const Statement& statement,
                               const Catalog& catalog) {
   const std::vector<Datum> slots = ExampleSlots(statement);
   ExampleServer server;
-  const auto value = [&](const std::optional<Expression>& bound) {
-    return bound ? bound->Evaluate(slots.data(), server) : kNull;
-  };
-  std::vector<ColumnRange> ranges;
-  for (const Source::Bounds& bounds : source.partition_bounds) {
-    ranges.push_back({bounds.column, value(bounds.least), value(bounds.most)});
-  }
   std::vector<TableId> tables;
-  ExpandPartitions(catalog, source.table, ranges, tables);
+  PrunePartitions(catalog, source, slots.data(), server, /*is_for_scan=*/false,
+                  tables);
   return tables;
 }
 
@@ -182,6 +177,11 @@ std::vector<TableId> LeavesScanned(const Source& source,
   std::vector<TableId> tables = Unpruned(source, statement, catalog);
   std::erase_if(
       tables, [&](TableId id) { return catalog.tables[id].is_partitioned(); });
+  std::sort(tables.begin(), tables.end(), [&](TableId a, TableId b) {
+    return catalog.tables[a].leaf_number < catalog.tables[b].leaf_number;
+  });
+  if (source.visits_partitions_backward)
+    std::reverse(tables.begin(), tables.end());
   return tables;
 }
 

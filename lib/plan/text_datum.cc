@@ -68,8 +68,12 @@ std::optional<std::string_view> SpellDatum(Datum datum, char* out) {
   if (!IsTagged(datum)) {
     return std::string_view(out, std::to_chars(out, out + 20, datum).ptr);
   }
-  if ((static_cast<uint64_t>(datum) & kDigitsFlag) == 0) return std::nullopt;
   HashedText digits = UnpackText(datum);
+  // A very large integer may only look like such a text.
+  if ((static_cast<uint64_t>(datum) & kDigitsFlag) == 0 ||
+      digits.length > kMostDigits) {
+    return std::nullopt;
+  }
   for (size_t i = digits.length; i-- > 0; digits.hash /= 10) {
     out[i] = static_cast<char>('0' + digits.hash % 10);
   }
@@ -84,7 +88,9 @@ Datum TextDatum(std::string_view text) {
   const std::from_chars_result read = std::from_chars(text.data(), end, number);
   if (text.empty() || (read.ec == std::errc() && read.ptr == end)) {
     char digits[20];
-    if (number != kNull && SpellDatum(number, digits) == text) return number;
+    const std::string_view plain(
+        digits, std::to_chars(digits, digits + 20, number).ptr);
+    if (number != kNull && plain == text) return number;
     if (text.size() <= kMostDigits && !text.starts_with('-')) {
       return PackText({text.size(), static_cast<uint64_t>(number)},
                       kDigitsFlag);

@@ -58,8 +58,10 @@ absl::StatusOr<std::vector<ScriptText>> ReadScripts(
   std::vector<ScriptText> texts;
   const auto read = [&](const std::string& name, std::string_view text,
                         bool is_built_in, bool is_beside) -> absl::Status {
-    LWSIM_ASSIGN_OR_RETURN(std::vector<ScriptLine> lines,
-                           ReadScript(text, name, variables.names));
+    std::string scratch;
+    LWSIM_ASSIGN_OR_RETURN(
+        std::vector<ScriptLine> lines,
+        ReadScript(WithPlainSpaces(text, scratch), name, variables.names));
     variables.facts.resize(variables.names.names().size());
     for (const ScriptLine& line : lines) {
       if (line.kind != ScriptLine::Kind::kSet) continue;

@@ -101,9 +101,9 @@ std::optional<Datum> ParseTimestamp(std::string_view text) {
   int16_t year = 0;
   uint8_t month = 0;
   uint8_t day = 0;
-  if (!TakeNumber(text, year) || !TakeMark(text, "-/") ||
-      !TakeNumber(text, month) || !TakeMark(text, "-/") ||
-      !TakeNumber(text, day)) {
+  if (text.find_first_of("-/") != 4 || !TakeNumber(text, year) ||
+      !TakeMark(text, "-/") || !TakeNumber(text, month) ||
+      !TakeMark(text, "-/") || !TakeNumber(text, day)) {
     return std::nullopt;
   }
   const std::chrono::year_month_day date =

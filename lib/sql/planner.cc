@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "sql/planner_modification.h"
 #include "sql/planner_paths.h"
-#include "sql/planner_scope.h"
 
 namespace lwsim::internal::planner {
 namespace {
@@ -47,7 +47,7 @@ absl::Status PlanQuery(const Request& request, Context& context,
     LWSIM_ASSIGN_OR_RETURN(level.query.outputs, scope.Results());
   } else {
     LWSIM_ASSIGN_OR_RETURN(statement.modification,
-                           BindModification(binding, level));
+                           ModificationBinder(binding, level).Bind());
   }
   for (const Relation* const relation : binding.tables) {
     const Source& source = relation->source;

@@ -20,7 +20,7 @@ namespace lwsim::internal::planner {
 
 // In one FROM, counting the subqueries of its conditions; and in one statement.
 inline constexpr size_t kMostJoined = 64;
-inline constexpr size_t kMostRelations = 512;
+inline constexpr size_t kMostRelations = 160;
 inline constexpr int kMostSubqueryDepth = 16;
 // A deletion that would cascade further fails, as under RESTRICT.
 inline constexpr int kMostCascades = 16;
@@ -51,6 +51,8 @@ struct Context {
   Switches switches = {};
   std::optional<size_t> last_sequence = {};
   mutable std::map<std::pair<TableId, int>, ColumnEstimate> estimates = {};
+  // Of the loaded rows that have a value in a column.
+  mutable std::map<std::tuple<TableId, size_t, Datum>, double> counts = {};
   // By foreign key, text and depth of cascade.
   std::map<std::tuple<size_t, std::string, int>,
            std::shared_ptr<const Statement>>

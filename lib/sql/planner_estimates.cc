@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lwsim/internal/random.h"
 #include "sql/planner_paths.h"
+#include "sql/schema_loads.h"
 
 namespace lwsim::internal::planner {
 namespace {
@@ -100,6 +102,32 @@ std::optional<double> Estimator::Mean(const Expression& expression) const {
          static_cast<double>(values.size());
 }
 
+// A column of few values is sampled for a constant, as ANALYZE's list of common
+// values would have it: status = 'new' is often true of few rows.
+double Estimator::ShareOf(TableId table, int slot,
+                          const Expression& value) const {
+  constexpr uint64_t kSampled = 1000;
+  const ColumnEstimate estimate = Column(table, slot);
+  const SchemaTable& root = Table(Table(table).root);
+  if (!value.is_constant() || root.rows == 0 || estimate.distinct > 100) {
+    return (1 - estimate.null_fraction) / estimate.distinct;
+  }
+  const auto column = static_cast<size_t>(
+      context_.builder.stored(table)[static_cast<size_t>(slot)]);
+  const auto [entry, is_new] =
+      context_.counts.try_emplace({root.root, column, value.value}, 0);
+  for (const Load& load : context_.schema.loads->tables[root.root].loads) {
+    const uint64_t count = is_new ? std::min(load.rows, kSampled) : 0;
+    for (uint64_t i = 0; i < count; ++i) {
+      const uint64_t row = count == load.rows ? i : Mix(i) % load.rows;
+      if ((*load.batch)[column].At(row) != value.value) continue;
+      entry->second +=
+          static_cast<double>(load.rows) / static_cast<double>(count);
+    }
+  }
+  return std::max(entry->second, 1.0) / root.rows;
+}
+
 // The values are taken to be spread evenly.
 double Estimator::RangeSelectivity(const ColumnEstimate& column,
                                    const Restriction& by) const {
@@ -128,10 +156,11 @@ double Estimator::Selectivity(TableId table, int slot,
   const ColumnEstimate column = Column(table, slot);
   const double present = 1 - column.null_fraction;
   if (by.is_null) return column.null_fraction;
-  if (by.equal) return present / column.distinct;
+  if (by.equal) return ShareOf(table, slot, *by.equal);
   if (by.list.empty()) return present * RangeSelectivity(column, by);
-  return present *
-         std::min(static_cast<double>(by.list.size()) / column.distinct, 1.0);
+  double sum = 0;
+  for (const Expression& value : by.list) sum += ShareOf(table, slot, value);
+  return std::min(sum, 1.0);
 }
 
 double Estimator::Selectivity(const Relation& relation,

@@ -27,6 +27,7 @@ struct Step {
   std::optional<double> wanted;
   // It is read once, and kept, as a hash join's inner side is.
   bool is_hashed = false;
+  bool needs_first_row_only = false;  // Of IN, with its value pushed inside.
   std::shared_ptr<const Finished> subquery;
 };
 
@@ -71,6 +72,8 @@ class JoinOrder {
     double cost = 0;
     double rows = 1;
     bool needs_sort = false;
+    double startup = 0;  // The part of the cost that a LIMIT does not save.
+    double share = 1;    // Of the rest, what it leaves.
   };
 
   // planner_rewrites.cc
@@ -78,15 +81,20 @@ class JoinOrder {
   void SpreadConstants();
   bool IsUnusedJoin(const Relation& relation) const;
   void RemoveUnusedJoins();
+  std::optional<IndexId> IndexToProbe(const Relation& relation, int slot) const;
+  void AddRangeProbes(const Relation& relation,
+                      std::vector<Statement::Probe>& probes) const;
   void AddProbes(std::vector<Statement::Probe>& probes) const;
 
-  // planner_joins.cc
-  Mask NeedsOf(const Expression& expression) const;
+  // planner_steps.cc
   std::optional<double> RowsWanted() const;
   absl::StatusOr<Step> Join(size_t relation, Mask placed, const Order& before,
                             bool wants_order);
-  void PriceTable(Step& step, Mask placed) const;
+  void PriceTable(Step& step, Mask placed, double share) const;
   absl::Status PriceSubquery(Step& step, Mask placed);
+
+  // planner_joins.cc
+  Mask NeedsOf(const Expression& expression) const;
   absl::StatusOr<Order> OrderFrom(std::optional<size_t> first,
                                   bool wants_order);
   void PriceOrder(Order& order) const;

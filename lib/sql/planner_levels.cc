@@ -184,8 +184,7 @@ Restrictions::Restrictions(const Relation& relation,
     return !Reads(bound, relation) && !IsVolatile(bound);
   };
   const auto of = [&](const Expression& slot) -> Restriction& {
-    return by_slot[static_cast<int>(static_cast<size_t>(slot.value) -
-                                    relation.source.first_slot)];
+    return by_slot[relation.SlotOf(slot)];
   };
   for (const Expression& conjunct : conjuncts) {
     const std::vector<Expression>& parts = conjunct.arguments;

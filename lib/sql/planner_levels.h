@@ -25,6 +25,11 @@ struct Relation {
     return expression.op == Expression::Op::kSlot &&
            Owns(static_cast<size_t>(expression.value));
   }
+  // Of a slot that it owns, counted from its first.
+  int SlotOf(const Expression& slot) const {
+    return static_cast<int>(static_cast<size_t>(slot.value) -
+                            source.first_slot);
+  }
   bool is_table() const { return source.kind == Source::Kind::kTable; }
 
   size_t number = 0;  // Within its statement.

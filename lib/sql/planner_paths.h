@@ -13,6 +13,7 @@ namespace lwsim::internal::planner {
 
 inline constexpr double kTupleCost = 0.01;
 inline constexpr double kOperatorCost = 0.0025;
+inline constexpr double kDisabledCost = 1e10;
 
 // What the planner knows.
 class Estimator {
@@ -42,6 +43,7 @@ class Estimator {
   double Selectivity(const Relation& relation, const Restrictions& by) const;
 
  private:
+  double ShareOf(TableId table, int slot, const Expression& value) const;
   double RangeSelectivity(const ColumnEstimate& column,
                           const Restriction& by) const;
 

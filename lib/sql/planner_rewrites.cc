@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "sql/planner_joins.h"
@@ -123,39 +124,69 @@ void JoinOrder::RemoveUnusedJoins() {
   }
 }
 
-// To cost a merge join, mergejoinscansel compares each side's ends with the
-// other's histogram, and looks up an end that it comes to in an index. A column
-// of few values has no histogram.
-void JoinOrder::AddProbes(std::vector<Statement::Probe>& probes) const {
+// The index in which get_actual_variable_range would look for a column's ends.
+// A column of few values has no histogram, and so is never asked about.
+std::optional<IndexId> JoinOrder::IndexToProbe(const Relation& relation,
+                                               int slot) const {
   constexpr double kMostCommonValues = 100;
+  const TableId id = relation.source.table;
+  const SchemaTable& table = estimator_.Table(id);
+  const double distinct = estimator_.Column(id, slot).distinct;
+  if (table.is_partitioned() || table.rows < 2 ||
+      (distinct <= kMostCommonValues && distinct < table.rows)) {
+    return std::nullopt;
+  }
+  for (const IndexId index_id : table.indexes) {
+    const SchemaIndex& index = estimator_.context().schema.indexes[index_id];
+    if (!index.predicate && estimator_.SlotOf(id, index.columns[0]) == slot)
+      return index_id;
+  }
+  return std::nullopt;
+}
+
+// A bound in the first or the last of a histogram's hundred buckets.
+void JoinOrder::AddRangeProbes(const Relation& relation,
+                               std::vector<Statement::Probe>& probes) const {
+  const Restrictions restrictions(relation, level_.conditions);
+  for (const auto& [slot, by] : restrictions.by_slot) {
+    const ColumnEstimate column =
+        estimator_.Column(relation.source.table, slot);
+    const auto least = static_cast<double>(column.least);
+    const auto most = static_cast<double>(column.most);
+    for (const std::optional<Expression>* bound : {&by.least, &by.most}) {
+      const std::optional<double> value =
+          *bound ? estimator_.Mean(**bound) : std::nullopt;
+      if (!value ||
+          std::abs(*value - (least + most) / 2) < 0.49 * (most - least))
+        continue;
+      if (const std::optional<IndexId> index = IndexToProbe(relation, slot)) {
+        probes.push_back({*index, *value > (least + most) / 2});
+      }
+    }
+  }
+}
+
+// To cost a merge join, mergejoinscansel compares each side's ends with the
+// other's histogram, and so comes to both of its ends.
+void JoinOrder::AddProbes(std::vector<Statement::Probe>& probes) const {
   const auto probe = [&](const Expression& column) {
     for (const Relation& relation : level_.relations) {
       if (!relation.is_table() || !relation.Owns(column)) continue;
-      const TableId id = relation.source.table;
-      const SchemaTable& table = estimator_.Table(id);
-      const auto slot = static_cast<int>(static_cast<size_t>(column.value) -
-                                         relation.source.first_slot);
-      const double distinct = estimator_.Column(id, slot).distinct;
-      if (table.is_partitioned() || table.rows < 2 ||
-          (distinct <= kMostCommonValues && distinct < table.rows)) {
-        return;
-      }
-      for (const IndexId index_id : table.indexes) {
-        const SchemaIndex& index =
-            estimator_.context().schema.indexes[index_id];
-        if (index.predicate ||
-            estimator_.SlotOf(id, index.columns[0]) != slot) {
-          continue;
-        }
-        probes.push_back({index_id, false});
-        probes.push_back({index_id, true});
-        return;
+      if (const auto index = IndexToProbe(relation, relation.SlotOf(column))) {
+        probes.push_back({*index, false});
+        probes.push_back({*index, true});
       }
     }
   };
   Mask tables = 0;
   for (size_t i = 0; i < level_.relations.size(); ++i) {
-    if (!level_.relations[i].is_single) tables |= Mask{1} << i;
+    const Relation& relation = level_.relations[i];
+    // Without statistics on both sides, nothing is compared.
+    if (relation.is_table()
+            ? estimator_.Table(relation.source.table).rows > 0
+            : relation.is_distinct && !relation.inner->is_fenced) {
+      tables |= Mask{1} << i;
+    }
   }
   const auto probe_joins = [&](const std::vector<Expression>& conjuncts) {
     for (const Expression& join : conjuncts) {
@@ -166,7 +197,10 @@ void JoinOrder::AddProbes(std::vector<Statement::Probe>& probes) const {
     }
   };
   probe_joins(level_.conditions);
-  for (const Relation& relation : level_.relations) probe_joins(relation.on);
+  for (const Relation& relation : level_.relations) {
+    probe_joins(relation.on);
+    if (relation.is_table()) AddRangeProbes(relation, probes);
+  }
 }
 
 // min() and max() as the first row in an index's order.
@@ -201,7 +235,7 @@ std::optional<Finished> Finisher::FromIndexEnds(const Level& level) {
     source.kind = Source::Kind::kSubquery;
     source.first_slot = aggregate.slot;
     source.width = 1;
-    source.is_outer = true;
+    source.is_outer = source.is_subplan = true;
     source.subquery = std::make_shared<Query>(std::move(end->query));
   }
   return made;

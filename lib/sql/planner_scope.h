@@ -139,7 +139,9 @@ class Scope final : public Resolver {
   absl::Status BindFromItem(Node node, bool is_nullable);
   absl::StatusOr<Item*> AddNamed(Node range_var, bool is_nullable);
   absl::Status AddPredicates(Relation& relation);
-  absl::StatusOr<Item*> AddFunction(Node range);
+  // planner_values.cc
+  absl::StatusOr<Item*> AddFunction(Node call, Node range);
+  absl::Status BindSeriesTarget();
   absl::Status BindValues(Node select);
   absl::Status AddValues(Node node, std::vector<std::vector<Value>> rows);
 
@@ -158,6 +160,7 @@ class Scope final : public Resolver {
 
   // planner_subqueries.cc
   absl::StatusOr<bool> BindSemiJoin(Node condition);
+  absl::Status BindExists(Node link);
   absl::StatusOr<Item*> AddSublink(Node link);
   absl::StatusOr<Value> Quantified(Node link);
   absl::StatusOr<Expression> MatchOf(Node link, Node tested, Item& item);
@@ -176,9 +179,6 @@ class Scope final : public Resolver {
   std::map<NodeKey, Value> quantified_;
   std::map<NodeKey, size_t> aggregates_;
 };
-
-// INSERT, UPDATE or DELETE. `level` gets the rows to which it applies.
-absl::StatusOr<Modification> BindModification(Binding& binding, Level& level);
 
 // Refuses what the table has that such a use would reach.
 absl::Status CheckReach(const SchemaTable& table, Node use, unsigned reach,

@@ -50,6 +50,7 @@ absl::Status Scope::BindSelect(Node select, bool is_observed) {
   if (select["valuesLists"]) LWSIM_RETURN_IF_ERROR(BindValues(select));
   LWSIM_RETURN_IF_ERROR(BindFrom(select["fromClause"]));
   LWSIM_RETURN_IF_ERROR(BindTargets(select["targetList"]));
+  LWSIM_RETURN_IF_ERROR(BindSeriesTarget());
   LWSIM_RETURN_IF_ERROR(
       BindCondition(select["whereClause"], level_->conditions));
   takes_aggregates_ = true;

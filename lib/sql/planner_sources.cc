@@ -207,12 +207,14 @@ void JoinOrder::AppendOther(const Step& step, Finished& made) const {
   const Relation& relation = level_.relations[step.relation];
   Source source = relation.source;
   if (const Finished* const inner = step.subquery.get()) {
-    source.subquery = std::make_shared<Query>(inner->query);
-    if (relation.is_distinct) {
+    Query query = inner->query;
+    if (step.needs_first_row_only) query.limit = Expression::Constant(1);
+    source.subquery = std::make_shared<Query>(std::move(query));
+    if (relation.is_distinct && !step.needs_first_row_only) {
       source = Wrapped({std::move(source)}, /*is_distinct=*/true);
     }
     source.is_run_once = step.is_hashed;
-    source.is_subplan = relation.is_single;
+    source.is_subplan = relation.is_single || step.needs_first_row_only;
     if (step.is_hashed) ChooseHashKey(relation, step.conjuncts, source);
     made.prunes_in_planning |= inner->prunes_in_planning;
     made.probes.insert(made.probes.end(), inner->probes.begin(),

@@ -1,5 +1,6 @@
 // A subquery in an expression becomes one more source of the query around it.
 
+#include <algorithm>
 #include <utility>
 
 #include "base/status_macros.h"
@@ -53,9 +54,64 @@ absl::StatusOr<Expression> Scope::MatchOf(Node link, Node tested, Item& item) {
   return AllOf(std::move(tests));
 }
 
+// EXISTS (SELECT FROM b WHERE b.x = a.x) is a.x IN (SELECT x FROM b), if that
+// is all that ties the two.
+absl::Status Scope::BindExists(Node link) {
+  using Op = Expression::Op;
+  Level& unused = binding_.levels.emplace_back();
+  LWSIM_ASSIGN_OR_RETURN(Item* const item,
+                         binding_.NewScope(this, &unused).AddSublink(link));
+  Level& inner = *item->inner->level_;
+  const auto reads = [](const Expression& expression, const Level& level) {
+    return std::any_of(
+        level.relations.begin(), level.relations.end(),
+        [&](const Relation& one) { return Reads(expression, one); });
+  };
+  Level untied = inner;
+  untied.query.outputs.clear();
+  std::vector<Expression> sought;
+  std::erase_if(untied.conditions, [&](const Expression& tie) {
+    if (tie.op != Op::kEqual || IsVolatile(tie) || !reads(tie, *level_) ||
+        reads(tie.arguments[0], *level_) || reads(tie.arguments[1], inner)) {
+      return false;
+    }
+    untied.query.outputs.push_back(tie.arguments[0]);
+    sought.push_back(tie.arguments[1]);
+    return true;
+  });
+  bool is_join = !sought.empty() && !inner.is_fenced && !inner.is_grouped() &&
+                 !HasEffects(Expression::Of(Op::kLast, inner.query.outputs));
+  for (const size_t slot : FreeSlots(untied)) {
+    is_join &= !reads(Expression::Slot(slot), *level_);
+  }
+  if (is_join) {
+    inner.conditions = std::move(untied.conditions);
+    inner.query.outputs = std::move(untied.query.outputs);
+  } else {
+    KeepFirstRow(inner);
+  }
+  LWSIM_ASSIGN_OR_RETURN(
+      Relation* const relation,
+      binding_.NewRelation(*level_, link, Source::Kind::kSubquery,
+                           inner.query.outputs.size()));
+  relation->inner = &inner;
+  relation->is_distinct = is_join;
+  relation->is_single = !is_join;
+  for (size_t i = 0; i < sought.size() && is_join; ++i) {
+    const Expression found = Expression::Slot(relation->source.first_slot + i);
+    AppendConjuncts(Expression::Of(Op::kEqual, {found, sought[i]}),
+                    level_->conditions);
+  }
+  return absl::OkStatus();
+}
+
 // IN or = ANY (ARRAY(...)), as one of WHERE's conditions, is a join with the
 // subquery's distinct rows. Either side may then drive it.
 absl::StatusOr<bool> Scope::BindSemiJoin(Node condition) {
+  if (condition["subLinkType"].text() == "EXISTS_SUBLINK") {
+    LWSIM_RETURN_IF_ERROR(BindExists(condition));
+    return true;
+  }
   const bool is_of_array =
       condition["kind"].text() == "AEXPR_OP_ANY" &&
       condition["name"].last_name() == "=" &&

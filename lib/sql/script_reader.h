@@ -16,7 +16,7 @@
 namespace lwsim::internal {
 
 // Of \if, and of an expression's operators, calls and parentheses.
-inline constexpr size_t kMostScriptDepth = 500;
+inline constexpr size_t kMostScriptDepth = 250;
 inline constexpr size_t kMostScriptCommands = 200'000;
 
 // The variables of all a workload's scripts, numbered as they are met.

@@ -52,10 +52,6 @@ class Resolver {
  public:
   virtual ~Resolver() = default;
 
-  // kInvalidArgument: the file and line of `node`, and then the message.
-  virtual absl::Status Refuse(const Node& node, std::string_view message) {
-    return node.Error(message);
-  }
   // `name` is a column's, after its table's if that was given.
   virtual absl::StatusOr<Value> Column(const Node& node,
                                        std::span<const std::string> name) = 0;

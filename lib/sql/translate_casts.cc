@@ -119,6 +119,10 @@ Value Translator::Cast(Node node) {
 Value Translator::As(Node node, Value value, ValueType type) {
   using enum ValueType;
   if (type == kUnknown || type == value.type) return value;
+  if (value.type == kInteger && type == kText &&
+      value.expression.is_constant() && value.expression.value != kNull) {
+    value.literal = std::to_string(value.expression.value);
+  }
   if (value.literal) return LiteralAs(node, std::move(value), type);
   if (type == kNumeric && !IsTextual(value.type)) {
     value.type = type;

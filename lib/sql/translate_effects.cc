@@ -84,7 +84,9 @@ bool Translator::IsBuiltIn(Node call) {
   const std::string name(call["funcname"].last_name());
   const bool is_in_catalog = call["funcname"].size() > 1 &&
                              call["funcname"].at(0).text() == "pg_catalog";
-  if (call["over"]) {
+  if (call["args"].size() > 100) {
+    Fail(call.Error("a function may have 100 arguments."));
+  } else if (call["over"]) {
     Fail(call.Refuse("a window function",
                      "use ORDER BY and LIMIT, or GROUP BY"));
   } else if (!is_in_catalog && resolver_.IsUserFunction(name)) {

@@ -131,6 +131,13 @@ std::optional<Value> Translator::TextFunction(Node call,
   }
   if (count == 0) return std::nullopt;
   if (name == "md5") return digest(text(0), 32);
+  if (name == "to_hex") return digest(text(0), 8);
+  if (name == "to_char" && count == 2) {
+    // Different integers give different texts. Different times need not.
+    const Value number = Of(arguments.at(0));
+    if (number.type != kInteger && number.type != kUnknown) return std::nullopt;
+    return digest(join(Rounded(number).expression, text(1)), 8);
+  }
   if (name == "format") return Format(call);
   if (IsAmong(name, "hashtext* hashint* hashbpchar uuid_hash")) {
     return Value{Expression::Of(Op::kHash, {text(0)}), kInteger};
@@ -141,7 +148,7 @@ std::optional<Value> Translator::TextFunction(Node call,
   if (name == "concat") {
     const Expression empty = Expression::Constant(TextDatum(""));
     Expression joined = empty;
-    for (size_t i = 0; i < count && i < 100; ++i) {
+    for (size_t i = 0; i < count; ++i) {
       joined = join(joined, Expression::Of(Op::kCoalesce, {text(i), empty}));
     }
     return Value{joined, kText};
@@ -174,7 +181,7 @@ std::optional<Value> Translator::TextFunction(Node call,
 
 Value Translator::Format(Node call) {
   const Value pattern = Of(call["args"].at(0));
-  if (!pattern.literal || call["args"].size() > 100) {
+  if (!pattern.literal) {
     return CannotCompute(call, "format() of such a pattern");
   }
   std::string_view rest = *pattern.literal;

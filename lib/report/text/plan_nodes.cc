@@ -66,7 +66,9 @@ class NodeMaker {
       top = Above(query.group_by.empty() ? "Aggregate" : "HashAggregate",
                   std::move(top));
     }
-    if (!query.sort.empty()) top = Above("Sort", std::move(top));
+    const bool is_merged =
+        !query.sources.empty() && query.sources.back().rows_per_partition;
+    if (!query.sort.empty() && !is_merged) top = Above("Sort", std::move(top));
     if (!locks.empty()) top = Above("LockRows (" + locks + ")", std::move(top));
     if (query.limit || query.offset) top = Above("Limit", std::move(top));
     return top;
@@ -143,9 +145,10 @@ class NodeMaker {
       return Above("Bitmap Heap Scan on " + table.name,
                    {"Bitmap Index Scan on " + index.name + keys});
     }
-    return {absl::StrCat(path.is_index_only ? "Index Only Scan" : "Index Scan",
-                         path.is_backward ? " Backward" : "", " using ",
-                         index.name, " on ", table.name, keys)};
+    return {absl::StrCat(
+        path.is_index_only ? "Index Only Scan" : "Index Scan",
+        path.is_backward != path.is_declared_descending ? " Backward" : "",
+        " using ", index.name, " on ", table.name, keys)};
   }
 
   const Statement& statement_;
