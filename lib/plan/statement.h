@@ -26,6 +26,7 @@ struct AccessPath {
   std::optional<Expression> least;
   std::optional<Expression> most;
   bool is_backward = false;
+  bool is_declared_descending = false;  // So EXPLAIN says the opposite.
   // The index has every column that is needed, so an all-visible page is not
   // visited.
   bool is_index_only = false;
@@ -35,6 +36,7 @@ struct AccessPath {
   // planned, costs less to read in full, it is. 0 if the index's order is
   // relied on.
   double index_cost = 0;
+  bool starts_sequential = false;  // That is so of the table as it is loaded.
 };
 
 struct Query;
@@ -90,6 +92,11 @@ struct Source {
   std::shared_ptr<const Query> subquery;
   // It reads no outer row, and so is run once, as a hash join's inner side is.
   bool is_run_once = false;
+  // Of such a one: `condition` holds only of rows whose output `hashed_output`
+  // equals this, so they may be found by hashing.
+  std::optional<Expression> hash_key;
+  size_t hashed_output = 0;
+  bool is_subplan = false;  // It stands for a value, and was no join as written.
 };
 
 struct Query {
@@ -197,6 +204,7 @@ struct Statement {
   int savepoint = 0;                // Those of one name have one number.
 
   size_t parameters = 0;
+  std::vector<Datum> likely_parameters;  // To show what pruning leaves.
   size_t slots = 0;
   Query query;
   std::optional<Modification> modification;
