@@ -16,7 +16,7 @@ using check::Execution;
 using check::Verdict;
 
 // What each thread does: X and S acquire, and x and s try to.
-using Program = std::vector<std::string>;
+using ThreadPlans = std::vector<std::string>;
 
 // The holders are counted outside the platform, so that counting orders
 // nothing.
@@ -24,7 +24,7 @@ class LockScenario {
  public:
   explicit LockScenario(const LockOps& ops) : ops_(ops) {}
 
-  void Run(const Program& program) {
+  void Run(const ThreadPlans& program) {
     holders_ = {};
     alignas(128) std::array<std::byte, 1024> room;
     lock_ = ops_.size <= room.size() ? room.data() : Check::Allocate(ops_.size);
@@ -76,7 +76,7 @@ class LockScenario {
 };
 
 // The smallest first.
-std::vector<Program> SearchedPrograms(const LockOps& ops) {
+std::vector<ThreadPlans> SearchedPrograms(const LockOps& ops) {
   const std::string modes = ops.has_shared_mode ? "XS" : "X";
   std::vector<std::string> once;
   std::vector<std::string> twice;
@@ -84,12 +84,12 @@ std::vector<Program> SearchedPrograms(const LockOps& ops) {
     once.push_back({first});
     for (const char second : modes) twice.push_back({first, second});
   }
-  std::vector<Program> programs;
-  const auto add_pairs = [&](const Program& rest,
+  std::vector<ThreadPlans> programs;
+  const auto add_pairs = [&](const ThreadPlans& rest,
                              const std::vector<std::string>& kinds) {
     for (size_t i = 0; i < kinds.size(); ++i) {
       for (size_t j = i; j < kinds.size(); ++j) {
-        Program& program = programs.emplace_back(rest);
+        ThreadPlans& program = programs.emplace_back(rest);
         program.insert(program.end(), {kinds[i], kinds[j]});
       }
     }
@@ -108,12 +108,12 @@ std::vector<Program> SearchedPrograms(const LockOps& ops) {
   return programs;
 }
 
-std::vector<Program> SampledPrograms(const LockOps& ops) {
-  std::vector<Program> programs = {{"XX", "XS", "SX", "SS"},
-                                   {"XXX", "SSS", "SSS", "SXS"},
-                                   {"X", "X", "S", "S", "S"},
-                                   {"xX", "sS", "Xs", "Sx"}};
-  for (Program& program : programs) {
+std::vector<ThreadPlans> SampledPrograms(const LockOps& ops) {
+  std::vector<ThreadPlans> programs = {{"XX", "XS", "SX", "SS"},
+                                       {"XXX", "SSS", "SSS", "SXS"},
+                                       {"X", "X", "S", "S", "S"},
+                                       {"xX", "sS", "Xs", "Sx"}};
+  for (ThreadPlans& program : programs) {
     for (std::string& actions : program) {
       for (char& action : actions) {
         if (action == 's' && ops.try_lock[kShared] == nullptr) action = 'S';
@@ -124,7 +124,7 @@ std::vector<Program> SampledPrograms(const LockOps& ops) {
   return programs;
 }
 
-std::string Describe(const Program& program, bool has_shared_mode) {
+std::string Describe(const ThreadPlans& program, bool has_shared_mode) {
   std::string text;
   for (size_t thread = 0; thread < program.size(); ++thread) {
     const auto name = [&](std::string* out, char action) {
@@ -144,7 +144,7 @@ CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options) {
   LockScenario state(lock);
   std::vector<check::Scenario> scenarios;
   for (const bool is_searched : {true, false}) {
-    for (const Program& program :
+    for (const ThreadPlans& program :
          is_searched ? SearchedPrograms(lock) : SampledPrograms(lock)) {
       scenarios.push_back({[&state, program] { state.Run(program); },
                            Describe(program, lock.has_shared_mode), is_searched,

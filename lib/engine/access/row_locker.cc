@@ -73,6 +73,9 @@ TupleOutcome::Kind RowLocker<P>::Examine(Heap<P>& heap, const Buffer<P>& buffer,
     const XactState state = has_ended ? visibility.EndedXmax(tid.offset, item)
                                       : visibility.Xmax(tid.offset, item);
     if (state == XactState::kCommitted) return TupleOutcome::kUpdated;
+    // The server asks even of a mere locker, though the answer is of no use.
+    if (state == XactState::kInvalid && item.lock_only && !has_ended)
+      backend_.LookUp(xmax);
     if (state != XactState::kInvalid)
       holders_.push_back({xmax, item.mode(), !item.lock_only});
   }
@@ -187,6 +190,27 @@ void RowLocker<P>::CarryLockers(HeapPage<P> from, OffsetNumber old,
   Store(to, added);
 }
 
+// The server lets go of the page before it compares modes with the holders, so
+// it must then see that the xmax is the same, and ask again whether they run.
+template <Platform P>
+bool RowLocker<P>::MayJoinHolders(const Buffer<P>& buffer, HeapPage<P> page,
+                                  OffsetNumber offset) {
+  if (holders_.empty() || is_holder_) return true;
+  const auto xmax = [&] {
+    const ItemId item = page.item(offset).get();
+    return std::tuple(page.tuple(item).xmax.get(),
+                      page.tuple(item).cmin_or_multi.get(), item.is_multi,
+                      item.lock_only, item.mode());
+  };
+  const auto before = xmax();
+  { const Unlocked unlocked(buffer.content(), kExclusive); }
+  if (xmax() != before) return false;
+  const auto is_running = [&](const MultiXactMember& one) {
+    return backend_.IsInProgress(one.xid);
+  };
+  return std::any_of(holders_.begin(), holders_.end(), is_running);
+}
+
 template <Platform P>
 absl::StatusOr<TupleOutcome> RowLocker<P>::Lock(Heap<P>& heap, Tid tid,
                                                 RowLockMode mode,
@@ -202,8 +226,11 @@ absl::StatusOr<TupleOutcome> RowLocker<P>::Lock(Heap<P>& heap, Tid tid,
         page.header().all_visible.get())
       map = heap.ReadVisibilityMap(backend_, tid.block);
     const Hold hold(buffer.content(), kExclusive);
-    LWSIM_ASSIGN_OR_RETURN(const TupleOutcome outcome,
-                           Claim(heap, buffer, tid, mode, wait));
+    TupleOutcome outcome;
+    do {
+      LWSIM_ASSIGN_OR_RETURN(outcome, Claim(heap, buffer, tid, mode, wait));
+    } while (outcome.kind == TupleOutcome::kOk &&
+             !MayJoinHolders(buffer, page, tid.offset));
     if (outcome.kind != TupleOutcome::kOk ||
         !SetXmax(page, tid.offset, mode, /*is_update=*/false))
       return outcome;

@@ -61,6 +61,9 @@ class RowLocker {
   // Finds who must be waited for, if anyone, and fills in holders_.
   TupleOutcome::Kind Examine(Heap<P>& heap, const Buffer<P>& buffer, Tid tid,
                              RowLockMode mode, Xid ended, Xid& blocker);
+  // False if they must be examined afresh.
+  bool MayJoinHolders(const Buffer<P>& buffer, HeapPage<P> page,
+                      OffsetNumber offset);
   // Makes holders_ the tuple's xmax.
   void Store(HeapPage<P> page, OffsetNumber offset);
   absl::StatusOr<TupleOutcome> FindNewest(Heap<P>& heap, TupleOutcome next,
