@@ -33,6 +33,7 @@ class ByAffineKey final : public KeyedOrder {
   uint64_t PositionAt(uint64_t rank) const override {
     return is_reversed_ ? size() - 1 - rank : rank;
   }
+  bool IsHeapOrder() const override { return !is_reversed_; }
   uint64_t CountBelow(std::span<const Datum> prefix) const override {
     if (const auto count = CountByConstants(keyed(), prefix)) return *count;
     const size_t lead = keyed().constants.size();
@@ -53,6 +54,7 @@ class ByPosition final : public KeyedOrder {
   using KeyedOrder::KeyedOrder;
 
   uint64_t PositionAt(uint64_t rank) const override { return rank; }
+  bool IsHeapOrder() const override { return true; }
 };
 
 // Runs of one value are taken from the last to the first, each forwards.

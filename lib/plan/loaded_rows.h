@@ -20,6 +20,10 @@ class LoadedRows {
   virtual uint64_t size() const = 0;
   // Fills in the stored columns.
   virtual void Fetch(uint64_t position, Datum* row) const = 0;
+  // One stored column of `count` rows, each `stride` after the last in
+  // `values`.
+  virtual void FetchColumn(size_t column, uint64_t first, uint64_t count,
+                           Datum* values, size_t stride) const = 0;
 };
 
 // One index. Ranks are from 0, in order of key and then of position. kNull is
@@ -31,6 +35,8 @@ class LoadedOrder {
   // Fewer than its table's, if it is partial.
   virtual uint64_t size() const = 0;
   virtual uint64_t PositionAt(uint64_t rank) const = 0;
+  // Whether each position is known to be its rank.
+  virtual bool IsHeapOrder() const { return false; }
   // How many entries sort before `prefix`, which is of the leading columns.
   virtual uint64_t CountBelow(std::span<const Datum> prefix) const = 0;
   // Cheap, and perhaps an estimate. It decides how far duplicates are merged.

@@ -97,4 +97,28 @@ void PieceList::Fetch(uint64_t position, Datum* row) const {
   for (const int column : stored_) *row++ = columns[column].At(n);
 }
 
+void PieceList::FetchColumn(size_t column, uint64_t first, uint64_t count,
+                            Datum* values, size_t stride) const {
+  while (count > 0) {
+    const size_t number = PieceOf(first);
+    const Piece& piece = pieces_[number];
+    const LoadedColumn& source = piece.column(stored_[column]);
+    const uint64_t from = first - starts_[number];
+    const uint64_t here = std::min(count, piece.size() - from);
+    if (const auto& formula = source.shape().formula;
+        formula && formula->is_affine() && piece.rows.offsets == nullptr) {
+      auto value = static_cast<uint64_t>(formula->At(piece.rows.At(from)));
+      const uint64_t step =
+          static_cast<uint64_t>(formula->scale) * piece.rows.stride;
+      for (uint64_t i = 0; i < here; ++i, value += step)
+        values[i * stride] = static_cast<Datum>(value);
+    } else {
+      for (uint64_t i = 0; i < here; ++i)
+        values[i * stride] = source.At(piece.rows.At(from + i));
+    }
+    first += here;
+    if ((count -= here) > 0) values += here * stride;
+  }
+}
+
 }  // namespace lwsim::internal

@@ -55,6 +55,8 @@ class PieceList final : public LoadedRows {
 
   uint64_t size() const override { return starts_.back(); }
   void Fetch(uint64_t position, Datum* row) const override;
+  void FetchColumn(size_t column, uint64_t first, uint64_t count, Datum* values,
+                   size_t stride) const override;
 
   Datum At(uint64_t position, int column) const {
     const size_t number = PieceOf(position);

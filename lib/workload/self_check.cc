@@ -21,13 +21,9 @@ class TableCheck {
     const size_t columns = heap_.layout().columns;
     RowTotals found;
     RowTotals loaded;
-    std::array<Datum, kMaxStoredColumns> row;
     heap_.ForEachStored([&](Block block, HeapPage<P> page) {
-      for (OffsetNumber offset = 0, end = heap_.LoadedRowsOn(block);
-           offset < end; ++offset) {
-        heap_.FetchLoaded({block, offset}, row.data());
-        loaded += {1, ChecksumOf(row.data(), columns)};
-      }
+      loaded += {heap_.LoadedRowsOn(block),
+                 heap_.layout().keeps_rows ? page.header().checksum.get() : 0};
       if (!heap_.layout().keeps_rows) {
         found += {page.header().tuples.get(), page.header().checksum.get()};
         return;
@@ -64,6 +60,7 @@ class TableCheck {
           absl::StrCat("the index ", index.name, " is out of order"));
     const bool has_changed = entries > 0;
     uint64_t missing = 0;
+    typename BTree<P>::Cursor cursor;
     heap_.ForEachStored([&](Block block, HeapPage<P> page) {
       for (OffsetNumber root = 0, end = page.header().items.get(); root < end;
            ++root) {
@@ -77,7 +74,8 @@ class TableCheck {
         IndexKey key = tree.KeyOfRow(row);
         key.tie = tree.TieOf({block, root});
         ++entries;
-        if (!tree.Contains(key)) ++missing;
+        cursor.is_loaded_row = page.tuple(*item).xmin.get() == kFrozenXid;
+        if (!tree.Contains(key, cursor)) ++missing;
       }
     });
     if (missing == 0) return entries;

@@ -80,10 +80,25 @@ int BTree<P>::Compare(const IndexKey& key, Datum* entry) const {
 template <Platform P>
 size_t BTree<P>::LowerBound(const IndexKey& key, Page& page) const {
   size_t low = 0;
-  for (size_t high = page.size(); low < high;) {
-    const size_t middle = (low + high) / 2;
-    Compare(key, page[middle]) > 0 ? low = middle + 1 : high = middle;
+  size_t high = page.size();
+  const auto narrow = [&](size_t at) {
+    Compare(key, page[at]) > 0 ? low = at + 1 : high = at;
+  };
+  // Keys are mostly spread evenly, and then a guess spares the host most of its
+  // cache misses.
+  if (constexpr size_t kNear = 4; key.size > 0 && high > 8 * kNear) {
+    const auto least = static_cast<double>(page[1][0]);
+    const double share =
+        (static_cast<double>(key.values[0]) - least) /
+        std::max(1.0, static_cast<double>(page[high - 1][0]) - least);
+    const auto guess =
+        std::clamp(static_cast<size_t>(std::clamp(share, 0.0, 1.0) *
+                                       static_cast<double>(high)),
+                   kNear, high - kNear);
+    narrow(guess - kNear);
+    if (low > 0) narrow(guess + kNear - 1);
   }
+  while (low < high) narrow((low + high) / 2);
   return low;
 }
 
@@ -190,17 +205,25 @@ typename BTree<P>::Located BTree<P>::Search(Backend<P>& backend,
 }
 
 template <Platform P>
-bool BTree<P>::Contains(const IndexKey& key) const {
+bool BTree<P>::Contains(const IndexKey& key, Cursor& cursor) const {
+  const auto is_at = [&](uint64_t at) {
+    cursor.next = at + 1;
+    if (at >= cursor.end) return false;
+    return cursor.leaf == nullptr ? TieOf(LoadedTidAt(at)) == key.tie
+                                  : Compare(key, (*cursor.leaf)[at]) == 0 &&
+                                        !IsDead((*cursor.leaf)[at]);
+  };
+  // A loaded entry's key is that of the loaded row, which this may not be.
+  if ((cursor.leaf != nullptr || cursor.is_loaded_row) && is_at(cursor.next))
+    return true;
   auto block = static_cast<Block>(root_.load());
   for (size_t level = root_level(); level > 0; --level)
     block = ChildOf(block, level, key);
-  if (Page* leaf = Find(block)) {
-    const size_t at = LowerBound(key, *leaf);
-    return at < leaf->size() && Compare(key, (*leaf)[at]) == 0 &&
-           !IsDead((*leaf)[at]);
-  }
-  const uint64_t rank = RankOf(key);
-  return rank < RanksOn(block).second && TieOf(LoadedTidAt(rank)) == key.tie;
+  cursor.leaf = Find(block);
+  cursor.end =
+      cursor.leaf != nullptr ? cursor.leaf->size() : RanksOn(block).second;
+  return is_at(cursor.leaf != nullptr ? LowerBound(key, *cursor.leaf)
+                                      : RankOf(key));
 }
 
 template <Platform P>
@@ -209,6 +232,27 @@ typename BTree<P>::Page& BTree<P>::NewPage(size_t level) {
   page.level = level;
   page.stride = columns_ + (level == 0 ? 1 : 2);
   return page;
+}
+
+// A leaf whose rows follow one another in the heap, as a primary key's do, is
+// quicker to fill a column at a time. False if it is not such a one.
+template <Platform P>
+bool BTree<P>::FillInHeapOrder(Page& page, uint64_t first, uint64_t end) const {
+  if (first == end) return true;
+  const uint64_t position = index_.loaded->PositionAt(first);
+  if (!index_.loaded->IsHeapOrder()) return false;
+  page.entries.resize((end - first) * page.stride);
+  for (size_t i = 0; i < columns_; ++i) {
+    heap_.table().loaded->FetchColumn(static_cast<size_t>(index_.columns[i]),
+                                      position, end - first, page[0] + i,
+                                      page.stride);
+  }
+  Tid tid = heap_.layout().LoadedTid(position);
+  for (size_t i = 0; i < end - first; ++i) {
+    page[i][columns_] = 2 * TieOf(tid);
+    if (++tid.offset == heap_.layout().loaded_rows) tid = {tid.block + 1, 0};
+  }
+  return true;
 }
 
 template <Platform P>
@@ -221,10 +265,11 @@ void BTree<P>::Build(Page& page, Block place) const {
   const uint64_t first = place * spans_[level];
   const uint64_t end = std::min(first + spans_[level], loaded_);
   const uint64_t step = level == 0 ? 1 : spans_[level - 1];
-  page.entries.reserve(((end - first) / step + 8) * page.stride);
+  page.entries.reserve(((end - first) / step + 16) * page.stride);
   IndexKey least;
   least.values.fill(kNull);
-  for (uint64_t rank = first; rank < end; rank += step) {
+  const bool is_filled = level == 0 && FillInHeapOrder(page, first, end);
+  for (uint64_t rank = first; rank < end && !is_filled; rank += step) {
     append(level == 0  ? LoadedKeyAt(rank)
            : rank == 0 ? least
                        : SeparatorAt(rank),

@@ -62,6 +62,13 @@ class BTree : public InPlatformMemory<P> {
     Block block;
     Buffer<P> buffer;
   };
+  // Where Contains last looked, which it tries first.
+  struct Cursor {
+    Page* leaf = nullptr;
+    uint64_t next = 0;  // An index on that leaf, or else a rank.
+    uint64_t end = 0;
+    bool is_loaded_row = false;  // The caller's, of the row that it asks about.
+  };
   using Path = std::array<Block, kMaxLevels>;  // By level; 0 if not passed.
 
   // Both must outlive it.
@@ -138,7 +145,7 @@ class BTree : public InPlatformMemory<P> {
   Located MoveRight(Backend<P>& backend, const IndexKey& key, Block block,
                     LockMode mode) const;
   // With no lock, for an index that nobody is changing.
-  bool Contains(const IndexKey& key) const;
+  bool Contains(const IndexKey& key, Cursor& cursor) const;
 
   // For a split. An empty page at the file's end, which nobody else can reach.
   Located AddPage(Backend<P>& backend, size_t level);
@@ -152,6 +159,7 @@ class BTree : public InPlatformMemory<P> {
 
  private:
   Page& NewPage(size_t level);
+  bool FillInHeapOrder(Page& page, uint64_t first, uint64_t end) const;
   void Build(Page& page, Block place) const;
   IndexKey LoadedKeyAt(uint64_t rank) const;
   IndexKey SeparatorAt(uint64_t rank) const;

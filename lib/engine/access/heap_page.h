@@ -133,7 +133,8 @@ class HeapPage {
     Plain<P, uint16_t> first_free_slot;
     Racy<P, bool> full;  // An update has found no room.
     Racy<P, bool> all_visible;
-    Plain<P, uint64_t> checksum;  // Of the rows, if they are not kept.
+    // Of the rows as loaded; or if rows are not kept, of those added since.
+    Plain<P, uint64_t> checksum;
   };
 
   static size_t Bytes(const HeapLayout& layout) {
@@ -151,20 +152,20 @@ class HeapPage {
   // Makes an empty page one that was loaded and vacuumed. This is no work of
   // the server's, so it constructs the fields, which the platform does not see.
   void Load(const LoadedRows& rows, uint64_t first, uint16_t count) const {
-    std::array<Datum, kMaxStoredColumns> row;
     uint64_t checksum = 0;
-    for (uint16_t i = 0; i < count; ++i) {
-      if (!layout_->keeps_rows) {
-        rows.Fetch(first + i, row.data());
-        checksum += ChecksumOf(row.data(), layout_->columns);
-        continue;
+    if (layout_->keeps_rows) {
+      for (size_t column = 0; column < layout_->columns; ++column) {
+        rows.FetchColumn(column, first, count, ColumnsOf({}) + column,
+                         SlotBytes(*layout_) / sizeof(Datum));
       }
-      const ItemId loaded = {.state = ItemId::kNormal,
-                             .target = i & 0x1ffU,
-                             .xmin_committed = true};
-      std::construct_at(&item(i), loaded);
-      std::construct_at(&tuple(loaded).xmin, kFrozenXid);
-      rows.Fetch(first + i, ColumnsOf(loaded));
+      for (uint16_t i = 0; i < count; ++i) {
+        const ItemId loaded = {.state = ItemId::kNormal,
+                               .target = i & 0x1ffU,
+                               .xmin_committed = true};
+        std::construct_at(&item(i), loaded);
+        std::construct_at(&tuple(loaded).xmin, kFrozenXid);
+        checksum += ChecksumOf(ColumnsOf(loaded), layout_->columns);
+      }
     }
     std::construct_at(&header().items, count);
     std::construct_at(&header().tuples, count);
