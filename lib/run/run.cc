@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/reservation.h"
 #include "base/status_macros.h"
+#include "engine/access/heap_page.h"
 #include "native/host.h"
 #include "run/options.h"
 #include "run/row_waits.h"
@@ -13,7 +14,7 @@
 #include "sim/simulation.h"
 #include "stats/dialect.h"
 #include "workload/driver.h"
-#include "workload/tables.h"
+#include "workload/server_shape.h"
 
 namespace lwsim {
 namespace internal {
@@ -28,9 +29,9 @@ absl::Status CheckMemory(const Workload& workload) {
   const size_t needed = BytesNeeded(workload, transactions);
   const size_t available = AvailableMemory();
   if (needed <= available) return absl::OkStatus();
-  return absl::ResourceExhaustedError(absl::StrCat(
-      "this run at scale ", workload.scale, " needs ", needed >> 20,
-      " MB of memory, and ", available >> 20, " MB is available"));
+  return absl::ResourceExhaustedError(
+      absl::StrCat("this run needs ", needed >> 20, " MB of memory, and ",
+                   available >> 20, " MB is available"));
 }
 
 absl::StatusOr<Result> RunNatively(const Workload& workload,
@@ -86,10 +87,14 @@ size_t BytesNeeded(const Workload& workload, double transactions) {
   constexpr double kBytesPerVisit = 10'000;
   constexpr size_t kBytesPerBuffer = 150;  // Header, entry and two locks.
   const Settings& settings = workload.settings;
-  const Schema schema(workload.scale, workload.logged);
-  const size_t whole = schema.Pages() * kBytesPerBuffer +
-                       schema.accounts.LoadedBlocks() *
-                           HeapPage<Native>::Bytes(schema.accounts.layout);
+  const Catalog& catalog = workload.program->catalog;
+  size_t whole = LoadedPages(catalog) * kBytesPerBuffer;
+  for (const TableDefinition& table : catalog.tables) {
+    if (table.loaded == nullptr) continue;
+    const HeapLayout layout(table, /*is_read=*/true);
+    whole += (table.loaded->size() / layout.loaded_rows + 1) *
+             HeapPage<Native>::Bytes(layout);
+  }
   const double visits =
       (transactions + static_cast<double>(settings.aged_transactions)) *
       static_cast<double>(settings.statement_repeats);

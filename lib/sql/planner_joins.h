@@ -38,7 +38,7 @@ class Finisher {
       : estimator_(estimator), slots_(slots) {}
 
   const Estimator& estimator() const { return estimator_; }
-  size_t TakeSlot() { return slots_++; }
+  size_t TakeSlots(size_t count) { return (slots_ += count) - count; }
   // With these conditions too.
   absl::StatusOr<std::shared_ptr<const Finished>> Of(
       const Level& level, const std::vector<Expression>& pushed);
@@ -105,8 +105,13 @@ class JoinOrder {
   absl::Status ChoosePaths(const Step& step, const PathChooser& chooser,
                            Source& source, Finished& made) const;
   void AddPartitionBounds(const Restrictions& by, Source& source) const;
-  absl::Status RefuseBitmapOr(const Step& step, const PathChooser& chooser,
-                              const Scan& scan) const;
+
+  // planner_or.cc
+  const Expression* FindIndexedOr(const Relation& relation,
+                                  const PathChooser& chooser,
+                                  const Scan& scan) const;
+  absl::Status AppendIndexedOr(const Step& step, const Expression& either,
+                               Finished& made) const;
 
   Finisher& finisher_;
   const Estimator& estimator_;

@@ -88,29 +88,6 @@ void JoinOrder::AddPartitionBounds(const Restrictions& by,
   if (!source.prunes_in_planning) source.partition_bounds = std::move(later);
 }
 
-// A full scan would be a poor stand-in for the few rows that the server reads.
-absl::Status JoinOrder::RefuseBitmapOr(const Step& step,
-                                       const PathChooser& chooser,
-                                       const Scan& scan) const {
-  const Relation& relation = level_.relations[step.relation];
-  for (const Expression& either : chooser.restrictions().others) {
-    if (either.op != Op::kOr || scan.path.index) continue;
-    double cost = 0;
-    for (const Expression& arm : either.arguments) {
-      std::vector<Expression> conjuncts;
-      AppendConjuncts(arm, conjuncts);
-      cost += PathChooser(estimator_, {relation, conjuncts}).ForTable().cost;
-    }
-    if (4 * cost < scan.cost) {
-      return relation.node.Refuse(
-          "OR between indexed conditions, for which the server combines "
-          "bitmaps,",
-          "use IN on one column, or run a statement for each");
-    }
-  }
-  return absl::OkStatus();
-}
-
 absl::Status JoinOrder::ChoosePaths(const Step& step,
                                     const PathChooser& chooser, Source& source,
                                     Finished& made) const {
@@ -160,7 +137,9 @@ absl::Status JoinOrder::AppendTable(const Step& step, Finished& made) const {
                       step.needs_order ? &level_.query.sort : nullptr};
   const PathChooser whole(estimator_, request);
   const Scan scan = whole.ForTable();
-  LWSIM_RETURN_IF_ERROR(RefuseBitmapOr(step, whole, scan));
+  if (const Expression* const either = FindIndexedOr(relation, whole, scan)) {
+    return AppendIndexedOr(step, *either, made);
+  }
 
   Source source = relation.source;
   source.width = estimator_.context().builder.stored(source.table).size();
@@ -169,7 +148,7 @@ absl::Status JoinOrder::AppendTable(const Step& step, Finished& made) const {
   if (scan.list_slot) {
     const std::vector<Expression>& list =
         whole.restrictions().Find(*scan.list_slot)->list;
-    const size_t slot = finisher_.TakeSlot();
+    const size_t slot = finisher_.TakeSlots(1);
     sources.push_back(ListSource(list, slot));
     const size_t column =
         source.first_slot + static_cast<size_t>(*scan.list_slot);

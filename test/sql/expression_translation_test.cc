@@ -27,6 +27,7 @@ Datum KeyOfLock(const std::string& key, const std::string& before = "") {
 
 // PostgreSQL 15 finds each of these true, in UTC.
 TEST(Translation, ComputesAsTheServerDoes) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   for (const std::string truth : {
            "7 / 2 = 3 AND -7 % 3 = -1 AND 2 ^ 10 = 1024 AND 1 << 4 = 16",
            "(7 / 2.0 * 10)::int = 35 AND floor(-0.5) = -1 AND ceil(0.1) = 1",
@@ -60,6 +61,7 @@ TEST(Translation, ComputesAsTheServerDoes) {
     EXPECT_EQ(KeyOfLock("CASE WHEN " + truth + " THEN 1 ELSE 0 END"), 1)
         << truth;
   }
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 TEST(Translation, AVariableKeepsItsFractionAndMayBeInQuotes) {

@@ -45,6 +45,10 @@ TEST(Planner, ChoosesScans) {
        "Limit / Index Scan Backward using loans_pkey on loans (id <=)"},
       {"SELECT * FROM loans WHERE reader = :n ORDER BY due DESC LIMIT 1",
        "Limit / Index Scan using by_reader on loans (reader =)"},
+      {"SELECT * FROM readers WHERE id = :n OR card = 'a'",
+       "BitmapOr (as a scan for each) / Index Scan using readers_pkey on "
+       "readers (id =) / Index Scan using readers_card_key on readers (card "
+       "=)"},
       {"SELECT * FROM readers ORDER BY age LIMIT 5",
        "Limit / Sort / Seq Scan on readers"},
       {"SELECT max(id) FROM loans",
@@ -237,7 +241,7 @@ TEST(Planner, RefusesByLineAndConstruct) {
       {"SELECT 1 UNION SELECT 2", "UNION"},
       {"SELECT * FROM readers FULL JOIN loans ON true", "use LEFT JOIN"},
       {"SELECT * FROM readers WHERE card LIKE 'a%'", "matching a pattern"},
-      {"SELECT * FROM readers WHERE id = 1 OR card = 'a'", "combines bitmaps"},
+      {"DELETE FROM readers WHERE id = 1 OR card = 'a'", "OR between indexed"},
       {"SELECT count(*) FROM readers FOR UPDATE", "cannot be locked"},
       {"WITH d AS (DELETE FROM loans) SELECT 1", "a statement of its own"},
       {"DELETE FROM loans WHERE ctid = '(0,1)'", "use the table's key"},

@@ -98,6 +98,14 @@ class NodeMaker {
   }
 
   PlanNode OfSource(const Source& source, bool is_for_list) const {
+    if (source.is_indexed_or) {
+      PlanNode either{"BitmapOr (as a scan for each)"};
+      for (const Source& arm : source.subquery->sources) {
+        if (arm.subquery != nullptr)
+          either.children.push_back(OfQuery(*arm.subquery));
+      }
+      return either;
+    }
     if (source.subquery != nullptr) return OfQuery(*source.subquery);
     if (source.kind == Source::Kind::kValues) return {"Values Scan"};
     if (source.kind == Source::Kind::kSeries)
