@@ -135,7 +135,7 @@ class WalBuffer {
 
     Borrowed state_;
     unsigned insert_lock_;  // The one to try next, modulo their number.
-    WalPositions known_;
+    WalPositions logwrt_result_;
     std::optional<std::chrono::nanoseconds> last_background_flush_;
   };
 

@@ -44,16 +44,11 @@ class LockArray {
           meter_(&array.meters_[index & array.meter_mask_]),
           lock_(&array.memory_[index * array.stride_]) {}
 
-    // LWLockAcquire.
     void Lock(LockMode mode) const {
-      MeteredAcquire<P>(*meter_, lock_, mode,
-                        [&] { array_->ops_.lock[mode](lock_); });
-      P::EnterCode(array_->code_ + mode);
+      array_->LWLockAcquire(*meter_, lock_, mode);
     }
-    // LWLockRelease.
     void Unlock(LockMode mode) const {
-      NoteRelease<P>(*meter_, lock_, mode);
-      array_->ops_.unlock[mode](lock_);
+      array_->LWLockRelease(*meter_, lock_, mode);
     }
     // LWLockConditionalAcquire. Always fails if the design has no such form.
     bool TryLock(LockMode mode) const {
@@ -110,6 +105,10 @@ class LockArray {
   }
 
   Ref operator[](size_t index) const { return Ref(*this, index); }
+  // For Prefetch.
+  const void* AddressOf(size_t index) const {
+    return &memory_[index * stride_];
+  }
 
  private:
   friend WaitableLocks<P>;
@@ -117,6 +116,17 @@ class LockArray {
   static LockOps OpsFor(const LockDesign& design) {
     const LockOps* ops = DesignAccess::Find<P>(design);
     return ops != nullptr ? *ops : LockOps::Of<P, SpinLWLock<P>>();
+  }
+
+  [[gnu::noinline]] void LWLockAcquire(const LockMeter& meter, void* lock,
+                                       LockMode mode) const {
+    MeteredAcquire<P>(meter, lock, mode, [&] { ops_.lock[mode](lock); });
+    P::EnterCode(code_ + mode);
+  }
+  [[gnu::noinline]] void LWLockRelease(const LockMeter& meter, void* lock,
+                                       LockMode mode) const {
+    NoteRelease<P>(meter, lock, mode);
+    ops_.unlock[mode](lock);
   }
 
   const LockOps ops_;

@@ -24,7 +24,7 @@ class SpinMeter {
   // SpinLockAcquire. `blk` counts the acquisitions whose first try failed.
   [[gnu::always_inline]] void Lock(SpinLock<P>& lock) const {
     if (meter_->counters != nullptr) [[likely]] {
-      meter_->CountersOf(P::ThreadIndex()).acquisitions[kExclusive].Add(1);
+      meter_->CountAcquisition(P::ThreadIndex(), kExclusive);
     }
     if (!lock.try_lock()) [[unlikely]] {
       Spin(lock);

@@ -46,7 +46,8 @@ class WaitableLocks {
       if (owner_->is_watched_) trailer().watch.Leave();
     }
 
-    // Takes it exclusively, or waits for a release and returns false.
+    // LWLockAcquireOrWait: takes it exclusively, or waits for a release and
+    // returns false.
     bool AcquireOrWait() const {
       bool acquired = false;
       MeteredWait<P>(P::Context(), *plain_.meter_, kExclusive, [&] {
@@ -78,8 +79,9 @@ class WaitableLocks {
       return at_once;
     }
 
-    // Returns true once the lock is free, or false once its holder's progress
-    // is not `progress`, which then has the new value. 0 is unknown.
+    // LWLockWaitForVar. Returns true once the lock is free, or false once its
+    // holder's progress is not `progress`, which then has the new value. 0 is
+    // unknown.
     bool WaitForProgress(uint64_t& progress) const {
       Trailer& its = trailer();
       bool is_free = false;

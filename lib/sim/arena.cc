@@ -70,8 +70,6 @@ void* Arena::Allocate(size_t size) {
   if (size > region.spare.size()) {
     const size_t mapped = std::max(size, kLeastMapping);
     region.spare = {Map(region.end, mapped), mapped};
-    // Small blocks are dense and hot, and worth sparing the host's TLB.
-    if (&region == &small_) UseHugePages(region.spare.data(), mapped);
   }
   region.end += size;
   return std::exchange(region.spare, region.spare.subspan(size)).data();

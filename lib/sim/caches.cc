@@ -227,8 +227,9 @@ template <SimAccess kAccess>
   Ticks now = thread.now;
   for (size_t offset = kLine - reinterpret_cast<uintptr_t>(address) % kLine;
        offset < size; offset += kLine) {
-    SimLine& line =
-        LineAt(thread, static_cast<const std::byte*>(address) + offset);
+    const std::byte* at = static_cast<const std::byte*>(address) + offset;
+    __builtin_prefetch(&thread.SlotOf(LineNumberOf(at) + 24));
+    SimLine& line = LineAt(thread, at);
     if (Has(line, core, kAccess)) {
       now += hit;
       continue;

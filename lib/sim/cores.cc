@@ -17,6 +17,7 @@ Cores::Cores(const Machine& machine, EventQueue& events, bool slow_paths)
       min_run_(ToTicks(machine.min_run_ns)),
       slow_paths_(slow_paths),
       cores_(static_cast<size_t>(count_)) {
+  with_queues_.reserve(cores_.size());
   const int per_socket = per_die_ * static_cast<int>(machine.dies_per_socket);
   for (int core = 0; core < count_; ++core) {
     start_order_.push_back(static_cast<int16_t>(core));
@@ -61,13 +62,16 @@ void Cores::Leave(Thread& thread) {
   Core& core = At(index);
   const Ticks free_at = thread.now + switch_;
   usage_.sleeps += thread.state == Thread::State::kFinished ? 0 : 1;
-  for (int i = 0, from = index; queued_ > 0 && i < count_; ++i) {
-    if (At(from).queue.first != nullptr &&
-        (from == index || thread.now - At(from).queue_since >= balance_)) {
-      return Run(Dequeue(from), index, free_at);
+  if (core.queue.first != nullptr) return Run(Dequeue(index), index, free_at);
+  // It takes a thread from the next core whose queue has lasted long enough.
+  int nearest = count_;
+  for (const int from : with_queues_) {
+    if (thread.now - At(from).queue_since >= balance_) {
+      nearest = std::min(nearest, from - index + (from < index ? count_ : 0));
     }
-    if (++from == count_) from = 0;
   }
+  if (nearest < count_)
+    return Run(Dequeue((index + nearest) % count_), index, free_at);
   core.running = nullptr;
   core.warm = {};
   usage_.busy += free_at - std::max(core.busy_since, usage_.since);
@@ -92,7 +96,8 @@ void Cores::OnTimer(int core, Ticks now) {
     if (idle >= 0) RunOnIdle(Dequeue(core), idle, now);
     return UpdateTimer(core);
   }
-  // Its event is in the future: what it has been charged up to then is owed.
+  // The preempted thread's clock ran ahead. It finishes that work when it next
+  // runs.
   Thread& victim = *state.running;
   const Ticks stops_at = std::max(now, state.run_since);
   events_.Cancel(victim.now, victim.index);
@@ -144,6 +149,8 @@ void Cores::Enqueue(Thread& thread, int core, Ticks now, bool was_woken) {
   thread.state = Thread::State::kReady;
   SimWaitList& queue = At(core).queue;
   if (queue.first == nullptr) {
+    At(core).place_in_with_queues = with_queues_.size();
+    with_queues_.push_back(core);
     At(core).queue_since = now;
     At(core).balance_at = now + balance_;
   }
@@ -155,14 +162,16 @@ void Cores::Enqueue(Thread& thread, int core, Ticks now, bool was_woken) {
     before = at;
   }
   InsertAfter(queue, before, thread);
-  ++queued_;
 }
 
 Thread& Cores::Dequeue(int core) {
   SimWaitList& queue = At(core).queue;
   Thread& thread = Remove(queue, *queue.first);
-  --queued_;
   if (queue.first == nullptr) {
+    const size_t place = At(core).place_in_with_queues;
+    with_queues_[place] = with_queues_.back();
+    At(with_queues_.back()).place_in_with_queues = place;
+    with_queues_.pop_back();
     At(core).preempt_at = At(core).balance_at = kNever;
     UpdateTimer(core);
   }
@@ -178,9 +187,9 @@ void Cores::UpdateTimer(int core) {
   const Ticks time = std::min(At(core).preempt_at, At(core).balance_at);
   Ticks& timer = At(core).timer;
   if (timer == time) return;
-  if (timer != kNever) events_.Cancel(timer, EventQueue::kFirstTimer + core);
+  if (timer != kNever) events_.CancelTimer(timer, core);
   timer = time;
-  if (timer != kNever) events_.Push(timer, EventQueue::kFirstTimer + core);
+  if (timer != kNever) events_.SetTimer(timer, core);
 }
 
 void Cores::Report(Ticks now, MachineUsage& usage) const {

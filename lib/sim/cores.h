@@ -52,6 +52,7 @@ class Cores {
     Ticks run_since = 0;   // Of the running thread.
     Ticks busy_since = 0;  // Or, if idle, from when.
     Ticks queue_since = 0;
+    size_t place_in_with_queues = 0;
     // Its one event is at the earlier of these.
     Ticks preempt_at = kNever;
     Ticks balance_at = kNever;
@@ -91,7 +92,7 @@ class Cores {
   std::vector<Core> cores_;
   std::vector<int16_t> start_order_;
   size_t started_ = 0;
-  int queued_ = 0;
+  std::vector<int> with_queues_;  // The cores whose queues are not empty.
   Usage usage_;
 };
 

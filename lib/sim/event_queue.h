@@ -14,12 +14,59 @@
 
 namespace lwsim::internal::sim {
 
-// Events in order of time, then of id; an id has at most one. Nearly all are
-// due within a few places of the front, where a sorted array beats a heap.
-//
-// Spinners are the exception. Each one's next poll comes just after all the
-// others', and hundreds may spin at once. So polls have an array of their own,
-// which is filled from the back.
+// Ascending keys, for those that nearly always arrive in order.
+class EventLane {
+ public:
+  static constexpr uint64_t kNone = ~uint64_t{0};
+
+  explicit EventLane(size_t most)
+      : room_(Reserve<uint64_t>(2 * most + kSpare + 1)) {
+    *end_ = kNone;
+  }
+
+  uint64_t first() const { return *begin_; }  // kNone if it is empty.
+  void Pop() { ++begin_; }
+
+  void Push(uint64_t key) {
+    if (end_ == full_) [[unlikely]] {
+      MoveBack();
+    }
+    uint64_t* place = end_;
+    *++end_ = kNone;
+    for (; place != begin_ && place[-1] > key; --place) *place = place[-1];
+    *place = key;
+  }
+
+  // Requires that it is there.
+  void Erase(uint64_t key) {
+    uint64_t later = kNone;
+    for (uint64_t* place = end_--; later != key;) std::swap(later, *--place);
+  }
+
+ private:
+  static constexpr int kSpare = 64;
+
+  // Uses little more of the room than it needs, to spare the host's cache.
+  [[gnu::noinline]] void MoveBack() {
+    const ptrdiff_t count = end_ - begin_;
+    std::memmove(room_.get(), begin_,
+                 static_cast<size_t>(count + 1) * sizeof(*begin_));
+    begin_ = room_.get();
+    end_ = begin_ + count;
+    full_ = end_ + count + kSpare;
+  }
+
+  const Reservation<uint64_t> room_;
+  uint64_t* begin_ = room_.get();
+  uint64_t* end_ = begin_;
+  uint64_t* full_ = begin_;
+};
+
+// Events in order of time, then of id; an id has at most one. Most are due
+// within a few places of the front, where a sorted array beats a heap. Two
+// kinds would go far back in it, and have lanes of their own: the cores'
+// timers, which are nearly all cancelled, and the polls of spinners, who take
+// turns.
 class EventQueue {
  public:
   // Ids below this are threads; a core's timer is this plus the core.
@@ -34,27 +81,32 @@ class EventQueue {
   // The kLimit event, at `limit`, is the last that may be popped.
   explicit EventQueue(Ticks limit)
       : keys_(kSentinels + kLimit + 1, kNone), front_(&keys_[kSentinels - 1]) {
-    *polls_ = kNone;
     Push(limit, kLimit);
   }
 
-  Ticks NextTime() const { return EventOf(std::min(*front_, next_poll_)).time; }
+  Ticks NextTime() const {
+    return EventOf(std::min(*front_, first_in_lanes_)).time;
+  }
+  // A guess at whose event comes `place`th from now, for 0 or 1.
+  int LikelyId(int place) const { return EventOf(front_[-place]).id; }
 
-  Event Pop() { return EventOf(*front_ < next_poll_ ? *front_-- : PopPoll()); }
+  Event Pop() {
+    return EventOf(*front_ < first_in_lanes_ ? *front_-- : PopLane());
+  }
 
   void Push(Ticks time, int id) { Sink(KeyOf(time, id), ++front_); }
 
   // As Push and then Pop.
   Event PushAndPop(Ticks time, int id) {
     uint64_t key = KeyOf(time, id);
-    if (next_poll_ != kNone) [[unlikely]] {
-      Sink(key, ++front_);
-      return Pop();
-    }
-    // The first places take no branch, since none would be predicted.
     uint64_t* const front = front_;
     const uint64_t first = std::min(key, *front);
-    key = std::max(key, *front);
+    if (first_in_lanes_ < first) [[unlikely]] {
+      Sink(key, ++front_);
+      return EventOf(PopLane());
+    }
+    // The first places take no branch, since none would be predicted.
+    key ^= *front ^ first;  // The later of the two.
 #pragma GCC unroll 4
     for (int i = 0; i < kBranchless; ++i) {
       const uint64_t next = front[-i - 1];
@@ -65,17 +117,10 @@ class EventQueue {
     return EventOf(first);
   }
 
-  // The same, for an event that is probably later than all the other polls.
+  // The same, for a spinner's next look at a line that it has.
   Event PushPollAndPop(Ticks time, int id) {
-    const uint64_t key = KeyOf(time, id);
-    if (polls_end_ == polls_full_) [[unlikely]] {
-      MovePollsBack();
-    }
-    uint64_t* place = polls_end_;
-    *++polls_end_ = kNone;
-    for (; place != polls_ && place[-1] > key; --place) *place = place[-1];
-    *place = key;
-    next_poll_ = *polls_;
+    polls_.Push(KeyOf(time, id));
+    FindFirstInLanes();
     return Pop();
   }
 
@@ -86,21 +131,27 @@ class EventQueue {
       std::copy(place + 1, front_ + 1, place);
       --front_;
     } else {
-      place = std::find(polls_, polls_end_, key);
-      std::copy(place + 1, polls_end_ + 1, place);
-      --polls_end_;
-      next_poll_ = *polls_;
+      polls_.Erase(key);
+      FindFirstInLanes();
     }
+  }
+
+  void SetTimer(Ticks time, int core) {
+    timers_.Push(KeyOf(time, kFirstTimer + core));
+    FindFirstInLanes();
+  }
+  void CancelTimer(Ticks time, int core) {
+    timers_.Erase(KeyOf(time, kFirstTimer + core));
+    FindFirstInLanes();
   }
 
  private:
   static constexpr int kIdBits = 15;
   static_assert(kLimit < 1 << kIdBits);
-  static constexpr uint64_t kNone = ~uint64_t{0};
+  static constexpr uint64_t kNone = EventLane::kNone;
   static constexpr int kBranchless = 3;
   static constexpr int kNear = 8;  // Beyond so many places, a search bisects.
   static constexpr size_t kSentinels = kBranchless + kNear + 1;
-  static constexpr int kSparePolls = 256;
 
   static uint64_t KeyOf(Ticks time, int id) {
     constexpr Ticks kLatest = (Ticks{1} << (64 - kIdBits)) - 1;  // 19 hours.
@@ -137,25 +188,21 @@ class EventQueue {
     *far = key;
   }
 
-  uint64_t PopPoll() { return std::exchange(next_poll_, *++polls_); }
-  // Uses little more of the array than it needs, to spare the host's cache.
-  [[gnu::noinline]] void MovePollsBack() {
-    const ptrdiff_t count = polls_end_ - polls_;
-    std::memmove(poll_room_.get(), polls_,
-                 static_cast<size_t>(count + 1) * sizeof(*polls_));
-    polls_ = poll_room_.get();
-    polls_end_ = polls_ + count;
-    polls_full_ = polls_end_ + count + kSparePolls;
+  uint64_t PopLane() {
+    const uint64_t key = first_in_lanes_;
+    (polls_.first() == key ? polls_ : timers_).Pop();
+    FindFirstInLanes();
+    return key;
+  }
+  void FindFirstInLanes() {
+    first_in_lanes_ = std::min(polls_.first(), timers_.first());
   }
 
   std::vector<uint64_t> keys_;  // Descending, from the sentinels to front_.
   uint64_t* front_;
-  const Reservation<uint64_t> poll_room_ =
-      Reserve<uint64_t>(2 * kMaxThreads + kSparePolls + 1);
-  uint64_t* polls_ = poll_room_.get();  // Ascending, up to kNone at polls_end_.
-  uint64_t* polls_end_ = polls_;
-  uint64_t* polls_full_ = polls_;
-  uint64_t next_poll_ = kNone;  // A copy of the first.
+  uint64_t first_in_lanes_ = kNone;
+  EventLane polls_{kMaxThreads};
+  EventLane timers_{kMaxCores};
 };
 
 }  // namespace lwsim::internal::sim

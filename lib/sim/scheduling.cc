@@ -136,10 +136,30 @@ inline Thread& Simulation::NextToExecute(EventQueue::Event event) {
   cores_.Wake(sleeper, event.time);
 }
 
+// A thread that has been working or asleep has left the host's caches. So each
+// switch fetches the thread after next, and the stack of the one before that.
+inline void Simulation::PrefetchUpcoming() const {
+  if (const auto id = static_cast<size_t>(events_.LikelyId(1));
+      id < threads_.size()) {
+    __builtin_prefetch(&threads_[id]->state);
+    __builtin_prefetch(&threads_[id]->now);
+  }
+  if (const auto id = static_cast<size_t>(events_.LikelyId(0));
+      id < threads_.size()) {
+    const Thread& thread = *threads_[id];
+    __builtin_prefetch(&thread.effects);
+    __builtin_prefetch(&thread.context);
+    __builtin_prefetch(&thread.polls);
+    thread.fiber.PrefetchStack();
+  }
+}
+
 inline void Simulation::Resume(Thread& next) {
   next.step = Step::kNone;
   SetHorizon(next);
-  if (&next != self_) SwitchTo(next);
+  if (&next == self_) return;
+  PrefetchUpcoming();
+  SwitchTo(next);
 }
 
 // The one place where threads wait, so that the host predicts where a switch

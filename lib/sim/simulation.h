@@ -104,6 +104,7 @@ class Simulation {
 
   void Reschedule();
   void LeaveCore();
+  void PrefetchUpcoming() const;
   void Resume(Thread& next);
   // These two are given the event that has just been popped.
   Thread& NextToExecute(EventQueue::Event event);

@@ -48,7 +48,7 @@ struct Thread : SimThread {
 
   void LoseCode() { cold_code.fill(context.is_backend ? ~uint64_t{0} : 0); }
 
-  // The scheduler's, on one line of the host's cache with most of `fiber`.
+  // The scheduler's, on one line of the host's cache.
   State state = State::kFinished;
   Step step = Step::kNone;
   SimAccess access = SimAccess::kRead;
@@ -61,6 +61,8 @@ struct Thread : SimThread {
   Ticks last_stall = 0;
   Fiber fiber;
 
+  uint64_t waits = 0;      // For the watchdog.
+  uint64_t polls = 0;      // Likewise.
   Ticks debt = 0;          // What it had left to do when it was preempted.
   Ticks refill = 0;        // What its cold cache has yet to cost it.
   bool was_woken = false;  // In a run queue: it was not preempted.
@@ -70,10 +72,7 @@ struct Thread : SimThread {
   Thread* next = nullptr;  // There, or in a run queue.
   const char* wait_kind = "running";
 
-  // The watchdog's.
-  uint64_t waits = 0;
-  uint64_t polls = 0;
-  Ticks clock_when_checked = -1;
+  Ticks clock_when_checked = -1;  // The watchdog's.
 
   Team* team = nullptr;
   int number = 0;  // In its team.

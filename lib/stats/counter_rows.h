@@ -64,10 +64,10 @@ class ThreadRows {
 // All that a LockMeter points to. The meters share it, so a lock may outlive
 // its LockStats.
 struct CounterRows {
-  static constexpr size_t kCounters = 1024;
+  static constexpr size_t kCounters = CounterRow::kColumns;
   static constexpr size_t kNames = 64;
 
-  ThreadRows<LockCounters, kCounters> counters;
+  ThreadRows<CounterRow, 1> counters;
   std::optional<ThreadRows<LockHistograms, kNames>> histograms;  // If timing.
   std::deque<std::string> names;  // They must not move.
 };

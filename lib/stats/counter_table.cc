@@ -20,7 +20,7 @@ int64_t FirstOwnLockId(const LockIds& ids) {
 
 }  // namespace
 
-LockCounters* LockMeter::AddCounters(int thread) const noexcept {
+CounterRow* LockMeter::AddCounters(int thread) const noexcept {
   return rows->counters.Add(thread);
 }
 
@@ -70,8 +70,10 @@ std::vector<LockMeter> CounterTable::Register(std::string_view name,
 
 void CounterTable::Clear(int thread) {
   const std::lock_guard guard(mutex_);
-  if (LockCounters* row = rows_->counters.Find(thread)) {
-    std::uninitialized_value_construct_n(row, columns_in_use_);
+  if (CounterRow* row = rows_->counters.Find(thread)) {
+    std::uninitialized_value_construct_n(row->acquisitions.begin(),
+                                         columns_in_use_);
+    std::uninitialized_value_construct_n(row->others.begin(), columns_in_use_);
   }
   LockHistograms* row =
       rows_->histograms ? rows_->histograms->Find(thread) : nullptr;
@@ -95,12 +97,14 @@ bool CounterTable::IsOutOfMemory() const {
          (rows_->histograms && rows_->histograms->is_out_of_memory());
 }
 
-const LockCounters& CounterTable::CountersAt(int thread, const Lock& lock,
-                                             int part) const {
+CounterTable::Cell CounterTable::CountersAt(int thread, const Lock& lock,
+                                            int part) const {
   static const LockCounters none;
-  const LockCounters* row = rows_->counters.Find(thread);
-  return row != nullptr ? row[lock.first_column + static_cast<size_t>(part)]
-                        : none;
+  const CounterRow* row = rows_->counters.Find(thread);
+  if (row == nullptr) return {0, 0, none};
+  const size_t column = lock.first_column + static_cast<size_t>(part);
+  return {row->acquisitions[column][kShared].Get(),
+          row->acquisitions[column][kExclusive].Get(), row->others[column]};
 }
 
 LockTimes CounterTable::TimesOf(size_t lock_index,
@@ -132,9 +136,9 @@ std::vector<LockCounts> CounterTable::Totals(
     total.label = lock.kind != nullptr ? lock.kind->label : lock.name;
     for (const int thread : threads) {
       for (int part = 0; part < lock.parts; ++part) {
-        const LockCounters& counters = CountersAt(thread, lock, part);
-        total.shacq += counters.acquisitions[kShared].Get();
-        total.exacq += counters.acquisitions[kExclusive].Get();
+        const auto [shacq, exacq, counters] = CountersAt(thread, lock, part);
+        total.shacq += shacq;
+        total.exacq += exacq;
         total.blk += counters.blocks.Get();
         total.spindelay += counters.spin_delays.Get();
         total.dequeue_self += counters.self_dequeues.Get();
@@ -166,9 +170,9 @@ std::vector<LockLine> CounterTable::Lines(std::span<const int> threads,
       line.id = lock.kind != nullptr ? ids.IdOf(line.lock, line.part)
                                      : next_user_id++;
       for (const int thread : threads) {
-        const LockCounters& counters = CountersAt(thread, lock, part);
-        line.shacq += counters.acquisitions[kShared].Get();
-        line.exacq += counters.acquisitions[kExclusive].Get();
+        const auto [shacq, exacq, counters] = CountersAt(thread, lock, part);
+        line.shacq += shacq;
+        line.exacq += exacq;
         line.blk += counters.blocks.Get();
         line.spindelay += counters.spin_delays.Get();
         line.dequeue_self += counters.self_dequeues.Get();

@@ -59,7 +59,13 @@ class CounterTable {
     int parts;
   };
 
-  const LockCounters& CountersAt(int thread, const Lock& lock, int part) const;
+  struct Cell {
+    uint64_t shacq;
+    uint64_t exacq;
+    const LockCounters& others;
+  };
+
+  Cell CountersAt(int thread, const Lock& lock, int part) const;
   LockTimes TimesOf(size_t lock_index, std::span<const int> threads) const;
 
   const std::shared_ptr<CounterRows> rows_ = std::make_shared<CounterRows>();

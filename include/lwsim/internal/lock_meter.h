@@ -17,15 +17,23 @@ inline constexpr int kMaxThreads = 16384;
 
 enum LockMode : unsigned { kShared = 0, kExclusive = 1 };
 
-// One thread's counts for one lock.
+// One thread's rarer counts for one lock.
 struct LockCounters {
-  std::array<Counter, 2> acquisitions;  // By LockMode.
   Counter blocks;
   Counter spin_delays;
   Counter self_dequeues;
   Counter wait_ns;
   std::array<Counter, 2> uncounted;  // By LockMode.
   Counter followers;
+};
+
+// One thread's counts, by column. The acquisitions lie close together, since a
+// simulation keeps hundreds of threads' in one cache.
+struct CounterRow {
+  static constexpr size_t kColumns = 1024;
+
+  std::array<std::array<Counter, 2>, kColumns> acquisitions;  // Then by mode.
+  std::array<LockCounters, kColumns> others;
 };
 
 // One thread's times for one class of locks, by LockMode.
@@ -40,12 +48,19 @@ struct CounterRows;
 // threads. A row fills whole pages, so threads share no cache line. Only a
 // row's writer creates it, so the loads order nothing.
 struct LockMeter {
-  [[gnu::always_inline]] LockCounters& CountersOf(int thread) const {
-    LockCounters* row = counters[thread].load(std::memory_order_relaxed);
+  [[gnu::always_inline]] CounterRow& RowOf(int thread) const {
+    CounterRow* row = counters[thread].load(std::memory_order_relaxed);
     if (row == nullptr) [[unlikely]] {
       row = AddCounters(thread);
     }
-    return row[counters_column];
+    return *row;
+  }
+  [[gnu::always_inline]] void CountAcquisition(int thread,
+                                               LockMode mode) const {
+    RowOf(thread).acquisitions[counters_column][mode].Add(1);
+  }
+  LockCounters& CountersOf(int thread) const {
+    return RowOf(thread).others[counters_column];
   }
   [[gnu::always_inline]] LockHistograms& HistogramsOf(int thread) const {
     LockHistograms* row = histograms[thread].load(std::memory_order_relaxed);
@@ -54,11 +69,11 @@ struct LockMeter {
     }
     return row[histograms_column];
   }
-  LockCounters* AddCounters(int thread) const noexcept;
+  CounterRow* AddCounters(int thread) const noexcept;
   LockHistograms* AddHistograms(int thread) const noexcept;
 
   // The rows, by thread. Null if the lock is not counted, or not timed.
-  const std::atomic<LockCounters*>* counters = nullptr;
+  const std::atomic<CounterRow*>* counters = nullptr;
   const std::atomic<LockHistograms*>* histograms = nullptr;
   uint32_t counters_column = 0;
   uint32_t histograms_column = 0;

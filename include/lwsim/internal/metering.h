@@ -156,7 +156,7 @@ template <class P, class Acquire>
                                                   Acquire acquire) {
   ThreadContext& self = P::Context();
   if (meter.counters != nullptr) [[likely]] {
-    meter.CountersOf(self.index).acquisitions[mode].Add(1);
+    meter.CountAcquisition(self.index, mode);
   }
   MeteredWait<P>(self, meter, mode, acquire);
   NoteHeld<P>(self, meter, lock, mode);

@@ -66,6 +66,13 @@ class Heap {
   const Relation<P>& relation() const { return relation_; }
   Tid LoadedTid(Key key) const;
 
+  // Tells the host that a scan is about to arrive there.
+  void PrefetchRow(Tid tid) const {
+    const HeapPage<P> page(&pages_[tid.block], shape_.layout);
+    Prefetch<P>(&page.header());
+    Prefetch<P>(&page.line(tid.line));
+  }
+
   // What a scan does on arriving at a page, which it has pinned but not locked:
   // prunes it, if that is worthwhile and nobody else is there.
   void MaybePrune(Backend<P>& backend, const Buffer<P>& buffer, Block block);

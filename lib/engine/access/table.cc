@@ -55,6 +55,7 @@ absl::Status Table<P>::Find(Backend<P>& backend, ScanChoice plan, Key key,
     Block block = kNoBlock;
     for (auto& entry : scan.entries) {
       if (std::exchange(block, entry.tid.block) != entry.tid.block) {
+        heap_.PrefetchRow(entry.tid);
         buffer.reset();
         buffer = relation.Read(backend, block);
         heap_.MaybePrune(backend, *buffer, block);

@@ -37,6 +37,7 @@ class BufferHeaders {
         lock_free_(lock_free) {}
 
   size_t size() const { return headers_.size(); }
+  const void* AddressOf(BufferId id) const { return &headers_[id]; }
   void Prefault(size_t count) const { headers_.Prefault(count); }
 
   // Applies `change` atomically, perhaps after some calls that are discarded.

@@ -46,10 +46,12 @@ BufferPool<P>::BufferPool(const Settings& settings, size_t expected_pages,
 }
 
 template <Platform P>
-std::optional<typename BufferPool<P>::Id> BufferPool<P>::BufTableLookup(
-    uint64_t page) const {
+[[gnu::always_inline]] inline std::optional<typename BufferPool<P>::Id>
+BufferPool<P>::BufTableLookup(uint64_t page) const {
   for (Id link = BucketOf(page).get(); link != 0;
        link = entries_[link - 1].next.get()) {
+    Prefetch<P>(headers_.AddressOf(link - 1));
+    Prefetch<P>(content_locks_.AddressOf(link - 1));
     if (entries_[link - 1].page.get() == page) return link - 1;
   }
   return std::nullopt;

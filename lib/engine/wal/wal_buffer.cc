@@ -1,10 +1,11 @@
-// What insertion into the log is under either protocol.
+// XLogInsert, as far as it is the same under either protocol.
 //
 // A page's first change after a checkpoint begins must log the whole page. To
 // keep the CRC out of the lock, an inserter decides that beforehand, from its
-// private copy of the redo pointer. A checkpoint can begin in between, and the
-// record would then lack an image that recovery needs. So the inserter checks
-// the redo pointer again under the lock, and starts over if it chose wrongly.
+// private copy of the redo pointer, RedoRecPtr. A checkpoint can begin in
+// between, and the record would then lack an image that recovery needs. So the
+// inserter checks the redo pointer again under the lock, and starts over if it
+// chose wrongly.
 
 #include "lwsim/wal_buffer.h"
 
@@ -122,6 +123,7 @@ absl::StatusOr<uint64_t> WalBuffer<P>::Verify() {
   return read;
 }
 
+// XLogInsert.
 template <Platform P>
 absl::StatusOr<Lsn> WalBuffer<P>::Backend::Insert(const WalRecord& record) {
   if (record.pages.size() > internal::kMaxPagesPerWalRecord) {
@@ -130,54 +132,60 @@ absl::StatusOr<Lsn> WalBuffer<P>::Backend::Insert(const WalRecord& record) {
   }
   const State& state = *state_;
   internal::WalInserter<P>& inserter = *state.inserter;
-  if (known_.redo == 0) known_.redo = inserter.Redo();
+  if (logwrt_result_.redo == 0) logwrt_result_.redo = inserter.Redo();
   for (;;) {
-    const internal::WalPayload payload(record,
-                                       inserter.ImageBelow(known_.redo));
+    const internal::WalPayload payload(
+        record, inserter.ImageBelow(logwrt_result_.redo));
     if (payload.size() > internal::kMaxWalRecordBytes) {
       return absl::InvalidArgumentError(absl::StrCat(
           "a WAL record may have 1 MB, not ", payload.size(), " bytes"));
     }
     const std::optional<Lsn> before =
-        inserter.Insert(record, payload, insert_lock_, known_);
+        inserter.Insert(record, payload, insert_lock_, logwrt_result_);
     if (!before.has_value()) continue;
-    if (internal::PageStart(known_.inserted) > *before) {
-      state.writer.RequestWrite(internal::PageStart(known_.inserted), known_);
+    if (internal::PageStart(logwrt_result_.inserted) > *before) {
+      state.writer.RequestWrite(internal::PageStart(logwrt_result_.inserted),
+                                logwrt_result_);
     }
     state.deferred.Rethrow();
-    return known_.inserted;
+    return logwrt_result_.inserted;
   }
 }
 
+// XLogFlush.
 template <Platform P>
 void WalBuffer<P>::Backend::Flush(Lsn lsn) {
-  if (lsn <= known_.flushed) return;
-  state_->inserter->Flush(lsn, known_);
+  if (lsn <= logwrt_result_.flushed) return;
+  state_->inserter->Flush(lsn, logwrt_result_);
   state_->deferred.Rethrow();
 }
 
 template <Platform P>
 void WalBuffer<P>::Backend::FlushLater(Lsn lsn) {
-  state_->inserter->CheckInserted(lsn, known_);
-  state_->writer.FlushLater(known_.inserted, known_);
+  state_->inserter->CheckInserted(lsn, logwrt_result_);
+  state_->writer.FlushLater(logwrt_result_.inserted, logwrt_result_);
 }
 
 template <Platform P>
 bool WalBuffer<P>::Backend::IsFlushed(Lsn lsn) {
-  return state_->writer.IsFlushed(lsn, known_);
+  return state_->writer.IsFlushed(lsn, logwrt_result_);
 }
 
+// XLogBackgroundFlush.
 template <Platform P>
 void WalBuffer<P>::Backend::FlushInBackground() {
-  const auto round = state_->writer.PlanRound(known_, last_background_flush_);
+  const auto round =
+      state_->writer.PlanRound(logwrt_result_, last_background_flush_);
   if (!round.has_value()) return;
-  state_->inserter->WriteInBackground(round->target, round->sync, known_);
+  state_->inserter->WriteInBackground(round->target, round->sync,
+                                      logwrt_result_);
   state_->deferred.Rethrow();
 }
 
+// The start of CreateCheckPoint.
 template <Platform P>
 Lsn WalBuffer<P>::Backend::MoveRedoPointer() {
-  return known_.redo = state_->inserter->MoveRedoPointer();
+  return logwrt_result_.redo = state_->inserter->MoveRedoPointer();
 }
 
 template class WalBuffer<internal::ThisPlatform>;

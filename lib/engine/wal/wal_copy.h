@@ -16,7 +16,7 @@
 
 namespace lwsim::internal {
 
-// A record's payload as a list of pieces, given a choice of images.
+// XLogRecordAssemble: a record's payload as a list of pieces, with their CRC.
 class WalPayload {
  public:
   // Pages with an LSN below `image_below` get an image.
@@ -92,9 +92,9 @@ void InitializeWalPage(const WalWriter<P>& ring, Lsn page_start,
 // PlaceWalRecord(position, payload.size()). It leaves each page that it enters
 // to enter_page(page_start, continues_record), which must see to its header.
 template <Platform P, class EnterPage>
-WalExtent CopyWalRecord(const WalWriter<P>& ring, Lsn position,
-                        const WalRecordHeader& header,
-                        const WalPayload& payload, EnterPage enter_page) {
+WalExtent CopyXLogRecordToWAL(const WalWriter<P>& ring, Lsn position,
+                              const WalRecordHeader& header,
+                              const WalPayload& payload, EnterPage enter_page) {
   const auto put = [&](std::span<const std::byte> bytes) {
     PutInRing(ring, position, bytes);
     position += bytes.size();

@@ -23,16 +23,16 @@ class WalInserter : public InPlatformMemory<P> {
 
   virtual WalWriter<P>& writer() = 0;
 
-  // Refreshes known.redo, and returns nothing if the payload then lacks an
-  // image. Otherwise returns where the log ended before the record, and sets
-  // known.inserted to where it ends now.
+  // XLogInsertRecord. Refreshes logwrt_result.redo, and returns nothing if the
+  // payload then lacks an image. Otherwise returns where the log ended before
+  // the record, and sets logwrt_result.inserted to where it ends now.
   virtual std::optional<Lsn> Insert(const WalRecord& record,
                                     const WalPayload& payload,
                                     unsigned& lock_choice,
-                                    WalPositions& known) = 0;
-  virtual void Flush(Lsn lsn, WalPositions& known) = 0;
+                                    WalPositions& logwrt_result) = 0;
+  virtual void Flush(Lsn lsn, WalPositions& logwrt_result) = 0;
   virtual void WriteInBackground(Lsn target, bool sync,
-                                 WalPositions& known) = 0;
+                                 WalPositions& logwrt_result) = 0;
   virtual Lsn MoveRedoPointer() = 0;
 
   // These two take no LWLock. End is that of the last record that has a place.
@@ -43,11 +43,11 @@ class WalInserter : public InPlatformMemory<P> {
   // A page with an LSN below the result needs an image.
   Lsn ImageBelow(Lsn redo) const { return full_page_writes_ ? redo + 1 : 0; }
 
-  // Stops the run if `lsn` is beyond the log. Afterwards known.inserted is the
-  // end of a record, at or past `lsn`.
-  void CheckInserted(Lsn lsn, WalPositions& known) {
-    if (lsn > known.inserted) known.inserted = End();
-    CheckWithin(lsn, known.inserted);
+  // Stops the run if `lsn` is beyond the log. Afterwards logwrt_result.inserted
+  // is the end of a record, at or past `lsn`.
+  void CheckInserted(Lsn lsn, WalPositions& logwrt_result) {
+    if (lsn > logwrt_result.inserted) logwrt_result.inserted = End();
+    CheckWithin(lsn, logwrt_result.inserted);
   }
 
  protected:

@@ -32,58 +32,59 @@ template <Platform P>
 std::optional<Lsn> ParallelWalInserter<P>::Insert(const WalRecord& record,
                                                   const WalPayload& payload,
                                                   unsigned& lock_choice,
-                                                  WalPositions& known) {
+                                                  WalPositions& logwrt_result) {
   // Keeping to one lock keeps its line in this core's cache. Moving on after a
   // sleep spreads the processes over the locks.
   const InsertionLock lock = insertion_locks_[lock_choice % lock_count_];
   if (!lock.Acquire()) ++lock_choice;
-  known.redo = redo_.load(std::memory_order_relaxed);
-  if (payload.LacksImageBelow(this->ImageBelow(known.redo))) {
+  logwrt_result.redo = redo_.load(std::memory_order_relaxed);
+  if (payload.LacksImageBelow(this->ImageBelow(logwrt_result.redo))) {
     lock.Unlock(kExclusive);
     return std::nullopt;
   }
 
-  const Space space = ReserveSpace(payload.size());
+  const Space space = ReserveXLogInsertLocation(payload.size());
   const WalRecordHeader header = payload.Header(record, space.previous_record);
   // Whoever reserved the start of this page may not have reached it yet.
   if (RoomInPage(space.from) >= sizeof(header))
-    MapPage(space.from, lock, known);
+    GetXLogBuffer(space.from, lock, logwrt_result);
   const auto enter_page = [&](Lsn page_start, bool continues_record) {
-    MapPage(page_start, lock, known);
+    GetXLogBuffer(page_start, lock, logwrt_result);
     if (!continues_record) return;
     PutInRing(writer_, page_start + offsetof(WalPageHeader, continues_record),
               BytesOf(uint32_t{1}));
   };
-  known.inserted =
-      CopyWalRecord(writer_, space.from, header, payload, enter_page).end;
+  logwrt_result.inserted =
+      CopyXLogRecordToWAL(writer_, space.from, header, payload, enter_page).end;
   lock.ForgetProgress();
   lock.Unlock(kExclusive);
   return space.from;
 }
 
 template <Platform P>
-void ParallelWalInserter<P>::Flush(Lsn lsn, WalPositions& known) {
-  writer_.Flush(
-      lsn, known,
+void ParallelWalInserter<P>::Flush(Lsn lsn, WalPositions& logwrt_result) {
+  writer_.XLogFlush(
+      lsn, logwrt_result,
       [&](Lsn requested) {
-        return WaitForInsertions(std::max(lsn, requested));
+        return WaitXLogInsertionsToFinish(std::max(lsn, requested));
       },
       [&](Lsn complete) {
         // Without group commit we may have queued through a whole sync, and
         // would leave those behind us one each. This second wait is safe under
         // WALWriteLock only because every inserter is past `complete`.
-        return group_commit_ ? complete : WaitForInsertions(complete);
+        return group_commit_ ? complete : WaitXLogInsertionsToFinish(complete);
       });
 }
 
 template <Platform P>
 void ParallelWalInserter<P>::WriteInBackground(Lsn target, bool sync,
-                                               WalPositions& known) {
-  WaitForInsertions(target);
-  writer_.WriteUpTo(target, sync, known);
+                                               WalPositions& logwrt_result) {
+  WaitXLogInsertionsToFinish(target);
+  writer_.WriteUpTo(target, sync, logwrt_result);
   // So that inserters seldom need this lock.
   const Hold hold(mapping_lock_[0], kExclusive);
-  while (writer_.EndOfPageReplacedBy(initialized_.get()) <= known.written) {
+  while (writer_.EndOfPageReplacedBy(initialized_.get()) <=
+         logwrt_result.written) {
     InitializeNextPage();
   }
 }
@@ -123,8 +124,8 @@ uint64_t ParallelWalInserter<P>::Records() {
 }
 
 template <Platform P>
-typename ParallelWalInserter<P>::Space ParallelWalInserter<P>::ReserveSpace(
-    size_t payload_bytes) {
+typename ParallelWalInserter<P>::Space
+ParallelWalInserter<P>::ReserveXLogInsertLocation(size_t payload_bytes) {
   const SpinHold spin(reservation_meter_, reservation_lock_);
   const Space space = {reserved_.get(), previous_record_.get()};
   const WalExtent extent = PlaceWalRecord(space.from, payload_bytes);
@@ -135,7 +136,7 @@ typename ParallelWalInserter<P>::Space ParallelWalInserter<P>::ReserveSpace(
 }
 
 template <Platform P>
-Lsn ParallelWalInserter<P>::WaitForInsertions(Lsn lsn) {
+Lsn ParallelWalInserter<P>::WaitXLogInsertionsToFinish(Lsn lsn) {
   // The acquire pairs with the release below, and passes on the copied bytes.
   Lsn remembered =
       remembers_complete_ ? complete_.load(std::memory_order_acquire) : 0;
@@ -161,8 +162,9 @@ Lsn ParallelWalInserter<P>::WaitForInsertions(Lsn lsn) {
 }
 
 template <Platform P>
-void ParallelWalInserter<P>::MapPage(Lsn position, const InsertionLock& lock,
-                                     WalPositions& known) {
+void ParallelWalInserter<P>::GetXLogBuffer(Lsn position,
+                                           const InsertionLock& lock,
+                                           WalPositions& logwrt_result) {
   // Pairs with the release in InitializeNextPage. The page then stays, as it
   // cannot be written whole before we have finished with it.
   if (SlotEnd(position).load(std::memory_order_acquire) ==
@@ -173,14 +175,15 @@ void ParallelWalInserter<P>::MapPage(Lsn position, const InsertionLock& lock,
   mapping_lock_[0].Lock(kExclusive);
   while (initialized_.get() <= position) {
     const Lsn old_page_end = writer_.EndOfPageReplacedBy(initialized_.get());
-    if (old_page_end > known.written) writer_.RequestWrite(old_page_end, known);
-    if (old_page_end <= known.written) {
+    if (old_page_end > logwrt_result.written)
+      writer_.RequestWrite(old_page_end, logwrt_result);
+    if (old_page_end <= logwrt_result.written) {
       InitializeNextPage();
       continue;
     }
     mapping_lock_[0].Unlock(kExclusive);
-    WaitForInsertions(old_page_end);
-    writer_.WriteUpTo(old_page_end, /*sync=*/false, known);
+    WaitXLogInsertionsToFinish(old_page_end);
+    writer_.WriteUpTo(old_page_end, /*sync=*/false, logwrt_result);
     mapping_lock_[0].Lock(kExclusive);
   }
   mapping_lock_[0].Unlock(kExclusive);

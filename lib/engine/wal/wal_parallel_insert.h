@@ -1,9 +1,9 @@
-// Insertion into the log from 9.4 on: reserve space under a spinlock, and then
+// XLogInsertRecord from 9.4 on: reserve space under a spinlock, and then
 // copy while others do.
 //
 // The log now has holes, so whoever writes it must first wait for the inserters
 // below its target. But an inserter may itself have to write, to free a page of
-// the ring. Two of them could wait for each other, or one for himself; and a
+// the ring. Two of them could wait for each other, or one for itself; and a
 // flusher that waited with WALWriteLock could keep it from the very inserter
 // that it waits for. So:
 //
@@ -37,9 +37,10 @@ class ParallelWalInserter final : public WalInserter<P> {
   WalWriter<P>& writer() override { return writer_; }
   std::optional<Lsn> Insert(const WalRecord& record, const WalPayload& payload,
                             unsigned& lock_choice,
-                            WalPositions& known) override;
-  void Flush(Lsn lsn, WalPositions& known) override;
-  void WriteInBackground(Lsn target, bool sync, WalPositions& known) override;
+                            WalPositions& logwrt_result) override;
+  void Flush(Lsn lsn, WalPositions& logwrt_result) override;
+  void WriteInBackground(Lsn target, bool sync,
+                         WalPositions& logwrt_result) override;
   Lsn MoveRedoPointer() override;
   Lsn Redo() override;
   Lsn End() override;
@@ -53,17 +54,19 @@ class ParallelWalInserter final : public WalInserter<P> {
     Lsn previous_record;
   };
 
-  Space ReserveSpace(size_t payload_bytes);
+  Space ReserveXLogInsertLocation(size_t payload_bytes);
   // Returns a position at or past `lsn` up to which the log is complete.
-  Lsn WaitForInsertions(Lsn lsn);
+  Lsn WaitXLogInsertionsToFinish(Lsn lsn);
 
   Atomic<P, Lsn>& SlotEnd(Lsn lsn) const {
     return slot_ends_[lsn / kPageSize % slot_ends_.size()];
   }
   // Returns once the ring has the page for `position`, up to which the holder
   // of `lock` has finished.
-  void MapPage(Lsn position, const InsertionLock& lock, WalPositions& known);
-  // Requires WALBufMappingLock, and that its slot has been written.
+  void GetXLogBuffer(Lsn position, const InsertionLock& lock,
+                     WalPositions& logwrt_result);
+  // One turn of AdvanceXLInsertBuffer. Requires WALBufMappingLock, and that its
+  // slot has been written.
   void InitializeNextPage();
 
   const size_t lock_count_;
@@ -83,7 +86,7 @@ class ParallelWalInserter final : public WalInserter<P> {
 
   // Changed under all the insertion locks.
   alignas(2 * kCacheLine) Atomic<P, Lsn> redo_{kWalStart};
-  // The furthest result of WaitForInsertions, if remembers_complete_.
+  // The furthest result of WaitXLogInsertionsToFinish, if remembers_complete_.
   alignas(kCacheLine) Atomic<P, Lsn> complete_{kWalStart};
   alignas(kCacheLine) Plain<P, Lsn> initialized_{kWalStart};  // Mapping lock.
 };

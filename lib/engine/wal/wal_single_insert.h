@@ -1,4 +1,10 @@
-// Insertion into the log, as in July 2011: all the copying under one lock.
+// XLogInsert as in July 2011.
+//
+// Two inserters that read the same end of the log would overwrite each other,
+// and a flusher could write a record that is half copied. So an inserter holds
+// WALInsertLock from finding the end until it has copied, and only then
+// advances the end. It may take WALWriteLock meanwhile, to free a page; so a
+// flusher that holds WALWriteLock may only try for WALInsertLock.
 
 #ifndef LWSIM_LIB_ENGINE_WAL_WAL_SINGLE_INSERT_H_
 #define LWSIM_LIB_ENGINE_WAL_WAL_SINGLE_INSERT_H_
@@ -29,35 +35,36 @@ class SingleWalInserter final : public WalInserter<P> {
 
   std::optional<Lsn> Insert(const WalRecord& record, const WalPayload& payload,
                             unsigned& /*lock_choice*/,
-                            WalPositions& known) override {
+                            WalPositions& logwrt_result) override {
     const Hold hold(lock_[0], kExclusive);
-    known.redo = redo_.load(std::memory_order_relaxed);
-    if (payload.LacksImageBelow(this->ImageBelow(known.redo))) return {};
+    logwrt_result.redo = redo_.load(std::memory_order_relaxed);
+    if (payload.LacksImageBelow(this->ImageBelow(logwrt_result.redo)))
+      return {};
 
     const WalRecordHeader header =
         payload.Header(record, previous_record_.get());
     const Lsn before = inserted_.load(std::memory_order_relaxed);
-    const WalExtent extent = CopyWalRecord(
+    const WalExtent extent = CopyXLogRecordToWAL(
         writer_, before, header, payload, [&](Lsn page_start, bool continues) {
-          MakeRoomFor(page_start, known);
+          AdvanceXLInsertBuffer(page_start, logwrt_result);
           InitializeWalPage(writer_, page_start, continues);
         });
     previous_record_.set(extent.start);
     records_.set(records_.get() + 1);
-    known.inserted = extent.end;
+    logwrt_result.inserted = extent.end;
     // Publishes the bytes to a flusher; pairs with End.
     inserted_.store(extent.end, std::memory_order_release);
     return before;
   }
 
-  void Flush(Lsn lsn, WalPositions& known) override {
-    this->CheckInserted(lsn, known);
-    writer_.Flush(
-        lsn, known, [](Lsn requested) { return requested; },
+  void Flush(Lsn lsn, WalPositions& logwrt_result) override {
+    this->CheckInserted(lsn, logwrt_result);
+    writer_.XLogFlush(
+        lsn, logwrt_result, [](Lsn requested) { return requested; },
         [&](Lsn requested) {
           // Waiting for WALInsertLock here would invert the lock order.
           if (!lock_[0].TryLock(kExclusive)) {
-            return std::max(requested, known.inserted);
+            return std::max(requested, logwrt_result.inserted);
           }
           const Lsn inserted = inserted_.load(std::memory_order_relaxed);
           lock_[0].Unlock(kExclusive);
@@ -65,8 +72,9 @@ class SingleWalInserter final : public WalInserter<P> {
         });
   }
 
-  void WriteInBackground(Lsn target, bool sync, WalPositions& known) override {
-    writer_.WriteUpTo(target, sync, known);
+  void WriteInBackground(Lsn target, bool sync,
+                         WalPositions& logwrt_result) override {
+    writer_.WriteUpTo(target, sync, logwrt_result);
   }
 
   Lsn MoveRedoPointer() override {
@@ -86,14 +94,14 @@ class SingleWalInserter final : public WalInserter<P> {
 
  private:
   // Returns once the ring's page for `page_start` may be overwritten.
-  void MakeRoomFor(Lsn page_start, WalPositions& known) {
+  void AdvanceXLInsertBuffer(Lsn page_start, WalPositions& logwrt_result) {
     const Lsn old_page_end = writer_.EndOfPageReplacedBy(page_start);
-    if (old_page_end <= known.written) return;
-    writer_.RequestWrite(page_start, known);
-    if (old_page_end <= known.written) return;
+    if (old_page_end <= logwrt_result.written) return;
+    writer_.RequestWrite(page_start, logwrt_result);
+    if (old_page_end <= logwrt_result.written) return;
     // We keep WALInsertLock, so every inserter now waits, perhaps for
     // somebody's sync.
-    writer_.WriteUpTo(old_page_end, /*sync=*/false, known);
+    writer_.WriteUpTo(old_page_end, /*sync=*/false, logwrt_result);
   }
 
   const LockArray<P> lock_;

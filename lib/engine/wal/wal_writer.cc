@@ -32,65 +32,68 @@ WalWriter<P>::WalWriter(const WalParts<P>& parts)
 }
 
 template <Platform P>
-void WalWriter<P>::RequestWrite(Lsn lsn, WalPositions& known) {
+void WalWriter<P>::RequestWrite(Lsn lsn, WalPositions& logwrt_result) {
   {
     const SpinHold spin(info_meter_, info_lock_);
     write_request_.set(std::max(write_request_.get(), lsn));
-    if (atomic_ == nullptr) return Learn(known);
+    if (atomic_ == nullptr) return RefreshXLogWriteResult(logwrt_result);
   }
-  Learn(known);
+  RefreshXLogWriteResult(logwrt_result);
 }
 
 template <Platform P>
-void WalWriter<P>::WriteUpTo(Lsn target, bool sync, WalPositions& known) {
+void WalWriter<P>::WriteUpTo(Lsn target, bool sync,
+                             WalPositions& logwrt_result) {
   const Hold hold(write_lock_[0], kExclusive);
-  Write(target, sync, known);
+  XLogWrite(target, sync, logwrt_result);
 }
 
 template <Platform P>
-void WalWriter<P>::FlushLater(Lsn lsn, WalPositions& known) {
+void WalWriter<P>::FlushLater(Lsn lsn, WalPositions& logwrt_result) {
   Lsn latest = 0;
   {
     const SpinHold spin(info_meter_, info_lock_);
     latest = async_commit_.get();
     async_commit_.set(std::max(latest, lsn));
     if (!wake_writer_) return;
-    if (atomic_ == nullptr) Learn(known);
+    if (atomic_ == nullptr) RefreshXLogWriteResult(logwrt_result);
   }
   // A later commit has already decided.
   if (wake_at_flush_after_ && lsn <= latest) return;
-  if (atomic_ != nullptr) Learn(known);
-  if (wake_at_flush_after_ ? IsWorthFlushing(lsn, known)
-                           : PageStart(lsn) > known.flushed) {
+  if (atomic_ != nullptr) RefreshXLogWriteResult(logwrt_result);
+  if (wake_at_flush_after_ ? IsWorthFlushing(lsn, logwrt_result)
+                           : PageStart(lsn) > logwrt_result.flushed) {
     wake_writer_();
   }
 }
 
 template <Platform P>
-bool WalWriter<P>::IsFlushed(Lsn lsn, WalPositions& known) {
-  if (lsn <= known.flushed) return true;
-  atomic_ != nullptr ? Learn(known) : void(Refresh(known));
-  return lsn <= known.flushed;
+bool WalWriter<P>::IsFlushed(Lsn lsn, WalPositions& logwrt_result) {
+  if (lsn <= logwrt_result.flushed) return true;
+  atomic_ != nullptr ? RefreshXLogWriteResult(logwrt_result)
+                     : void(ReadLogwrtRqst(logwrt_result));
+  return lsn <= logwrt_result.flushed;
 }
 
 template <Platform P>
 std::optional<typename WalWriter<P>::Round> WalWriter<P>::PlanRound(
-    WalPositions& known, std::optional<std::chrono::nanoseconds>& last_flush) {
-  const Requests requests = Refresh(known);
+    WalPositions& logwrt_result,
+    std::optional<std::chrono::nanoseconds>& last_flush) {
+  const Requests requests = ReadLogwrtRqst(logwrt_result);
   // Whole pages first: a partial one would have to be written again. Such a
   // round stops where the ring wraps, to keep to one write.
-  const Lsn ring_end =
-      known.written - known.written % ring_.size() + ring_.size();
+  const Lsn ring_end = logwrt_result.written -
+                       logwrt_result.written % ring_.size() + ring_.size();
   Lsn wanted = PageStart(requests.write);
   Lsn target = std::min(wanted, ring_end);
-  if (target <= known.flushed) wanted = target = requests.async_commit;
-  if (target <= known.flushed) return std::nullopt;
+  if (target <= logwrt_result.flushed) wanted = target = requests.async_commit;
+  if (target <= logwrt_result.flushed) return std::nullopt;
   if (flush_after_ == 0) return Round{.target = target, .sync = true};
 
   const std::chrono::nanoseconds now = P::Now();
   const bool sync = !last_flush.has_value() ||
                     now - *last_flush >= writer_delay_ ||
-                    IsWorthFlushing(wanted, known);
+                    IsWorthFlushing(wanted, logwrt_result);
   if (sync) last_flush = now;
   return Round{.target = target, .sync = sync};
 }
@@ -103,17 +106,19 @@ absl::StatusOr<uint64_t> WalWriter<P>::RecordsReadBack() {
 }
 
 template <Platform P>
-typename WalWriter<P>::Requests WalWriter<P>::Refresh(WalPositions& known) {
-  if (atomic_ != nullptr) Learn(known);
+typename WalWriter<P>::Requests WalWriter<P>::ReadLogwrtRqst(
+    WalPositions& logwrt_result) {
+  if (atomic_ != nullptr) RefreshXLogWriteResult(logwrt_result);
   const SpinHold spin(info_meter_, info_lock_);
-  if (atomic_ == nullptr) Learn(known);
+  if (atomic_ == nullptr) RefreshXLogWriteResult(logwrt_result);
   return {write_request_.get(), async_commit_.get()};
 }
 
 template <Platform P>
-bool WalWriter<P>::IsWorthFlushing(Lsn lsn, const WalPositions& known) const {
-  return lsn > known.flushed &&
-         PageStart(lsn) - PageStart(known.flushed) >= flush_after_;
+bool WalWriter<P>::IsWorthFlushing(Lsn lsn,
+                                   const WalPositions& logwrt_result) const {
+  return lsn > logwrt_result.flushed &&
+         PageStart(lsn) - PageStart(logwrt_result.flushed) >= flush_after_;
 }
 
 template <Platform P>
@@ -124,16 +129,16 @@ bool WalWriter<P>::LockToFlush() {
 }
 
 template <Platform P>
-void WalWriter<P>::Learn(WalPositions& known) const {
+void WalWriter<P>::RefreshXLogWriteResult(WalPositions& logwrt_result) const {
   if (atomic_ == nullptr) {
-    known.written = written_.get();
-    known.flushed = flushed_.get();
+    logwrt_result.written = written_.get();
+    logwrt_result.flushed = flushed_.get();
     return;
   }
   // Both pair with Publish, in the opposite order, so that flushed <= written.
   // The second also keeps a page's reuse behind the writer's reading of it.
-  known.flushed = atomic_->flushed.load(std::memory_order_acquire);
-  known.written = atomic_->written.load(std::memory_order_acquire);
+  logwrt_result.flushed = atomic_->flushed.load(std::memory_order_acquire);
+  logwrt_result.written = atomic_->written.load(std::memory_order_acquire);
 }
 
 template <Platform P>
@@ -143,38 +148,41 @@ Lsn WalWriter<P>::Flushed() const {
 }
 
 template <Platform P>
-void WalWriter<P>::Write(Lsn target, bool sync, WalPositions& known) {
-  Learn(known);
+void WalWriter<P>::XLogWrite(Lsn target, bool sync,
+                             WalPositions& logwrt_result) {
+  RefreshXLogWriteResult(logwrt_result);
   const auto sync_written = [&] {
-    if (device_ != nullptr) device_->Sync(known.written - known.flushed);
-    known.flushed = known.written;
+    if (device_ != nullptr)
+      device_->Sync(logwrt_result.written - logwrt_result.flushed);
+    logwrt_result.flushed = logwrt_result.written;
   };
-  while (known.written < target) {
-    const Lsn end = std::min(target, PageStart(known.written) + kPageSize);
-    const std::span<const std::byte> bytes(At(known.written),
-                                           end - known.written);
+  while (logwrt_result.written < target) {
+    const Lsn end =
+        std::min(target, PageStart(logwrt_result.written) + kPageSize);
+    const std::span<const std::byte> bytes(At(logwrt_result.written),
+                                           end - logwrt_result.written);
     P::NoteRead(bytes.data(), bytes.size());
-    reader_.Read(known.written, bytes);
+    reader_.Read(logwrt_result.written, bytes);
     if (device_ != nullptr) device_->Copy(kPageSize);
-    known.written = end;
+    logwrt_result.written = end;
     if (end % kWalSegmentSize == 0) sync_written();  // Its file is finished.
   }
-  if (sync && known.flushed < target) sync_written();
-  Publish(known);
+  if (sync && logwrt_result.flushed < target) sync_written();
+  Publish(logwrt_result);
 }
 
 template <Platform P>
-void WalWriter<P>::Publish(const WalPositions& known) {
+void WalWriter<P>::Publish(const WalPositions& logwrt_result) {
   if (atomic_ != nullptr) {
-    atomic_->written.store(known.written, std::memory_order_release);
-    atomic_->flushed.store(known.flushed, std::memory_order_release);
+    atomic_->written.store(logwrt_result.written, std::memory_order_release);
+    atomic_->flushed.store(logwrt_result.flushed, std::memory_order_release);
   }
   const SpinHold spin(info_meter_, info_lock_);
   if (atomic_ == nullptr) {
-    written_.set(known.written);
-    flushed_.set(known.flushed);
+    written_.set(logwrt_result.written);
+    flushed_.set(logwrt_result.flushed);
   }
-  write_request_.set(std::max(write_request_.get(), known.written));
+  write_request_.set(std::max(write_request_.get(), logwrt_result.written));
 }
 
 template class WalWriter<ThisPlatform>;

@@ -18,12 +18,17 @@
 
 namespace lwsim::internal {
 
-// The ring of WAL pages and the way out of it: all that WALWriteLock and the
-// info spinlock guard. It knows nothing of how records get in, so its callers
-// say how far the log is complete.
+// The WAL buffers and the way out of them: all that WALWriteLock and XLogCtl's
+// info_lck guard. It knows nothing of how records get in, so its callers say
+// how far the log is complete.
 //
-// Callers pass their private positions as `known`, which spares them the
-// spinlock whenever a stale value already answers the question.
+// Many backends want the same flush, and each would write and sync it again if
+// it trusted a position that it had read before it got WALWriteLock. So the
+// holder looks once more, and publishes its result before it releases.
+//
+// `logwrt_result` is the caller's private copy of LogwrtResult. The positions
+// only grow, so a stale copy that already answers a question spares the
+// spinlock.
 template <Platform P>
 class WalWriter {
  public:
@@ -42,42 +47,46 @@ class WalWriter {
     return page_start + kPageSize - ring_.size();
   }
 
-  // Says that the log is filled up to `lsn`, or soon will be.
-  void RequestWrite(Lsn lsn, WalPositions& known);
+  // Advances LogwrtRqst: the log is filled up to `lsn`, or soon will be.
+  void RequestWrite(Lsn lsn, WalPositions& logwrt_result);
 
   // Takes WALWriteLock. The log must be complete up to `target`, which is the
   // end of a record or of a page.
-  void WriteUpTo(Lsn target, bool sync, WalPositions& known);
+  void WriteUpTo(Lsn target, bool sync, WalPositions& logwrt_result);
 
-  // Before it takes WALWriteLock, it calls `prepare` with the write request.
-  // Holding the lock, it gives the result to `extend`, for a position at or
-  // past `lsn` up to which the log is complete, so that later commits share the
+  // Without WALWriteLock, prepare(LogwrtRqst.Write) may wait for inserters.
+  // With it, extend(what that returned) gives a position, at or past `lsn`, up
+  // to which the log is complete. Flushing so far lets later commits share the
   // sync.
   template <class Prepare, class Extend>
-  void Flush(Lsn lsn, WalPositions& known, Prepare prepare, Extend extend) {
+  void XLogFlush(Lsn lsn, WalPositions& logwrt_result, Prepare prepare,
+                 Extend extend) {
     Lsn prepared = 0;
     do {
-      if (atomic_ != nullptr && IsFlushed(lsn, known)) return;
-      const Lsn requested = Refresh(known).write;
-      if (lsn <= known.flushed) return;
+      if (atomic_ != nullptr && IsFlushed(lsn, logwrt_result)) return;
+      const Lsn requested = ReadLogwrtRqst(logwrt_result).write;
+      if (lsn <= logwrt_result.flushed) return;
       prepared = prepare(requested);
     } while (!LockToFlush());
     // The last holder may have flushed it for us. Without group commit, every
     // waiter has to take the lock to find that out.
     if (lsn <= Flushed()) {
-      Learn(known);
+      RefreshXLogWriteResult(logwrt_result);
     } else {
-      Write(extend(prepared), /*sync=*/true, known);
+      XLogWrite(extend(prepared), /*sync=*/true, logwrt_result);
     }
     write_lock_[0].Unlock(kExclusive);
   }
 
-  void FlushLater(Lsn lsn, WalPositions& known);
-  bool IsFlushed(Lsn lsn, WalPositions& known);
+  // XLogSetAsyncXactLSN.
+  void FlushLater(Lsn lsn, WalPositions& logwrt_result);
+  // The opposite of XLogNeedsFlush.
+  bool IsFlushed(Lsn lsn, WalPositions& logwrt_result);
 
-  // What the WAL writer should now do, if anything.
+  // XLogBackgroundFlush's choice of what to write and sync, if anything.
   std::optional<Round> PlanRound(
-      WalPositions& known, std::optional<std::chrono::nanoseconds>& last_flush);
+      WalPositions& logwrt_result,
+      std::optional<std::chrono::nanoseconds>& last_flush);
 
   // The number of records that have read back, or the first fault.
   absl::StatusOr<uint64_t> RecordsReadBack();
@@ -94,16 +103,18 @@ class WalWriter {
     Atomic<P, Lsn> flushed{kWalStart};
   };
 
-  [[gnu::flatten]] Requests Refresh(WalPositions& known);
-  bool IsWorthFlushing(Lsn lsn, const WalPositions& known) const;
-  // False if it only waited for somebody else's flush.
+  // Under info_lock_. It also refreshes `logwrt_result`.
+  [[gnu::flatten]] Requests ReadLogwrtRqst(WalPositions& logwrt_result);
+  bool IsWorthFlushing(Lsn lsn, const WalPositions& logwrt_result) const;
+  // From 9.2, LWLockAcquireOrWait: false if it only waited for somebody else's
+  // flush.
   bool LockToFlush();
   // Without atomic_, it requires WALWriteLock or info_lock_.
-  void Learn(WalPositions& known) const;
+  void RefreshXLogWriteResult(WalPositions& logwrt_result) const;
   // These require WALWriteLock.
   Lsn Flushed() const;
-  void Write(Lsn target, bool sync, WalPositions& known);
-  void Publish(const WalPositions& known);
+  void XLogWrite(Lsn target, bool sync, WalPositions& logwrt_result);
+  void Publish(const WalPositions& logwrt_result);
 
   ZeroedArray<P, std::byte> ring_;
   const std::unique_ptr<Device<P>> device_;  // May be null.
