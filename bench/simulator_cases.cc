@@ -1,5 +1,6 @@
 // The simulator's own speed, in the host's CPU time: a step is one simulated
 // lock acquisition, and for comparison one switch in a bare ring of fibers.
+// simulator_speed.sh counts the instructions of the same three kinds of run.
 
 #include <array>
 #include <boost/context/fiber.hpp>
@@ -45,15 +46,12 @@ Measurement MeasureRing() {
   return {{switches}, CpuSeconds() - start};
 }
 
-// Unlogged pgbench in its steady state, with a client for each core. The clock
-// runs from the first transaction to the last, so loading is left out.
-absl::StatusOr<Outcome> MeasurePgbench(const std::string& machine, int cores) {
-  const RunOptions options = {.clients = cores,
-                              .transactions = 32'768 / cores,
-                              .unlogged_tables = true,
-                              .on = machine,
-                              .settings = {{"aged_transactions", "400000"}},
-                              .cores = cores};
+// pgbench with a client for each core. The clock runs from the first
+// transaction to the last, so loading and ageing are left out.
+absl::StatusOr<Outcome> MeasurePgbench(RunOptions options, int cores) {
+  options.clients = cores;
+  options.cores = cores;
+  options.transactions = 32'768 / cores;
   uint64_t left = 32'768;
   double start = 0;
   double end = 0;
@@ -78,12 +76,20 @@ absl::StatusOr<Outcome> MeasurePgbench(const std::string& machine, int cores) {
 void RegisterSimulatorCases() {
   RegisterHosted("Simulator/FiberRing", {1},
                  [](int /*threads*/) { return Outcome{MeasureRing()}; });
-  for (const int cores : {32, 256}) {
-    RegisterHosted(absl::StrCat("Simulator/Acquisition/cores:", cores), {1},
-                   [machine = CasePlan().Machine(), cores](int /*threads*/) {
-                     return MeasurePgbench(machine, cores);
+  const auto add = [](const char* kind, const RunOptions& options, int cores) {
+    RegisterHosted(absl::StrCat("Simulator/", kind, "/cores:", cores), {1},
+                   [options, cores](int /*threads*/) {
+                     return MeasurePgbench(options, cores);
                    });
-  }
+  };
+  RunOptions steady = {.unlogged_tables = true,
+                       .on = CasePlan().Machine(),
+                       .settings = {{"aged_transactions", "400000"}}};
+  add("Acquisition", steady, 32);
+  add("Acquisition", steady, 256);
+  steady.unlogged_tables = false;
+  add("PermanentAcquisition", steady, 32);
+  add("Pg18Acquisition", {.server = "pg18", .on = "epyc-96"}, 256);
 }
 
 }  // namespace lwsim::internal

@@ -28,14 +28,6 @@ class Fiber {
     context_.Start(stack, entry);
   }
 
-  // The frames that it will return to first.
-  void PrefetchStack() const {
-    const auto* top = static_cast<const std::byte*>(context_.stack_pointer());
-    __builtin_prefetch(top);
-    __builtin_prefetch(top + 64);
-    __builtin_prefetch(top + 128);
-  }
-
   // Requires that this is the running fiber.
   void SwitchTo(Fiber& target) {
     if (exceptions_->caught != nullptr || exceptions_->uncaught != 0)

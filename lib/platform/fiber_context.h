@@ -33,8 +33,6 @@ class FiberContext {
     registers_ = {entry, top, nullptr};
   }
 
-  const void* stack_pointer() const { return registers_.rsp; }
-
   [[gnu::always_inline]] void SwitchTo(FiberContext& target) {
     Registers* from = &registers_;
     Registers* to = &target.registers_;
@@ -88,8 +86,6 @@ class FiberContext {
           from->target_->entry_();
         });
   }
-
-  const void* stack_pointer() const { return context_; }
 
   void SwitchTo(FiberContext& target) {
     target_ = &target;

@@ -7,13 +7,6 @@ namespace {
 
 constexpr int16_t kNoCore = -1;
 
-size_t WordOf(int16_t core) { return size_t{static_cast<uint16_t>(core)} / 64; }
-
-bool Has(SimLine& line, int16_t core, SimAccess access) {
-  if (access == SimAccess::kWrite) return line.owner == core;
-  return (line.sharers()[WordOf(core)] >> (core & 63) & 1) != 0;
-}
-
 bool IsInMemory(const SimLine& line) {
   return !Usually(line.reader != kNoCore);
 }

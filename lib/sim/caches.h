@@ -30,6 +30,11 @@ class Caches {
   // Gives the thread what its inline hit test needs.
   void Attach(Thread& thread) const;
 
+  static bool Has(SimLine& line, int16_t core, SimAccess access) {
+    if (access == SimAccess::kWrite) return line.owner == core;
+    return (line.sharers()[WordOf(core)] >> (core & 63) & 1) != 0;
+  }
+
   // Returns null for a hit. Otherwise advances the thread to its turn, when it
   // must call Grant.
   SimLine* Request(Thread& thread, const void* address, SimAccess access);
@@ -62,6 +67,10 @@ class Caches {
     uint64_t transfers = 0;
     Ticks stall = 0;
   };
+
+  static size_t WordOf(int16_t core) {
+    return size_t{static_cast<uint16_t>(core)} / 64;
+  }
 
   // A line that was not being tracked displaces the one in its slot, and is
   // then in memory only. Requests for the old one stay with the slot.

@@ -24,7 +24,8 @@ class EventLane {
     *end_ = kNone;
   }
 
-  uint64_t first() const { return *begin_; }  // kNone if it is empty.
+  uint64_t first() const { return *begin_; }     // kNone if it is empty.
+  uint64_t second() const { return begin_[1]; }  // Requires a first.
   void Pop() { ++begin_; }
 
   void Push(uint64_t key) {
@@ -87,8 +88,6 @@ class EventQueue {
   Ticks NextTime() const {
     return EventOf(std::min(*front_, first_in_lanes_)).time;
   }
-  // A guess at whose event comes `place`th from now, for 0 or 1.
-  int LikelyId(int place) const { return EventOf(front_[-place]).id; }
 
   Event Pop() {
     return EventOf(*front_ < first_in_lanes_ ? *front_-- : PopLane());
@@ -117,9 +116,21 @@ class EventQueue {
     return EventOf(first);
   }
 
-  // The same, for a spinner's next look at a line that it has.
-  Event PushPollAndPop(Ticks time, int id) {
+  // The same, for a spinner's next look at a line that it has. While the first
+  // event is such a poll, take(event, the time of the next) may deal with it,
+  // and return the time of that spinner's next poll. Otherwise it returns -1.
+  template <class Take>
+  Event PushPollAndPop(Ticks time, int id, Take take) {
     polls_.Push(KeyOf(time, id));
+    const uint64_t other = std::min(*front_, timers_.first());
+    while (polls_.first() < other) {
+      const Event poll = EventOf(polls_.first());
+      const Ticks next =
+          take(poll, EventOf(std::min(other, polls_.second())).time);
+      if (next < 0) break;
+      polls_.Pop();
+      polls_.Push(KeyOf(next, poll.id));
+    }
     FindFirstInLanes();
     return Pop();
   }

@@ -14,6 +14,10 @@ constexpr Ticks kCheckupInterval = 100'000 * kTicksPerNs;
 // About what so long a run of hits costs the host, in ordinary polls.
 constexpr int64_t kPollsPerCheckup = 10'000;
 
+// A spinner's next atomic access would wait its turn, but there might be none.
+// So one pause in so many does.
+constexpr uint64_t kPausesPerTurn = 16;
+
 using Step = Thread::Step;
 
 constexpr const char* kLivelock =
@@ -35,8 +39,7 @@ void Simulation::SwitchTo(Thread& next) {
 inline bool Simulation::PauseAndMustWait(Thread& thread) {
   thread.now += pause_;
   cores_.AddSpinning(pause_ + std::exchange(thread.last_stall, 0));
-  // The next atomic access would wait its turn, but there might be none.
-  return ++thread.waits % 16 == 0 && thread.now >= thread.horizon;
+  return ++thread.waits % kPausesPerTurn == 0 && thread.now >= thread.horizon;
 }
 
 // Requires the turn. Joins the queue for the line at `awaited`, unless it hits.
@@ -83,6 +86,44 @@ inline bool Simulation::ContinueSpin(Thread& thread) {
   }
 }
 
+// Queues a spinner's poll, and pops the next event. In a storm most events are
+// polls of this same line that hit and find the bit still set. For those, this
+// is ContinueSpin with all that cannot happen left out.
+[[gnu::noinline, gnu::flatten]] EventQueue::Event Simulation::PollInVain(
+    const Thread& first) {
+  const auto* byte = static_cast<const uint8_t*>(first.awaited);
+  const uint64_t number = LineNumberOf(byte);
+  SimLine& slot = first.SlotOf(number);
+  const uint8_t set_bits =
+      slot.number == number && first.fast_sharer_bit != 0 ? *byte : 0;
+  const Ticks lookahead = slot.requests == 0 ? first.lookahead : 0;
+  const Ticks period = first.access_cost + pause_;
+  Thread* const* const threads = threads_.data();
+  int64_t all_turns = 0;
+  const auto take = [&](EventQueue::Event poll, Ticks horizon) -> Ticks {
+    Thread& thread = *threads[poll.id];
+    if (thread.awaited != byte || (set_bits & thread.spin_bit) == 0 ||
+        !Caches::Has(slot, thread.core, SimAccess::kRead)) {
+      return -1;
+    }
+    Ticks now = poll.time;
+    uint64_t waits = thread.waits;
+    int16_t turns_left = thread.spin_turns_left;
+    do {
+      if (--turns_left == 0) return -1;
+      now += period;
+    } while (now < horizon + (++waits % kPausesPerTurn == 0 ? 0 : lookahead));
+    all_turns += thread.spin_turns_left - turns_left;
+    thread.waits = waits;
+    thread.spin_turns_left = turns_left;
+    return thread.now = now;
+  };
+  const EventQueue::Event next =
+      events_.PushPollAndPop(first.now, first.index, take);
+  cores_.AddSpinning(all_turns * pause_);
+  return next;
+}
+
 // Returns true if the spin is over. Otherwise pops the next event.
 inline bool Simulation::SpinOrPark(Thread& thread, EventQueue::Event& next) {
   if (thread.access == SimAccess::kWrite) {
@@ -90,7 +131,7 @@ inline bool Simulation::SpinOrPark(Thread& thread, EventQueue::Event& next) {
   } else {
     if (ContinueSpin<SimAccess::kRead>(thread)) return true;
     if (thread.step == Step::kSpinRequest) {
-      next = events_.PushPollAndPop(thread.now, thread.index);
+      next = PollInVain(thread);
       return false;
     }
   }
@@ -136,30 +177,10 @@ inline Thread& Simulation::NextToExecute(EventQueue::Event event) {
   cores_.Wake(sleeper, event.time);
 }
 
-// A thread that has been working or asleep has left the host's caches. So each
-// switch fetches the thread after next, and the stack of the one before that.
-inline void Simulation::PrefetchUpcoming() const {
-  if (const auto id = static_cast<size_t>(events_.LikelyId(1));
-      id < threads_.size()) {
-    __builtin_prefetch(&threads_[id]->state);
-    __builtin_prefetch(&threads_[id]->now);
-  }
-  if (const auto id = static_cast<size_t>(events_.LikelyId(0));
-      id < threads_.size()) {
-    const Thread& thread = *threads_[id];
-    __builtin_prefetch(&thread.effects);
-    __builtin_prefetch(&thread.context);
-    __builtin_prefetch(&thread.polls);
-    thread.fiber.PrefetchStack();
-  }
-}
-
 inline void Simulation::Resume(Thread& next) {
   next.step = Step::kNone;
   SetHorizon(next);
-  if (&next == self_) return;
-  PrefetchUpcoming();
-  SwitchTo(next);
+  if (&next != self_) SwitchTo(next);
 }
 
 // The one place where threads wait, so that the host predicts where a switch

@@ -104,7 +104,6 @@ class Simulation {
 
   void Reschedule();
   void LeaveCore();
-  void PrefetchUpcoming() const;
   void Resume(Thread& next);
   // These two are given the event that has just been popped.
   Thread& NextToExecute(EventQueue::Event event);
@@ -117,6 +116,7 @@ class Simulation {
   bool Request(Thread& thread, SimAccess access);
   template <SimAccess kAccess>
   bool ContinueSpin(Thread& thread);
+  EventQueue::Event PollInVain(const Thread& first);
   bool SpinOrPark(Thread& thread, EventQueue::Event& next);
   void SwitchTo(Thread& next);
   void EndSleep(Thread& thread);
