@@ -119,8 +119,7 @@ absl::Status TimesTables(const SweepArguments& lists, Product& product) {
     return absl::InvalidArgumentError(
         "give either --tables or --unlogged-tables, not both");
   }
-  LWSIM_ASSIGN_OR_RETURN(const ValueList kinds,
-                         SplitList("--tables", *lists.tables));
+  LWSIM_ASSIGN_OR_RETURN(ValueList kinds, SplitList("--tables", *lists.tables));
   for (const std::string& kind : kinds) {
     LWSIM_RETURN_IF_ERROR(
         FindName("kind of tables", kind, {"permanent", "unlogged"}).status());

@@ -89,7 +89,7 @@ absl::Status ReadOurFlag(const std::string& argument, BenchmarkFlags& flags) {
     return absl::OkStatus();
   }
   absl::StrAppend(&flags.pacing, flags.pacing.empty() ? "" : " ", argument);
-  const absl::Status status =
+  absl::Status status =
       which == 3 ? ReadShare(value, flags.writes)
                  : ReadPause(value, which == 1 ? flags.hold : flags.think);
   if (status.ok()) return status;
@@ -141,11 +141,9 @@ const BenchmarkFlags& BenchmarkFlags::Get() {
 std::optional<std::string> LibraryFlag(std::span<const std::string> arguments,
                                        const std::string& name) {
   std::optional<std::string> value;
+  const std::string variable = absl::AsciiStrToUpper(name);
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
-  if (const char* inherited =
-          std::getenv(absl::AsciiStrToUpper(name).c_str())) {
-    value = inherited;
-  }
+  if (const char* inherited = std::getenv(variable.c_str())) value = inherited;
   const std::string prefix = "--" + name + "=";
   for (const std::string& one : arguments) {
     if (one.starts_with(prefix)) value = one.substr(prefix.size());

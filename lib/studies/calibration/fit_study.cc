@@ -93,6 +93,7 @@ class Fitter {
         const auto bests,
         Search(plan, [this](const Point& point) { return Try(FitAt(point)); }));
     std::vector<Finalist> finalists;
+    finalists.reserve(bests.size());
     for (const Sample& sample : bests) {
       finalists.push_back({FitAt(sample.point), sample.WorstError(), {}});
     }
