@@ -50,7 +50,7 @@ function(lwsim_compile_folders target)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
       set(source ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
     endif()
-    if(folder IN_LIST folders_COLD AND CMAKE_BUILD_TYPE STREQUAL Release)
+    if(folder IN_LIST folders_COLD AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT LWSIM_SANITIZERS)
       set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -O1)
     endif()
   endforeach()
@@ -73,7 +73,11 @@ function(lwsim_compile_for_platform platform header)
   target_link_libraries(${objects} PRIVATE absl::statusor)
   target_compile_definitions(${objects} PRIVATE
     LWSIM_PLATFORM=::lwsim::${platform} LWSIM_PLATFORM_HEADER="${header}")
-  target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O3>)
+  if(NOT LWSIM_SANITIZERS)
+    target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O3>)
+  elseif(LWSIM_SANITIZERS MATCHES thread AND NOT platform STREQUAL Native)
+    target_compile_options(${objects} PRIVATE -O0)  # It is linked, but cannot run.
+  endif()
   # One unit, so that the structures are inlined into one another.
   set_target_properties(${objects} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -72,6 +72,10 @@ if(LWSIM_HAS_TOOLS)
   target_link_libraries(lwsim_cli
     PUBLIC lwsim
     PRIVATE lwsim_tools absl::str_format absl::strings $<BUILD_INTERFACE:CLI11::CLI11>)
+  if(LWSIM_SANITIZERS)  # Their tests take less time than the optimiser would.
+    target_compile_options(lwsim_tools PRIVATE -O0)
+    target_compile_options(lwsim_cli PRIVATE -O0)
+  endif()
   # The parser is large and runs once.
   set_source_files_properties(cli/main.cc PROPERTIES
     COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
