@@ -19,13 +19,15 @@ declare -A transactions=([unlogged]=600 [permanent]=500 [pg18]=50)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
-# Each of these takes a program, a case and -t, and prints a cost and a count of
-# acquisitions.
+# Those of the latest run.
 acquisitions() {
   awk '/^tps = /{ count = $4; gsub(/[(,]/, "", count) }
-       /^True totals/{ is_true = 1 }
-       is_true && /^total/{ print count * ($2 + $4); exit }' "$scratch/out"
+       /^By /{ table = $2 }
+       /^total/ && table != "" { each += table == "blocking" ? $5 : $4; table = "" }
+       END { printf "%.0f\n", count * each }' "$scratch/out"
 }
+
+# These two take a program, a case and -t, and print a cost and the acquisitions.
 instructions() {
   # shellcheck disable=SC2086
   valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file="$scratch/counts" \
