@@ -89,7 +89,7 @@ void RegisterSimulatorCases() {
   add("Acquisition", steady, 256);
   steady.unlogged_tables = false;
   add("PermanentAcquisition", steady, 32);
-  add("Pg18Acquisition", {.server = "pg18", .on = "epyc-96"}, 256);
+  add("Pg18Acquisition", {.on = "epyc-96", .server = "pg18"}, 256);
 }
 
 }  // namespace lwsim::internal
