@@ -162,9 +162,9 @@ TEST(LatencyMatrix, ReadsAlikeInEveryLayout) {
         "  0 1 2 3\n0   5 38 38\n1 7   38 38\n2 42 42   40\n3 42 42 40\n",
         "to,0,1,2,3\n0,-,6,40,40\n1,6,-,40,40\n2,40,40,-,40\n3,40,40,40,-\n",
         "0,,,\n1,6,,\n2,40,40,\n3,40,40,40\n",
-        "| | CPU4 | CPU5 | CPU8 | CPU9 |\n|--|--|--|--|--|\n| CPU4 | | | | |\n"
-        "| CPU5 | 6 ns | | | |\n| CPU8 | 40 ns | 40 ns | | |\n"
-        "| CPU9 | 40 ns | 40 ns | 40 ns | |\n",
+        ("| | CPU4 | CPU5 | CPU8 | CPU9 |\n|--|--|--|--|--|\n| CPU4 | | | | |\n"
+         "| CPU5 | 6 ns | | | |\n| CPU8 | 40 ns | 40 ns | | |\n"
+         "| CPU9 | 40 ns | 40 ns | 40 ns | |\n"),
         "from,to,latency\n0,1,6\n0,2,40\n0,3,40\n1,2,40\n1,3,40\n2,3,40\n"}) {
     EXPECT_EQ(ShapeOf(table), "3 3 40") << table;
   }
