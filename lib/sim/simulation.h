@@ -116,6 +116,7 @@ class Simulation {
   bool Request(Thread& thread, SimAccess access);
   template <SimAccess kAccess>
   bool ContinueSpin(Thread& thread);
+  EventQueue::Event PollInVain(const Thread& first);
   bool SpinOrPark(Thread& thread, EventQueue::Event& next);
   void SwitchTo(Thread& next);
   void EndSleep(Thread& thread);
