@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names) {
   std::vector<ValidationCase> cases;
   for (const auto suite : {RealServerCases, HostCases, Haas2011Cases,
-                           Haas2012Cases, LaneCases, ArcCases}) {
+                           Haas2012Cases, LaneCases, ArcCases, WorkloadCases}) {
     for (ValidationCase& one : suite()) cases.push_back(std::move(one));
   }
   std::vector<std::string> known;

@@ -81,6 +81,7 @@ std::vector<ValidationCase> Haas2012Cases();
 std::vector<ValidationCase> LaneCases();
 std::vector<ValidationCase> ArcCases();
 std::vector<ValidationCase> HostCases();
+std::vector<ValidationCase> WorkloadCases();
 
 }  // namespace lwsim::internal
 
