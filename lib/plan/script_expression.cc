@@ -31,7 +31,7 @@ Datum DatumOfVariable(const ScriptValue& value) {
              : kNull;
 }
 
-ScriptValue ScriptEvaluator::Fail(const char* message) {
+[[gnu::noinline]] ScriptValue ScriptEvaluator::Fail(const char* message) {
   if (error_ == nullptr) error_ = message;
   return {};
 }

@@ -154,10 +154,14 @@ void Cores::Enqueue(Thread& thread, int core, Ticks now, bool was_woken) {
     At(core).queue_since = now;
     At(core).balance_at = now + balance_;
   }
-  // Woken threads go ahead of preempted ones, but not of one another.
+  // Woken threads go ahead of preempted ones, but not of one another, nor of
+  // one that has waited for a whole slice: they could starve it.
   thread.was_woken = was_woken;
+  thread.queued_at = now;
   Thread* before = was_woken ? nullptr : queue.last;
-  for (Thread* at = queue.first; was_woken && at != nullptr && at->was_woken;
+  for (Thread* at = queue.first;
+       was_woken && at != nullptr &&
+       (at->was_woken || now - at->queued_at >= time_slice_);
        at = at->next) {
     before = at;
   }

@@ -66,6 +66,7 @@ struct Thread : SimThread {
   Ticks debt = 0;          // What it had left to do when it was preempted.
   Ticks refill = 0;        // What its cold cache has yet to cost it.
   bool was_woken = false;  // In a run queue: it was not preempted.
+  Ticks queued_at = 0;
   Ticks wake_at = 0;
   SimWaitList* list = nullptr;  // The one that it sleeps on.
   bool timed_out = false;

@@ -24,11 +24,11 @@ struct Step {
   bool is_ordered = false;  // Its rows come as ORDER BY wants them.
   bool is_merged = false;   // Only within each partition, under a LIMIT.
   bool needs_order = false;
-  std::optional<double> wanted;
+  std::optional<double> wanted = {};
   // It is read once, and kept, as a hash join's inner side is.
   bool is_hashed = false;
   bool needs_first_row_only = false;  // Of IN, with its value pushed inside.
-  std::shared_ptr<const Finished> subquery;
+  std::shared_ptr<const Finished> subquery = {};
 };
 
 // Plans the levels of one statement.

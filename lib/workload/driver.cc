@@ -345,10 +345,10 @@ class Driver {
     result.tps =
         seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
     result.scripts = scripts_.Finish(seconds);
-    if (const std::optional<TableId> id = database_.branches();
-        id && database_.table(*id) != nullptr) {
+    if (const std::optional<TableId> id = database_.branches()) {
+      const Table<P>* const table = database_.table(*id);
       result.activity["branches_pages"] =
-          database_.table(*id)->heap->blocks().get();
+          table != nullptr ? table->heap->blocks().get() : 0;
     }
     result.activity["vacuums"] = autovacuum_.vacuums();
     result.timeline = timeline_.Finish(end_ - start_);
