@@ -59,8 +59,8 @@ class Driver {
   }
 
   absl::StatusOr<Result> Run() {
-    LWSIM_RETURN_IF_ERROR(FastForward());
     LWSIM_RETURN_IF_ERROR(StartBeside());
+    LWSIM_RETURN_IF_ERROR(FastForward());
     LWSIM_RETURN_IF_ERROR(P::RunThreads(threads_, [this](int number) {
       const int helper = number - workload_.clients;
       if (helper < 0) return RunClient(number);

@@ -1,5 +1,6 @@
 #include "workload/executor.h"
 
+#include "plan/pruning.h"
 #include "platform/instantiate.h"
 #include "workload/self_check.h"
 
@@ -26,13 +27,17 @@ int64_t Executor<P>::LockIndexesOf(TableId table, HeavyMode mode) {
   return std::ssize(indexes);
 }
 
-// The source's own table is locked already.
+// The source's own table is locked already. With `slots`, it prunes.
 template <Platform P>
-int64_t Executor<P>::LockTree(const Source& source,
-                              std::span<const ColumnRange> ranges,
+int64_t Executor<P>::LockTree(const Source& source, const Datum* slots,
                               bool with_indexes) {
-  tree_.clear();
-  ExpandPartitions(state_.catalog, source.table, ranges, tree_);
+  if (slots != nullptr && !source.partition_bounds.empty()) {
+    PrunePartitions(state_.catalog, source, slots, state_,
+                    /*is_for_scan=*/false, tree_);
+  } else {
+    tree_.clear();
+    ExpandPartitions(state_.catalog, source.table, {}, tree_);
+  }
   int64_t count = std::ssize(tree_) - 1;
   for (const TableId table : tree_) {
     if (!state_.ok() || !state_.Lock(state_.catalog.tables[table].relation,
@@ -49,11 +54,8 @@ int64_t Executor<P>::LockForPlanning(const Statement& statement,
                                      const Datum* slots) {
   int64_t count = 0;
   ForEachTableSource(statement.query, [&](const Source& source) {
-    absl::InlinedVector<ColumnRange, 4> ranges;
-    if (slots != nullptr && source.prunes_in_planning &&
-        !EvaluateBounds(source, slots, state_, ranges))
-      return;
-    count += LockTree(source, ranges, /*with_indexes=*/true);
+    count += LockTree(source, source.prunes_in_planning ? slots : nullptr,
+                      /*with_indexes=*/true);
   });
   if (const auto& change = statement.modification;
       change && change->on_conflict != Modification::OnConflict::kFail) {
@@ -74,7 +76,7 @@ int64_t Executor<P>::LockForGenericPlan(const Statement& statement) {
   int64_t count = 0;
   ForEachTableSource(statement.query, [&](const Source& source) {
     if (state_.catalog.tables[source.table].is_partitioned())
-      count += LockTree(source, {}, /*with_indexes=*/false);
+      count += LockTree(source, nullptr, /*with_indexes=*/false);
   });
   return count;
 }

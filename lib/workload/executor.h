@@ -44,8 +44,7 @@ class Executor {
   // Each returns how many relations it locked.
   int64_t LockForPlanning(const Statement& statement, const Datum* slots);
   int64_t LockForGenericPlan(const Statement& statement);
-  int64_t LockTree(const Source& source, std::span<const ColumnRange> ranges,
-                   bool with_indexes);
+  int64_t LockTree(const Source& source, const Datum* slots, bool with_indexes);
   int64_t LockIndexesOf(TableId table, HeavyMode mode);
   void FireTriggers();
 

@@ -123,17 +123,22 @@ bool QueryRunner<P>::ProduceFromSubquery(
     });
   }
   const auto [entry, is_new] = run_once_.try_emplace(&source);
-  std::vector<Datum>& kept = entry->second;
+  Kept& kept = entry->second;
   if (is_new && !RunQuery(subquery, [&](std::span<RowId> /*rows*/) {
-        kept.push_back(0);
+        const size_t start = kept.values.size();
         for (const Expression& output : subquery.outputs)
-          kept.push_back(Evaluate(output));
-        return HasRoomFor(kept.size());
+          kept.values.push_back(Evaluate(output));
+        kept.starts.emplace(
+            source.hash_key ? kept.values[start + source.hashed_output] : 0,
+            start);
+        return HasRoomFor(kept.values.size() + 6 * kept.starts.size());
       })) {
     return false;
   }
-  for (size_t at = 0; at < kept.size(); at += 1 + width) {
-    std::copy_n(kept.data() + at + 1, width, row);
+  for (auto [at, end] = kept.starts.equal_range(
+           source.hash_key ? Evaluate(*source.hash_key) : 0);
+       at != end; ++at) {
+    std::copy_n(kept.values.data() + at->second, width, row);
     if (!found({})) return false;
   }
   return true;

@@ -59,8 +59,12 @@ class QueryRunner {
   ExecutionState<P>& state_;
   TableScanner<P> scanner_;
   std::span<Datum> slots_;
-  // The rows of the subqueries that are run once, each after a 0.
-  std::map<const Source*, std::vector<Datum>> run_once_;
+  // The rows of a subquery that is run once, by their hash key if it has one.
+  struct Kept {
+    std::vector<Datum> values;
+    std::multimap<Datum, size_t> starts;
+  };
+  std::map<const Source*, Kept> run_once_;
 };
 
 }  // namespace lwsim::internal

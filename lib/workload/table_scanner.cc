@@ -1,6 +1,7 @@
 #include "workload/table_scanner.h"
 
 #include "engine/access/heap_pruner.h"
+#include "plan/pruning.h"
 #include "platform/instantiate.h"
 
 namespace lwsim::internal {
@@ -10,19 +11,29 @@ bool TableScanner<P>::Scan(const Source& source, Datum* slots, Found found) {
   const Catalog& catalog = state_.catalog;
   if (!catalog.tables[source.table].is_partitioned())
     return ScanLeaf(source, source.table, slots, found);
-  absl::InlinedVector<ColumnRange, 4> ranges;
-  if (!EvaluateBounds(source, slots, state_, ranges)) return state_.ok();
   std::vector<TableId> tables;
-  ExpandPartitions(catalog, source.table, ranges, tables);
+  PrunePartitions(catalog, source, slots, state_, /*is_for_scan=*/true, tables);
   std::erase_if(
       tables, [&](TableId id) { return catalog.tables[id].is_partitioned(); });
   std::sort(tables.begin(), tables.end(), [&](TableId a, TableId b) {
     if (source.visits_partitions_backward) std::swap(a, b);
     return catalog.tables[a].leaf_number < catalog.tables[b].leaf_number;
   });
-  return std::all_of(tables.begin(), tables.end(), [&](TableId id) {
-    return ScanLeaf(source, id, slots, found);
-  });
+  const Datum most = source.rows_per_partition
+                         ? source.rows_per_partition->Evaluate(slots, state_)
+                         : kNull;
+  return state_.ok() &&
+         std::all_of(tables.begin(), tables.end(), [&](TableId id) {
+           if (most == kNull) return ScanLeaf(source, id, slots, found);
+           Datum left = most;
+           bool goes_on = true;
+           ScanLeaf(source, id, slots, [&](RowId row) {
+             if (!source.condition.Holds(slots, state_)) return state_.ok();
+             goes_on = found(row);
+             return goes_on && --left > 0;
+           });
+           return goes_on && state_.ok();
+         });
 }
 
 // The planner's default costs. It takes the present length, and the density
@@ -139,6 +150,7 @@ bool TableScanner<P>::IndexScan(TableId table, BTree<P>& tree,
       if (row != nullptr) heap.FetchLoaded(*tid, row);
     } else {
       if (std::exchange(block, tid->block) != tid->block) {
+        heap.PrefetchRow(*tid);
         buffer.reset();
         buffer = heap.Read(backend_, block);
         HeapPruner<P>::PruneIfWorthwhile(backend_, heap, *buffer, block);

@@ -17,23 +17,6 @@ struct RowId {
   Tid tid;
 };
 
-// The bounds on a source's partition keys. False if one is null, so that no row
-// can match.
-inline bool EvaluateBounds(const Source& source, const Datum* slots,
-                           ServerFunctions& server,
-                           absl::InlinedVector<ColumnRange, 4>& ranges) {
-  for (const Source::Bounds& bounds : source.partition_bounds) {
-    ColumnRange& range = ranges.emplace_back(ColumnRange{bounds.column});
-    if (bounds.least &&
-        (range.least = bounds.least->Evaluate(slots, server)) == kNull)
-      return false;
-    if (bounds.most &&
-        (range.most = bounds.most->Evaluate(slots, server)) == kNull)
-      return false;
-  }
-  return true;
-}
-
 // The executor's scan nodes. Each puts a row in the source's slots and calls
 // `found`, with the row's page pinned. It then scans on, even by a unique key:
 // the executor does not know that there is only one.

@@ -89,7 +89,7 @@ TEST(PgbenchWords, SlipsAreNotTakenForADatabase) {
            {"-c", "-c needs a value"},
            {"-nx", R"(unknown option "-nx")"},
            {"--clients=2", R"(did you mean "--client")"},
-           {"--part=2", "could be --partitions or --partition-method"},
+           {"--part=2", "could be --partition-method or --partitions"},
            {"-D scale=5", "give -s"}}) {
     EXPECT_THAT(Meaning(words), HasSubstr(message)) << words;
   }

@@ -57,9 +57,9 @@ TEST(ConfigFile, ATunedServersFileIsReadAsTheServerReadsIt) {
                                         {"checkpoint_completion_target", "0.5"},
                                         {"synchronous_commit", "on"}}));
   EXPECT_THAT(result.notes,
-              ::testing::Contains(
-                  AllOf(HasSubstr("max_connections"), HasSubstr("min_wal_size"),
-                        HasSubstr("pg_stat_statements.track"))));
+              ::testing::Contains(AllOf(
+                  HasSubstr("max_connections"), HasSubstr("min_wal_size"),
+                  ::testing::Not(HasSubstr("pg_stat_statements.track")))));
 }
 
 TEST(ConfigLine, UndoesQuotesAndEscapes) {

@@ -42,10 +42,11 @@ TEST(CheckedStructure, SnapshotsKeepCommitOrder) {
         Check::RunThreads(3, [&](int thread) {
           auto& backend = backends[thread];
           if (thread == 0) {
-            return Require(internal::CheckSnapshot(backend.TakeSnapshot(),
-                                                   kInvalidXid, kFirstNormalXid)
-                               .ok(),
-                           "a snapshot breaks commit order");
+            return Require(
+                internal::CheckSnapshot(backend.TakeSnapshot(), kInvalidXid, {},
+                                        kFirstNormalXid)
+                    .ok(),
+                "a snapshot breaks commit order");
           }
           backend.AssignXid().IgnoreError();
           backend.EndTransaction();

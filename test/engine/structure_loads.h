@@ -75,7 +75,7 @@ uint64_t LoadProcArray(ProcArrayOptions options, int threads, int rounds) {
       const auto take = [&]() -> const Snapshot& {
         P::Work(nanoseconds(P::Random() % 2000));
         const Snapshot& snapshot = backend.TakeSnapshot();
-        EXPECT_OK(internal::CheckSnapshot(snapshot, backend.xid(), first));
+        EXPECT_OK(internal::CheckSnapshot(snapshot, backend.xid(), {}, first));
         return snapshot;
       };
       const Xid xmin = take().xmin;

@@ -173,24 +173,25 @@ TEST(Cliffs, AFastPathThatOverflowsAndItsTwoRemedies) {
 }
 
 TEST(Cliffs, MoreThan64SubtransactionsBesideALongTransaction) {
-  const auto with_savepoints = [](int count) {
+  // With a small cache, the cliff comes after 8,192 XIDs and not 65,536.
+  const auto with_savepoints = [](int count, const char* cache) {
     std::string held = "BEGIN;\n";
     for (int i = 0; i < count; ++i)
       held += absl::Substitute(
           "SAVEPOINT s;\nINSERT INTO stock VALUES ($0, 0);\n", 30000 + i);
     RunOptions options = Own(
         kStock,
-        "\\set id random(1, 400)\nUPDATE stock SET n = n + 1 WHERE id = :id;",
-        64);
+        "\\set id random(1, 20000)\nUPDATE stock SET n = n + 1 WHERE id = :id;",
+        64,
+        {{"subtransaction_buffers", cache}, {"aged_transactions", "12000"}});
     options.server = "pg14";
     return MustRun(WithBeside(options, held));
   };
-  const Result cached = with_savepoints(64);
-  const Result overflowed = with_savepoints(65);
+  const Result cached = with_savepoints(64, "32kB");
+  const Result overflowed = with_savepoints(65, "32kB");
   EXPECT_EQ(cached.Lock("SubtransSLRU").shacq, 0);
-  EXPECT_GT(PerTransaction(overflowed, overflowed.Lock("SubtransSLRU").shacq),
-            3);
-  EXPECT_LT(overflowed.tps, cached.tps);
+  EXPECT_GT(cached.tps, 2 * overflowed.tps.value_or(0));
+  EXPECT_GT(with_savepoints(65, "1MB").tps, 2 * overflowed.tps.value_or(0));
 }
 
 TEST(Cliffs, ForeignKeysToAHotParent) {

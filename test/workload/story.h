@@ -18,6 +18,7 @@ class Story {
   explicit Story(std::string schema, internal::SettingTexts settings = {},
                  const char* server = "pg18") {
     sources_.schema = {{"schema.sql", std::move(schema)}};
+    sources_.scripts = {{"unused", "SELECT 1;"}};
     settings.insert({{"shared_buffers", "1MB"},
                      {"wal_device_latency", "0"},
                      {"data_device_latency", "0"},
@@ -32,7 +33,11 @@ class Story {
 
   // `error` is a part of the one that the step must fail with.
   Story& Do(int client, const std::string& sql, const std::string& error = "") {
-    sources_.scripts.push_back({"step" + std::to_string(steps_.size()), sql});
+    // The reader does not know that an earlier step may have done this.
+    const std::string perhaps =
+        "\\if :client_id < 0\nBEGIN;\nSAVEPOINT s;\n\\endif\n";
+    sources_.beside.push_back(
+        {"step" + std::to_string(steps_.size()), perhaps + sql});
     steps_.push_back([=, this](const internal::Script& script) {
       const absl::Status status =
           sessions_[client].RunScript(script, /*may_stay_open=*/true).status();
@@ -45,7 +50,7 @@ class Story {
 
   // The query must give one row, of one column named v.
   Story& Expect(int client, const std::string& query, int64_t value) {
-    return Do(client, query + " \\gset").Then([=, this] {
+    return Do(client, query + " \\gset\n\\set used :v").Then([=, this] {
       EXPECT_THAT(sessions_[client].last_row(), ElementsAre(value)) << query;
     });
   }
@@ -74,7 +79,7 @@ class Story {
               [] {}, [](nanoseconds) { return absl::OkStatus(); }});
     }
     for (size_t i = 0; i < steps_.size() && !::testing::Test::HasFailure(); ++i)
-      steps_[i]((*program)->scripts[i]);
+      steps_[i]((*program)->beside[i]);
     for (auto& session : sessions_) session.Close();
     EXPECT_OK(Check());
   }

@@ -68,6 +68,13 @@ class Heap : public InPlatformMemory<P> {
       visit(block, HeapPage<P>(bytes, layout_));
     });
   }
+  // Tells the host that a scan is about to arrive there.
+  void PrefetchRow(Tid tid) const {
+    const HeapPage<P> page = Find(tid.block);
+    if (!page) return;
+    Prefetch<P>(&page.header());
+    Prefetch<P>(&page.item(tid.offset));
+  }
   uint16_t LoadedRowsOn(Block block) const;
   void FetchLoaded(Tid tid, Datum* row) const {
     table_.loaded->Fetch(layout_.PositionOf(tid), row);

@@ -25,6 +25,8 @@ std::vector<PublishedPoint> PublishedPointsFor(const RunOptions& config) {
   const auto consider = [&](RunOptions theirs, const char* study, double tps) {
     if (theirs.on != config.on || theirs.clients != config.clients) return;
     theirs.fit = config.fit;
+    // Only the fit has it off; the study's server did not.
+    theirs.settings.erase("autovacuum");
     const std::string experiment = ExperimentOf(theirs);
     if (!experiment.empty() && experiment == ExperimentOf(config))
       points.push_back({study, tps});

@@ -298,6 +298,49 @@ TEST(Statements, KeepForeignKeysAndPartitions) {
       .Tell();
 }
 
+TEST(Statements, ReadOnlyWhatALimitOrAListNeedsOfEachPartition) {
+  std::string schema =
+      "CREATE TABLE part (id int PRIMARY KEY, bin int) PARTITION BY HASH (id);"
+      "CREATE INDEX ON part (bin, id);";
+  for (int i = 0; i < 8; ++i) {
+    schema += Substitute(
+        "CREATE TABLE p$0 PARTITION OF part FOR VALUES WITH (MODULUS 8, "
+        "REMAINDER $0);",
+        i);
+  }
+  Story story(schema +
+              "INSERT INTO part SELECT g, g % 10 FROM "
+              "generate_series(1, 80000) g;");
+  uint64_t before = 0;
+  const auto reads_at_most = [&](uint64_t most) {
+    return [&, most] {
+      const uint64_t all = story.server().stats.Total("BufferContent").shacq;
+      EXPECT_LE(all - std::exchange(before, all), most);
+    };
+  };
+  story
+      .Expect(0,
+              "SELECT id AS v FROM part WHERE bin = 3 ORDER BY id DESC "
+              "LIMIT 1 OFFSET 2",
+              79973)
+      .Then(reads_at_most(8 * 8))
+      .Expect(0, "SELECT sum(bin) AS v FROM part WHERE id IN (5, 79999)", 14)
+      .Then(reads_at_most(2 * 5))
+      .Tell();
+}
+
+TEST(Statements, AHashJoinMatchesEveryRow) {
+  Story story(
+      ItemsTable(7000) +
+      "CREATE TABLE bin (number int, weight int);"
+      "INSERT INTO bin SELECT g % 7, 2 FROM generate_series(1, 700) g;");
+  story
+      .Expect(0,
+              "SELECT sum(weight) AS v FROM item JOIN bin ON number = item.bin",
+              7000 * 100 * 2)
+      .Tell();
+}
+
 TEST(Statements, RepeatableReadFailsOnARowThatHasChangedSince) {
   Story story(ItemsTable(10));
   story

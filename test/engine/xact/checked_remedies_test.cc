@@ -121,7 +121,7 @@ TEST(CheckedGroupClear, KeepsCommitOrderInEveryLayout) {
           Check::RunThreads(3, [&](int thread) {
             if (thread > 0) return backends[thread].EndTransaction();
             Require(internal::CheckSnapshot(backends[0].TakeSnapshot(),
-                                            kInvalidXid, kFirstNormalXid)
+                                            kInvalidXid, {}, kFirstNormalXid)
                         .ok(),
                     "a snapshot breaks commit order");
           }).IgnoreError();
