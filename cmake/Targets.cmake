@@ -34,7 +34,8 @@ endfunction()
 # their paths are inlined across files. With LWSIM_COMPILE_BY_FOLDER it does so in
 # every folder, except for the units in LWSIM_COMPILE_APART; `WITH_SUBFOLDERS`
 # makes those units larger. The `COLD` folders run once, and get less of the
-# optimiser's time.
+# optimiser's time. None may use a lock design: the linker keeps one copy of a
+# template's code, and might keep that one.
 function(lwsim_compile_folders target)
   cmake_parse_arguments(PARSE_ARGV 1 folders "WITH_SUBFOLDERS" "" "HOT;COLD")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

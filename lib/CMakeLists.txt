@@ -43,13 +43,21 @@ lwsim_compile_for_platform(Native lwsim/platform.h ${structures} ${server})
 lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})
 
+# The simulator is mostly short tests and jumps. Intel's cores from Skylake to Cascade
+# Lake decode a jump slowly if it crosses a multiple of 32 bytes.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(target lwsim lwsim_on_sim)
+    target_compile_options(${target} PRIVATE -Wa,-mbranches-within-32B-boundaries)
+  endforeach()
+endif()
+
 if(LWSIM_HAS_TOOLS)
   set(tool_folders formats/reader logs report/compare report/html run/sweep
                    studies/calibration studies/host studies/validation unpack)
   lwsim_sources_in(tools ${tool_folders})
   add_library(lwsim_tools STATIC ${tools})
   lwsim_compile_folders(lwsim_tools COLD formats/reader report/compare report/html run/sweep
-                                         studies/calibration studies/validation)
+                                         studies/calibration)
   lwsim_precompile_headers(lwsim_tools)
   lwsim_source_target(lwsim_tools)
   set_target_properties(lwsim_tools PROPERTIES EXPORT_NAME tools)

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/reservation.h"
 #include "lwsim/platform.h"
 
 namespace lwsim::internal {
@@ -34,6 +35,7 @@ class PageArena {
       blocks_.reserve(blocks_.size() + 1);
       spare_ = blocks_.emplace_back(static_cast<std::byte*>(P::Allocate(bytes)),
                                     bytes);
+      UseHugePages(spare_.data(), bytes);  // It fills from one end.
       P::Label(spare_.data(), bytes, label_);
       taken_ += bytes;
     }

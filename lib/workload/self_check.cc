@@ -47,13 +47,8 @@ class TableCheck {
     uint64_t entries = 0;
     bool is_in_order = true;
     tree.ForEachStored([&](Block /*block*/, auto* page) {
-      for (size_t i = 0; i < page->size(); ++i, ++entries) {
-        Datum* const next = i + 1 < page->size()      ? (*page)[i + 1]
-                            : page->right != kNoBlock ? page->high_key.data()
-                                                      : nullptr;
-        is_in_order &= next == nullptr ||
-                       tree.Compare(tree.KeyOfEntry((*page)[i]), next) < 0;
-      }
+      entries += page->size();
+      is_in_order &= tree.IsInOrder(*page);
     });
     if (!is_in_order)
       return absl::InternalError(

@@ -205,6 +205,21 @@ typename BTree<P>::Located BTree<P>::Search(Backend<P>& backend,
 }
 
 template <Platform P>
+bool BTree<P>::IsInOrder(const Page& page) const {
+  const auto precedes = [this](const Datum* a, const Datum* b) {
+    size_t i = 0;
+    while (i < columns_ && a[i] == b[i]) ++i;
+    return i < columns_ ? a[i] < b[i] : a[i] >> 1 < b[i] >> 1;
+  };
+  if (page.entries.empty()) return true;
+  const Datum* const last = &page.entries[page.entries.size() - page.stride];
+  for (const Datum* at = page.entries.data(); at != last; at += page.stride) {
+    if (!precedes(at, at + page.stride)) return false;
+  }
+  return page.right == kNoBlock || precedes(last, page.high_key.data());
+}
+
+template <Platform P>
 bool BTree<P>::Contains(const IndexKey& key, Cursor& cursor) const {
   const auto is_at = [&](uint64_t at) {
     cursor.next = at + 1;
@@ -248,9 +263,16 @@ bool BTree<P>::FillInHeapOrder(Page& page, uint64_t first, uint64_t end) const {
                                       page.stride);
   }
   Tid tid = heap_.layout().LoadedTid(position);
-  for (size_t i = 0; i < end - first; ++i) {
-    page[i][columns_] = 2 * TieOf(tid);
-    if (++tid.offset == heap_.layout().loaded_rows) tid = {tid.block + 1, 0};
+  // A heap page at a time, within which the TIDs simply count up.
+  for (Datum* word = page[0] + columns_; first < end;
+       tid = {tid.block + 1, 0}) {
+    const uint64_t count = std::min<uint64_t>(
+        heap_.layout().loaded_rows - tid.offset, end - first);
+    const uint32_t packed = heap_.layout().Pack(tid);
+    for (uint32_t i = 0; i < count; ++i)
+      word[i * page.stride] = 2 * Datum{(packed + i) ^ tie_mask_};
+    first += count;
+    if (first < end) word += count * page.stride;
   }
   return true;
 }

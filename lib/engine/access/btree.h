@@ -144,7 +144,8 @@ class BTree : public InPlatformMemory<P> {
   // belongs.
   Located MoveRight(Backend<P>& backend, const IndexKey& key, Block block,
                     LockMode mode) const;
-  // With no lock, for an index that nobody is changing.
+  // These two take no lock, and are for an index that nobody is changing.
+  bool IsInOrder(const Page& page) const;
   bool Contains(const IndexKey& key, Cursor& cursor) const;
 
   // For a split. An empty page at the file's end, which nobody else can reach.
