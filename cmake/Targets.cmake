@@ -32,8 +32,8 @@ endfunction()
 
 # Compiles the target's sources in each of the `HOT` folders as one unit, so that
 # their paths are inlined across files. With LWSIM_COMPILE_BY_FOLDER it does so in
-# every folder, except for the units in LWSIM_COMPILE_APART; `WITH_SUBFOLDERS`
-# makes those units larger. The `COLD` folders run once, and get less of the
+# every folder, except for the units in LWSIM_COMPILE_APART. `WITH_SUBFOLDERS`
+# always does so, in larger units. The `COLD` folders run once, and get less of the
 # optimiser's time. None may use a lock design: the linker keeps one copy of a
 # template's code, and might keep that one.
 function(lwsim_compile_folders target)
@@ -47,11 +47,14 @@ function(lwsim_compile_folders target)
     endif()
     string(MAKE_C_IDENTIFIER "in_${folder}" group)
     if(folder IN_LIST folders_HOT OR
-       (LWSIM_COMPILE_BY_FOLDER AND NOT ${target}/${group} IN_LIST LWSIM_COMPILE_APART))
+       ((LWSIM_COMPILE_BY_FOLDER OR folders_WITH_SUBFOLDERS) AND
+        NOT ${target}/${group} IN_LIST LWSIM_COMPILE_APART))
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
       set(source ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
     endif()
-    if(folder IN_LIST folders_COLD AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT LWSIM_SANITIZERS)
+    if(folder IN_LIST folders_COLD AND LWSIM_SANITIZERS)
+      set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -O0 SKIP_PRECOMPILE_HEADERS ON)
+    elseif(folder IN_LIST folders_COLD AND CMAKE_BUILD_TYPE STREQUAL Release)
       set_source_files_properties(${source} PROPERTIES COMPILE_FLAGS -O1)
     endif()
   endforeach()

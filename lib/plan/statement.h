@@ -96,7 +96,8 @@ struct Source {
   // equals this, so they may be found by hashing.
   std::optional<Expression> hash_key;
   size_t hashed_output = 0;
-  bool is_subplan = false;  // It stands for a value, and was no join as written.
+  bool is_subplan =
+      false;  // It stands for a value, and was no join as written.
   bool is_indexed_or = false;  // Its subquery has a scan for each arm of an OR.
 };
 

@@ -31,7 +31,6 @@ const Expression* JoinOrder::FindIndexedOr(const Relation& relation,
 absl::Status JoinOrder::AppendIndexedOr(const Step& step,
                                         const Expression& either,
                                         Finished& made) const {
-  using Op = Expression::Op;
   constexpr size_t kMostArms = 16;
   const Relation& relation = level_.relations[step.relation];
   if (relation.is_target || relation.source.row_lock ||
@@ -51,19 +50,20 @@ absl::Status JoinOrder::AppendIndexedOr(const Step& step,
   numbers.width = 1;
   Query united;
   united.sources.emplace_back();
-  united.outputs.assign(width, {Op::kCoalesce});
-  Expression is_found{Op::kCoalesce};
+  united.outputs.assign(width, {Expression::Op::kCoalesce});
+  Expression is_found{Expression::Op::kCoalesce};
   std::vector<Expression> not_earlier;
   for (const Expression& arm : either.arguments) {
     const Expression number = Expression::Constant(std::ssize(numbers.rows));
     numbers.rows.push_back({number});
     one_row.condition = Expression::Of(
-        Op::kEqual, {Expression::Slot(numbers.first_slot), number});
+        Expression::Op::kEqual, {Expression::Slot(numbers.first_slot), number});
     Step scan{step.relation, not_earlier, {}, 0, step.loops};
     AppendConjuncts(arm, scan.conjuncts);
-    not_earlier.push_back(Expression::Of(
-        Op::kNot,
-        {Expression::Of(Op::kCoalesce, {arm, Expression::Constant(0)})}));
+    not_earlier.push_back(
+        Expression::Of(Expression::Op::kNot,
+                       {Expression::Of(Expression::Op::kCoalesce,
+                                       {arm, Expression::Constant(0)})}));
     Finished inner;
     inner.query.sources = {one_row};
     LWSIM_RETURN_IF_ERROR(AppendTable(scan, inner));

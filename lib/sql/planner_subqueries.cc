@@ -57,7 +57,6 @@ absl::StatusOr<Expression> Scope::MatchOf(Node link, Node tested, Item& item) {
 // EXISTS (SELECT FROM b WHERE b.x = a.x) is a.x IN (SELECT x FROM b), if that
 // is all that ties the two.
 absl::Status Scope::BindExists(Node link) {
-  using Op = Expression::Op;
   Level& unused = binding_.levels.emplace_back();
   LWSIM_ASSIGN_OR_RETURN(Item* const item,
                          binding_.NewScope(this, &unused).AddSublink(link));
@@ -71,16 +70,18 @@ absl::Status Scope::BindExists(Node link) {
   untied.query.outputs.clear();
   std::vector<Expression> sought;
   std::erase_if(untied.conditions, [&](const Expression& tie) {
-    if (tie.op != Op::kEqual || IsVolatile(tie) || !reads(tie, *level_) ||
-        reads(tie.arguments[0], *level_) || reads(tie.arguments[1], inner)) {
+    if (tie.op != Expression::Op::kEqual || IsVolatile(tie) ||
+        !reads(tie, *level_) || reads(tie.arguments[0], *level_) ||
+        reads(tie.arguments[1], inner)) {
       return false;
     }
     untied.query.outputs.push_back(tie.arguments[0]);
     sought.push_back(tie.arguments[1]);
     return true;
   });
-  bool is_join = !sought.empty() && !inner.is_fenced && !inner.is_grouped() &&
-                 !HasEffects(Expression::Of(Op::kLast, inner.query.outputs));
+  bool is_join =
+      !sought.empty() && !inner.is_fenced && !inner.is_grouped() &&
+      !HasEffects(Expression::Of(Expression::Op::kLast, inner.query.outputs));
   for (const size_t slot : FreeSlots(untied)) {
     is_join &= !reads(Expression::Slot(slot), *level_);
   }
@@ -99,7 +100,7 @@ absl::Status Scope::BindExists(Node link) {
   relation->is_single = !is_join;
   for (size_t i = 0; i < sought.size() && is_join; ++i) {
     const Expression found = Expression::Slot(relation->source.first_slot + i);
-    AppendConjuncts(Expression::Of(Op::kEqual, {found, sought[i]}),
+    AppendConjuncts(Expression::Of(Expression::Op::kEqual, {found, sought[i]}),
                     level_->conditions);
   }
   return absl::OkStatus();
@@ -134,7 +135,6 @@ absl::StatusOr<bool> Scope::BindSemiJoin(Node condition) {
 // Elsewhere, ANY is the greatest over the rows of false, null and true, in that
 // order. ALL is the least.
 absl::StatusOr<Value> Scope::Quantified(Node link) {
-  using Op = Expression::Op;
   if (const auto found = quantified_.find(&link.items());
       found != quantified_.end()) {
     return found->second;
@@ -150,11 +150,12 @@ absl::StatusOr<Value> Scope::Quantified(Node link) {
   level.is_fenced = true;
   level.query.aggregates.push_back(
       {is_all ? Query::Aggregate::Kind::kMin : Query::Aggregate::Kind::kMax,
-       Expression::Of(Op::kSwitch, {match, constant(0), constant(0),
-                                    constant(1), constant(2), constant(1)}),
+       Expression::Of(Expression::Op::kSwitch,
+                      {match, constant(0), constant(0), constant(1),
+                       constant(2), constant(1)}),
        slot});
   level.query.outputs.push_back(Expression::Of(
-      Op::kSwitch,
+      Expression::Op::kSwitch,
       {Expression::Slot(slot), constant(0), constant(0), constant(1),
        constant(kNull), constant(2), constant(1), constant(is_all)}));
   LWSIM_ASSIGN_OR_RETURN(
