@@ -12,6 +12,8 @@
 #include "kit/benchmark/cases.h"
 #include "kit/benchmark/harness.h"
 #include "lwsim/run.h"
+#include "native/host.h"
+#include "studies/explain/explain.h"
 
 namespace lwsim::internal {
 namespace {
@@ -71,6 +73,19 @@ absl::StatusOr<Outcome> MeasurePgbench(RunOptions options, int cores) {
   return outcome;
 }
 
+// In real time, on all the host's cores. A step is one whole explanation.
+absl::StatusOr<Outcome> MeasureExplain() {
+  const std::chrono::nanoseconds start = Native::Now();
+  const absl::StatusOr<Explanation> explanation =
+      Explain({.clients = 64, .on = "xeon-64", .server = "pg18"},
+              {.jobs = static_cast<size_t>(HostCores())});
+  if (!explanation.ok()) return explanation.status();
+  Outcome outcome = {
+      {{1}, std::chrono::duration<double>(Native::Now() - start).count()}};
+  outcome.label = absl::StrCat(explanation->Results().size(), " steady runs");
+  return outcome;
+}
+
 }  // namespace
 
 void RegisterSimulatorCases() {
@@ -90,6 +105,8 @@ void RegisterSimulatorCases() {
   steady.unlogged_tables = false;
   add("PermanentAcquisition", steady, 32);
   add("Pg18Acquisition", {.on = "epyc-96", .server = "pg18"}, 256);
+  RegisterHosted("Explain/TpcbLike/clients:64", {1},
+                 [](int /*threads*/) { return MeasureExplain(); });
 }
 
 }  // namespace lwsim::internal

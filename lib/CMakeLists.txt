@@ -1,6 +1,6 @@
 # All that a lock, a structure or a run needs.
 set(core_folders base check config formats kit locks machine native plan platform
-                 report report/text run sim sql stats)
+                 report report/text run settling sim sql stats)
 lwsim_sources_in(core ${core_folders})
 list(REMOVE_ITEM core kit/testing.cc)
 set(wal_bytes engine/wal/wal_format.cc engine/wal/wal_reader.cc)
@@ -10,6 +10,9 @@ lwsim_compile_folders(lwsim HOT check plan sim
 lwsim_precompile_headers(lwsim)
 add_library(lwsim::lwsim ALIAS lwsim)
 lwsim_source_target(lwsim)
+if(LWSIM_SANITIZERS MATCHES thread)  # Its tests spend their time in the engine.
+  target_compile_options(lwsim PRIVATE -O0)
+endif()
 target_include_directories(lwsim PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -53,11 +56,11 @@ endif()
 
 if(LWSIM_HAS_TOOLS)
   set(tool_folders formats/reader logs report/compare report/html run/sweep
-                   studies/calibration studies/host studies/validation unpack)
+                   studies/calibration studies/explain studies/host studies/validation unpack)
   lwsim_sources_in(tools ${tool_folders})
   add_library(lwsim_tools STATIC ${tools})
   lwsim_compile_folders(lwsim_tools COLD formats/reader report/compare report/html run/sweep
-                                         studies/calibration)
+                                         studies/calibration studies/explain)
   lwsim_precompile_headers(lwsim_tools)
   lwsim_source_target(lwsim_tools)
   set_target_properties(lwsim_tools PROPERTIES EXPORT_NAME tools)

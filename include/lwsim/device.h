@@ -47,6 +47,8 @@ class Device {
   // For the library's own use. Queues a transfer without waiting, and returns
   // how long until it is done.
   std::chrono::nanoseconds Submit(uint64_t bytes, uint64_t seeks);
+  // For the library's own use. How long its disk has been at work so far.
+  std::chrono::nanoseconds BusyTime() const;
 
  private:
   struct State;

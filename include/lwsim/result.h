@@ -76,6 +76,20 @@ struct ScriptResult {
   TimeSummary latency = {};
 };
 
+// Whether a run's rate is one that the server would keep up.
+struct Settling {
+  bool is_settled = false;
+  // The rate late in the run over that earlier on: 1 is level.
+  double trend = 1;
+
+  // The rest is only for `steady`. How far off the rate may be, as a share of
+  // it, with 95% confidence; empty for whole cycles that were measured in full.
+  std::optional<double> margin = {};
+  uint64_t unmeasured_transactions = 0;
+  uint64_t windows = 0;
+  uint64_t checkpoint_cycles = 0;
+};
+
 // What a run did. docs/results.md describes each field.
 struct Result {
   // By name or label in any letter case. All zero if there is no such lock.
@@ -124,6 +138,16 @@ struct Result {
   std::vector<LockCounts> spinlocks = {};
   // Those of -b, and then those of -f.
   std::vector<ScriptResult> scripts = {};
+
+  // Nanoseconds by state, such as "CPU" and "LWLock:ProcArray". They add up to
+  // clients times `seconds`.
+  std::map<std::string, uint64_t> client_time = {};
+  // Those of them that were spent waiting for rows, by table.
+  std::map<std::string, uint64_t> row_wait_time = {};
+  // Nanoseconds for which "wal_device" and "data_device" were busy. If they are
+  // one disk, each has its whole time.
+  std::map<std::string, uint64_t> device_time = {};
+  std::optional<Settling> settling = {};  // Of runs.
 };
 
 // The three forms of `lwsim run --format`. Each ends in a newline.

@@ -13,6 +13,7 @@ class RunTrace;
 struct Progress {
   std::chrono::nanoseconds elapsed{};
   uint64_t transactions = 0;
+  uint64_t unmeasured_transactions = 0;  // While it settles.
 };
 
 struct CompletedTransaction {

@@ -54,6 +54,13 @@ struct RunOptions {
   int partitions = 0;
   std::string partition_method = "range";
   int fillfactor = 100;  // -F
+
+  // Settle first, and measure for as long as it takes. Give no length.
+  bool steady = false;
+  // "free:ProcArray", "hold:WALInsert=0.5", "free:wal_device".
+  std::vector<std::string> what_if = {};
+  // Solve for the statement_cost with which one client makes this rate.
+  std::optional<double> one_client_tps = {};
 };
 
 }  // namespace lwsim

@@ -49,6 +49,7 @@ Action MakeAction(Grammar& grammar, void (*declare)(Grammar&, Arguments&),
 
 Action RunCommand(Grammar& grammar);
 Action SweepCommand(Grammar& grammar);
+Action ExplainCommand(Grammar& grammar);
 Action PlanCommand(Grammar& grammar);
 Action StatsCommand(Grammar& grammar);
 Action CompareCommand(Grammar& grammar);

@@ -32,6 +32,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"run", "Run a pgbench workload and print its lock counts", RunCommand, true},
     {"sweep", "Run every combination of lists of values", SweepCommand, true},
+    {"explain", "Say what limits a workload, and what a remedy would gain", ExplainCommand, true},
     {"plan", "Print what each statement of a workload scans and locks", PlanCommand, true},
     {"stats", "Sum the LWLOCK_STATS lines of a server's log", StatsCommand},
     {"compare", "Set two results side by side, lock by lock", CompareCommand},

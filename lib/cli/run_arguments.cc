@@ -119,6 +119,7 @@ absl::StatusOr<std::optional<std::string>> ReadLogPrefix(
 }
 
 double FractionDone(const RunOptions& options, const Progress& progress) {
+  if (options.steady) return progress.transactions > 0 ? 0.7 : 0.2;
   if (options.seconds) {
     return std::chrono::duration<double>(progress.elapsed).count() /
            *options.seconds;
@@ -164,6 +165,10 @@ absl::StatusOr<RunOptions> ToRunOptions(const RunArguments& arguments,
     LWSIM_RETURN_IF_ERROR(
         std::visit([&](auto member) { return reader.Read(options.*member); },
                    option.member));
+  }
+  if (options.one_client_tps && options.settings.contains("statement_cost")) {
+    return absl::InvalidArgumentError(
+        "--one-client-tps finds statement_cost, so give only one of them");
   }
   if (config != nullptr)
     LWSIM_RETURN_IF_ERROR(AddServerConfig(*config, options));

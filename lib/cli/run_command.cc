@@ -29,7 +29,13 @@ class ProgressDisplay {
     const double seconds = Seconds(now.elapsed);
     const auto done = static_cast<double>(now.transactions);
     if (seconds == 0) {
-      line_.Show("Ageing the tables");
+      line_.Show(now.unmeasured_transactions == 0
+                     ? "Ageing the tables"
+                     : "Settling: " + WithCommas(now.unmeasured_transactions) +
+                           " transactions");
+    } else if (!interval_ && config_.steady) {
+      line_.Show(absl::StrFormat("Measuring: %s transactions, %.0f tps",
+                                 WithCommas(now.transactions), done / seconds));
     } else if (!interval_) {
       line_.Show(absl::StrFormat("%.0f%%: %.1f s, %s transactions, %.0f tps",
                                  100 * FractionDone(config_, now), seconds,

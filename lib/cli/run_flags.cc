@@ -33,9 +33,9 @@ void DeclareRun(Grammar& grammar, RunArguments& arguments) {
       "pgbench's -h, -p, -U, -j, -n, -r and the like, and a database's name, "
       "are\n"
       "accepted and have no effect. Nothing is connected to.\n\n"
-      "Example:\n  lwsim run -c 32 -T 60 --unlogged-tables "
+      "Example:\n  lwsim run -c 32 --steady --unlogged-tables "
       "--set wal_writer_delay=20ms\n"
-      "  lwsim run -c 32 -T 5 --schema app.sql -f checkout.sql@9 -f "
+      "  lwsim run -c 32 --steady --schema app.sql -f checkout.sql@9 -f "
       "report.sql");
   // clang-format off
   DeclareRunOptions(grammar, arguments, /*are_lists=*/false);

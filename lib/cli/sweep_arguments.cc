@@ -31,6 +31,14 @@ absl::StatusOr<ValueList> Split(const RunOption& option,
              : SplitList(flag.c_str(), text);
 }
 
+// In "hold:ProcArray=0.5,2", the last stands for "hold:ProcArray=2".
+void CompleteFactors(ValueList& what_ifs) {
+  for (size_t i = 1; i < what_ifs.size(); ++i) {
+    if (double factor = 0; absl::SimpleAtod(what_ifs[i], &factor))
+      what_ifs[i].insert(0, what_ifs[i - 1], 0, what_ifs[i - 1].rfind('=') + 1);
+  }
+}
+
 // The points so far, which each list multiplies.
 class Product {
  public:
@@ -78,8 +86,9 @@ class Product {
       const std::string name =
           is_pair ? text.substr(0, text.find('=') + 1) : "";
       if (is_pair && name.empty()) continue;  // Its point reports it.
-      LWSIM_ASSIGN_OR_RETURN(const ValueList values,
+      LWSIM_ASSIGN_OR_RETURN(ValueList values,
                              Split(option, text.substr(name.size())));
+      if (option.Flag() == "--what-if") CompleteFactors(values);
       LWSIM_RETURN_IF_ERROR(
           Times([&](const RunArguments&) { return ValueList(values); },
                 [&](RunArguments& point, const std::string& value) {

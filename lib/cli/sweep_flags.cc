@@ -9,7 +9,7 @@ void DeclareSweep(Grammar& grammar, SweepArguments& arguments) {
       "A LIST is values with commas between them, and every combination is "
       "run.\nA repeated option adds to its list. pgbench's other options are "
       "taken as by `lwsim run`.\n\n"
-      "Example:\n  lwsim sweep --on opteron-32 -T 5 -c 1,8,32,80 "
+      "Example:\n  lwsim sweep --on opteron-32 --steady -c 1,8,32,80 "
       "--server pg2011,pg18 \\\n"
       "    --set group_clear=on,off --seeds 3 -o results.jsonl");
   // clang-format off

@@ -37,6 +37,11 @@ absl::StatusOr<std::unique_ptr<TraceFile>> TraceFile::Create(
     return absl::InvalidArgumentError(
         "--trace-start and --trace-length need --trace FILE");
   }
+  if (run.config.steady) {
+    return absl::InvalidArgumentError(
+        "a steady run is partly fast-forwarded, and cannot be traced; give -T, "
+        "and --trace-start or aged_transactions");
+  }
   RunTrace::Window window;
   LWSIM_RETURN_IF_ERROR(ReadTime(
       "--trace-start", arguments.trace_start.value_or("0"), 0, window.start));

@@ -49,7 +49,7 @@ std::string ShellWord(const std::string& text) {
   const bool is_plain =
       !text.empty() && std::all_of(text.begin(), text.end(), [](char letter) {
         return absl::ascii_isalnum(static_cast<unsigned char>(letter)) ||
-               std::string_view("+,-./=@_").find(letter) != std::string::npos;
+               std::string_view("+,-./:=@_").find(letter) != std::string::npos;
       });
   if (is_plain) return text;
   return "'" + absl::StrReplaceAll(text, {{"'", R"('\'')"}}) + "'";
@@ -91,6 +91,7 @@ RunOptions WithoutDefaults(const RunOptions& config) {
     return KindOfSetting(setting.first) == SettingKind::kModelled;
   });
   brief.settings.merge(changed);
+  if (config.one_client_tps) brief.settings.erase("statement_cost");
   return brief;
 }
 

@@ -90,6 +90,9 @@ inline constexpr auto kRunOptions = std::to_array<RunOption>({
     {"partitions", &RunOptions::partitions, "--partitions", "N", "Partitions of pgbench_accounts [0]", 22, "$0 partitions"},
     {"partition_method", &RunOptions::partition_method, "--partition-method", "NAME", "range or hash [range]", 23, "by $0", RunOption::kUnsaidByDefault},
     {"fillfactor", &RunOptions::fillfactor, "-F,--fillfactor", "N", "Of pgbench's tables, from 10 [100]", 24, "fillfactor $0", RunOption::kUnsaidByDefault},
+    {"steady", &RunOptions::steady, "--steady", "", "Settle first, and measure until the rate is known; no -T or -t", 82, "steady"},
+    {"what_if", &RunOptions::what_if, "--what-if", "CHANGE", "free:LOCK, hold:LOCK=FACTOR, free:wal_device or free:data_device", 71, "what if $0"},
+    {"one_client_tps", &RunOptions::one_client_tps, "--one-client-tps", "TPS", "Set statement_cost so that one client makes this rate", 70, "$0 tps with one client"},
 });
 // clang-format on
 

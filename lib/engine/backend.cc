@@ -69,7 +69,9 @@ void Backend<P>::Record(Xid xid, std::span<const Xid> subxids,
     // A crash empties unlogged tables, so their commits never wait.
     const bool must_wait = settings_.synchronous_commit && has_logged_;
     const Lsn end = Log(With(kCommitRecord, subxids.size_bytes()));
-    if (must_wait) {
+    if (must_wait && puts_off_flush_) {
+      put_off_flush_ = end;
+    } else if (must_wait) {
       wal_.Flush(end);
     } else {
       wal_.FlushLater(end);
@@ -153,7 +155,8 @@ LockOutcome Backend<P>::LockForRow(LockTag tag, HeavyMode mode, bool may_wait) {
   const std::chrono::nanoseconds start = P::Now();
   const LockOutcome outcome = locks_.Acquire(tag, mode, {depth(), may_wait});
   if (outcome != LockOutcome::kAcquired && may_wait) {
-    activity_.row_wait_ns += static_cast<uint64_t>((P::Now() - start).count());
+    activity_.row_wait_ns +=
+        static_cast<uint64_t>(std::max(P::Now() - start, Duration()).count());
   }
   return outcome;
 }

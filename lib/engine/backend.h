@@ -39,6 +39,14 @@ class Backend {
   void Commit() { End(XidStatus::kCommitted); }
   void Abort() { End(XidStatus::kAborted); }
 
+  // For a what-if: this transaction's commit waits for its flush only in
+  // FinishCommit, when it has released its locks.
+  void PutOffFlush() { puts_off_flush_ = true; }
+  void FinishCommit() {
+    puts_off_flush_ = false;
+    if (put_off_flush_ != 0) wal_.Flush(std::exchange(put_off_flush_, 0));
+  }
+
   // 0 at the top level.
   int depth() const { return static_cast<int>(levels_.size()) - 1; }
   void BeginSubtransaction() { levels_.push_back({}); }
@@ -143,6 +151,8 @@ class Backend {
   uint32_t command_ = 0;
   size_t unlogged_subxids_ = 0;
   bool has_logged_ = false;
+  bool puts_off_flush_ = false;
+  Lsn put_off_flush_ = 0;
   Outcomes committed_;
   Outcomes aborted_;
 };

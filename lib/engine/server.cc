@@ -58,8 +58,9 @@ Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
                   const ServerShape& shape)
     : settings(server_settings),
       stats({.timing = settings.track_lock_timing}),
-      locks(std::make_unique<LockChoices>(
-          LockChoices(choices).CountIn(&stats, &spinlock_stats))),
+      locks(std::make_unique<LockChoices>(LockChoices(choices)
+                                              .CountIn(&stats, &spinlock_stats)
+                                              .CheckWith(exclusion.get()))),
       wal_device(Device<P>::Create({settings.wal_device_latency,
                                     settings.wal_device_bandwidth,
                                     settings.page_copy_cost})
@@ -101,6 +102,7 @@ void Server<P>::CleanSlrus() {
 template <Platform P>
 void Server<P>::BeginCheckpoint() {
   wal->Connect().MoveRedoPointer();
+  ++checkpoints;
   clog->Checkpoint();
   for (Slru<P>& one : slrus) one.Flush();
 }

@@ -2,6 +2,7 @@
 #define LWSIM_LIB_ENGINE_SERVER_H_
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 
@@ -58,6 +59,8 @@ struct Server : InPlatformMemory<P> {
   const Settings& settings;
   LockStats stats;
   LockStats spinlock_stats;
+  const std::unique_ptr<ExclusionCheck> exclusion =
+      std::make_unique<ExclusionCheck>();
   const std::unique_ptr<const LockChoices> locks;
   const std::unique_ptr<Device<P>> wal_device;
   const std::unique_ptr<Device<P>> data_device;
@@ -73,6 +76,8 @@ struct Server : InPlatformMemory<P> {
   BufferPool<P> buffers;
   const std::unique_ptr<const StatementStats<P>> statement_stats;  // If loaded.
   std::vector<typename ProcArray<P>::Backend> idle_connections;
+  // For those who watch the run.
+  std::atomic<uint64_t> checkpoints{0};
 };
 
 }  // namespace lwsim::internal

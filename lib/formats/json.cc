@@ -97,8 +97,10 @@ class JsonWriter {
     for (Json& values : json["machine"]) {
       if (values.size() == 1) values = Json(values[0]);
     }
-    EraseIfEmpty(json, {"grand_total", "breakdown", "wait_samples", "usage",
-                        "machine", "timeline", "spinlocks", "scripts"});
+    EraseIfEmpty(
+        json, {"grand_total", "breakdown", "wait_samples", "usage", "machine",
+               "timeline", "spinlocks", "scripts", "client_time",
+               "row_wait_time", "device_time", "settling"});
   }
 
   bool is_log_;

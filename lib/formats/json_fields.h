@@ -113,6 +113,15 @@ void ForEachField(MaybeConst<ScriptResult> auto& script, auto&& field) {
   field("latency", script.latency);
 }
 
+void ForEachField(MaybeConst<Settling> auto& settling, auto&& field) {
+  field("settled", settling.is_settled);
+  field("trend", settling.trend);
+  field("margin", settling.margin);
+  field("unmeasured_transactions", settling.unmeasured_transactions);
+  field("windows", settling.windows);
+  field("checkpoint_cycles", settling.checkpoint_cycles);
+}
+
 void ForEachField(MaybeConst<Result> auto& result, auto&& field) {
   field("source", result.source);
   field("title", result.title);
@@ -134,6 +143,10 @@ void ForEachField(MaybeConst<Result> auto& result, auto&& field) {
   field("timeline", result.timeline);
   field("spinlocks", result.spinlocks);
   field("scripts", result.scripts);
+  field("client_time", result.client_time);
+  field("row_wait_time", result.row_wait_time);
+  field("device_time", result.device_time);
+  field("settling", result.settling);
 }
 
 template <class T>

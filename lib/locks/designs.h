@@ -17,6 +17,11 @@
 namespace lwsim::internal {
 
 struct DesignAccess {
+  // One that exists on a single platform.
+  static LockDesign Of(std::string name, const LockOps& ops) {
+    return LockDesign(std::move(name), {ops});
+  }
+
   // Empty for the server's own lock.
   static std::span<const LockOps> OpsOf(const LockDesign& design) {
     return design.ops_;

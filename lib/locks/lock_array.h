@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "locks/designs.h"
+#include "locks/hold_hooks.h"
 #include "locks/lock_choices.h"
 #include "lwsim/internal/metering.h"
 #include "lwsim/lock_design.h"
@@ -53,13 +54,14 @@ class LockArray {
     }
     // LWLockConditionalAcquire. Always fails if the design has no such form.
     bool TryLock(LockMode mode) const {
-      if (array_->ops_.try_lock[mode] == nullptr ||
-          !array_->ops_.try_lock[mode](lock_)) {
-        return false;
-      }
-      NoteUncounted<P>(*meter_, lock_, mode);
-      P::EnterCode(array_->code_ + mode);
-      return true;
+      if (array_->ops_.try_lock[mode] == nullptr) return false;
+      if (HoldHooks<P>::IsUnwatched(*meter_))
+        return array_->ops_.try_lock[mode](lock_);
+      HoldHooks<P>::BeforeAcquire(*meter_);
+      const bool is_held = array_->ops_.try_lock[mode](lock_);
+      if (is_held) NoteUncounted<P>(*meter_, lock_, mode);
+      AfterAttempt(is_held, mode);
+      return is_held;
     }
     // For a group's follower: `wait` returns once the leader has served it.
     template <class Wait>
@@ -69,6 +71,11 @@ class LockArray {
 
    private:
     friend WaitableLocks<P>;
+
+    void AfterAttempt(bool is_held, LockMode mode) const {
+      HoldHooks<P>::AfterAcquire(*meter_, is_held ? lock_ : nullptr, mode);
+      if (is_held) P::EnterCode(array_->code_ + mode);
+    }
 
     const LockArray* array_;
     const LockMeter* meter_;
@@ -93,7 +100,9 @@ class LockArray {
   }
   LockArray(const LockKind& kind, const LockChoices& choices, Shape shape = {})
       : LockArray(kind, choices.DesignOf(kind),
-                  shape.is_counted ? choices.StatsOf(kind) : nullptr, shape) {}
+                  shape.is_counted ? choices.StatsOf(kind) : nullptr, shape) {
+    Equip(kind, choices);
+  }
 
   ~LockArray() {
     for (size_t i = 0; i < built_; ++i) ops_.destroy(&memory_[i * stride_]);
@@ -106,6 +115,7 @@ class LockArray {
   }
 
   Ref operator[](size_t index) const { return Ref(*this, index); }
+  bool is_counted() const { return meters_.front().counters != nullptr; }
   // For Prefetch.
   const void* AddressOf(size_t index) const {
     return &memory_[index * stride_];
@@ -114,6 +124,10 @@ class LockArray {
  private:
   friend WaitableLocks<P>;
 
+  void Equip(const LockKind& kind, const LockChoices& choices) {
+    for (LockMeter& meter : meters_) choices.Equip(kind, meter);
+  }
+
   static LockOps OpsFor(const LockDesign& design) {
     const LockOps* ops = DesignAccess::Find<P>(design);
     return ops != nullptr ? *ops : LockOps::Of<P, SpinLWLock<P>>();
@@ -121,13 +135,19 @@ class LockArray {
 
   [[gnu::noinline]] void LWLockAcquire(const LockMeter& meter, void* lock,
                                        LockMode mode) const {
+    if (HoldHooks<P>::IsUnwatched(meter)) return ops_.lock[mode](lock);
+    HoldHooks<P>::BeforeAcquire(meter);
     MeteredAcquire<P>(meter, lock, mode, [&] { ops_.lock[mode](lock); });
+    HoldHooks<P>::AfterAcquire(meter, lock, mode);
     P::EnterCode(code_ + mode);
   }
   [[gnu::noinline]] void LWLockRelease(const LockMeter& meter, void* lock,
                                        LockMode mode) const {
+    if (HoldHooks<P>::IsUnwatched(meter)) return ops_.unlock[mode](lock);
+    HoldHooks<P>::BeforeRelease(meter, lock, mode);
     NoteRelease<P>(meter, lock, mode);
     ops_.unlock[mode](lock);
+    HoldHooks<P>::AfterRelease(meter, lock);
   }
 
   const LockOps ops_;

@@ -50,6 +50,7 @@ class WaitableLocks {
     // returns false.
     bool AcquireOrWait() const {
       bool acquired = false;
+      HoldHooks<P>::BeforeAcquire(*plain_.meter_);
       MeteredWait<P>(P::Context(), *plain_.meter_, kExclusive, [&] {
         if (!owner_->is_watched_) {
           acquired = ops().acquire_or_wait(plain_.lock_);
@@ -58,10 +59,10 @@ class WaitableLocks {
           acquired = true;
         }
       });
-      if (!acquired) return false;
-      NoteUncounted<P>(*plain_.meter_, plain_.lock_, kExclusive);
-      EnterCode();
-      return true;
+      if (HoldHooks<P>::IsUnwatched(*plain_.meter_)) return acquired;
+      if (acquired) NoteUncounted<P>(*plain_.meter_, plain_.lock_, kExclusive);
+      plain_.AfterAttempt(acquired, kExclusive);
+      return acquired;
     }
 
     // Takes it exclusively. Returns false if it had to sleep or, for a design
@@ -73,9 +74,12 @@ class WaitableLocks {
         Lock(kExclusive);
         return at_once;
       }
+      if (HoldHooks<P>::IsUnwatched(*plain_.meter_))
+        return ops().acquire(plain_.lock_);
+      HoldHooks<P>::BeforeAcquire(*plain_.meter_);
       MeteredAcquire<P>(*plain_.meter_, plain_.lock_, kExclusive,
                         [&] { at_once = ops().acquire(plain_.lock_); });
-      EnterCode();
+      plain_.AfterAttempt(/*is_held=*/true, kExclusive);
       return at_once;
     }
 
@@ -114,7 +118,6 @@ class WaitableLocks {
       return static_cast<std::byte*>(plain_.lock_) + TrailerOffset(ops());
     }
     Trailer& trailer() const { return *static_cast<Trailer*>(after_lock()); }
-    void EnterCode() const { P::EnterCode(owner_->locks_.code_ + kExclusive); }
 
     const WaitableLocks* owner_;
     LockRef<P> plain_;
@@ -132,7 +135,9 @@ class WaitableLocks {
   WaitableLocks(const LockKind& kind, const LockChoices& choices,
                 LockWaits waits, size_t size = 1)
       : WaitableLocks(kind, choices.DesignOf(kind), choices.StatsOf(kind),
-                      waits, size) {}
+                      waits, size) {
+    locks_.Equip(kind, choices);
+  }
 
   Ref operator[](size_t index) const { return Ref(*this, index); }
 
@@ -154,7 +159,7 @@ class WaitableLocks {
            (waits == LockWaits::kProgress && ops.wait_for_var == nullptr);
   }
 
-  const LockArray<P> locks_;
+  LockArray<P> locks_;
   const bool is_watched_;
 };
 

@@ -10,6 +10,7 @@
 #ifndef LWSIM_PLAN_RELATION_LOCKS_H_
 #define LWSIM_PLAN_RELATION_LOCKS_H_
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,16 @@ void ForEachTableSource(const Query& query, const Visit& visit) {
     if (source.kind == Source::Kind::kTable) visit(source);
     if (source.subquery != nullptr) ForEachTableSource(*source.subquery, visit);
   }
+}
+
+// The table whose rows it changes, or else the first whose rows it locks.
+inline std::optional<TableId> TableOfRowLocks(const Statement& statement) {
+  if (statement.modification) return statement.modification->table;
+  std::optional<TableId> table;
+  ForEachTableSource(statement.query, [&](const Source& source) {
+    if (source.row_lock && !table) table = source.table;
+  });
+  return table;
 }
 
 // Appends `table`, and at every level the partitions that `ranges` leave.

@@ -118,6 +118,12 @@ std::optional<Spread> Case::SpreadOf(const Figure& figure) const {
   return spread;
 }
 
+bool Case::IsSettled() const {
+  return std::all_of(runs.begin(), runs.end(), [](const Result* run) {
+    return !run->settling || run->settling->is_settled;
+  });
+}
+
 Case::Figure LatencyInMs(uint64_t TimeSummary::*figure) {
   return [figure](const Result& run) -> std::optional<double> {
     if (!run.timeline || run.timeline->latency.*figure == 0) return {};

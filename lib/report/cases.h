@@ -29,6 +29,8 @@ struct Case {
   std::optional<Spread> SpreadOf(const Figure& figure) const;
 
   const Result& first() const { return *runs.front(); }
+  // A log, or a result that was stored before runs said, is taken to be.
+  bool IsSettled() const;
   bool IsSimulated() const { return first().source == "simulated"; }
 
   // What sets it apart from the other cases: `series` leaves out the clients.

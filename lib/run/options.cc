@@ -11,6 +11,7 @@
 #include "config/setting_parser.h"
 #include "engine/buffer/buffer_pool.h"
 #include "run/lock_options.h"
+#include "run/what_if_options.h"
 #include "run/workload_options.h"
 
 namespace lwsim::internal {
@@ -34,7 +35,16 @@ absl::Status ResolveLength(ResolvedRun& run) {
     return absl::InvalidArgumentError(
         "give either seconds (-T) or transactions (-t), not both");
   }
-  if (config.seconds) {
+  if (config.one_client_tps) {
+    LWSIM_RETURN_IF_ERROR(
+        CheckReal("--one-client-tps", *config.one_client_tps, 0.1, 1e7));
+  }
+  if (config.steady) {
+    if (config.seconds || config.transactions) {
+      return absl::InvalidArgumentError(
+          "a steady run finds its own length, so give neither -T nor -t");
+    }
+  } else if (config.seconds) {
     LWSIM_RETURN_IF_ERROR(
         CheckReal("seconds (-T)", *config.seconds, 0.001, 1e7));
     run.workload.duration =
@@ -145,8 +155,9 @@ absl::StatusOr<ResolvedRun> Resolve(const RunOptions& options,
   run.machine = std::move(machine);
   run.workload.clients = options.clients;
   run.workload.seed = options.random_seed;
-  for (const auto step : {ResolveLength, ResolveNames, ResolveMachine,
-                          ResolveSettings, ResolveLocks, ResolveWorkload}) {
+  for (const auto step :
+       {ResolveLength, ResolveNames, ResolveMachine, ResolveSettings,
+        ResolveLocks, ResolveWorkload, ResolveWhatIfs}) {
     LWSIM_RETURN_IF_ERROR(step(run));
   }
   return run;

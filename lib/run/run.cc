@@ -4,13 +4,16 @@
 #include <new>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/reservation.h"
 #include "base/status_macros.h"
 #include "engine/access/heap_page.h"
 #include "native/host.h"
+#include "run/one_client.h"
 #include "run/options.h"
-#include "run/row_waits.h"
+#include "run/run_notes.h"
 #include "run/run_resolved.h"
+#include "run/what_if_options.h"
 #include "sim/simulation.h"
 #include "stats/dialect.h"
 #include "workload/driver.h"
@@ -48,10 +51,9 @@ absl::StatusOr<Result> RunNatively(const Workload& workload,
   return result;
 }
 
-absl::StatusOr<Result> RunSimulated(const ResolvedRun& run,
+absl::StatusOr<Result> RunSimulated(const Workload& workload, int fit,
                                     const Machine& machine,
                                     const RunHooks& hooks) {
-  const Workload& workload = run.workload;
   absl::StatusOr<Result> result;
   absl::StatusOr<MachineUsage> usage = SimulateOn(
       machine,
@@ -61,7 +63,13 @@ absl::StatusOr<Result> RunSimulated(const ResolvedRun& run,
         result = RunWorkload<Sim>(workload, hooks, RestartMachineUsage);
         return result.status();
       });
-  if (!usage.ok()) return usage.status();
+  if (!usage.ok()) {
+    // A check that stops the machine at once.
+    auto message = usage.status().message();
+    return absl::ConsumePrefix(&message, std::string(kSelfCheckFailed))
+               ? absl::InternalError(message)
+               : usage.status();
+  }
   result->source = "simulated";
   result->cores = machine.Cores();
   result->usage = *std::move(usage);
@@ -71,11 +79,41 @@ absl::StatusOr<Result> RunSimulated(const ResolvedRun& run,
   }
   result->notes.push_back(
       machine.fits.size() > 1
-          ? absl::StrCat("These figures are simulated, with fit ",
-                         run.config.fit, " of ", machine.fits.size(),
+          ? absl::StrCat("These figures are simulated, with fit ", fit, " of ",
+                         machine.fits.size(),
                          ". A fit is not unique: --fits all gives the range.")
           : "These figures are simulated, on a machine that has not been "
             "fitted to any run of a real server.");
+  return result;
+}
+
+absl::StatusOr<Result> RunAsItIs(const ResolvedRun& run,
+                                 const RunHooks& hooks) {
+  LWSIM_RETURN_IF_ERROR(CheckMemory(run.workload));
+  absl::StatusOr<Result> result;
+  try {
+    const Workload workload = WithWhatIfsApplied(run.workload);
+    result = run.machine
+                 ? RunSimulated(workload, run.config.fit, *run.machine, hooks)
+                 : RunNatively(workload, hooks);
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError(
+        "out of memory or address space; try a smaller scale or "
+        "shared_buffers");
+  }
+  if (result.ok()) {
+    result->config = run.config;
+    NameLocksAs({run.config.server, run.workload.settings.shared_buffers /
+                                        static_cast<int64_t>(kPageSize)},
+                *result);
+    for (std::string& note : NotesOnRun(*result))
+      result->notes.push_back(std::move(note));
+    result->notes.insert(result->notes.end(), run.notes.begin(),
+                         run.notes.end());
+  } else if (absl::IsInternal(result.status())) {
+    return absl::InternalError(
+        absl::StrCat(std::string(kSelfCheckFailed), result.status().message()));
+  }
   return result;
 }
 
@@ -105,30 +143,10 @@ size_t BytesNeeded(const Workload& workload, double transactions) {
 
 absl::StatusOr<Result> RunResolved(const ResolvedRun& run,
                                    const RunHooks& hooks) {
-  LWSIM_RETURN_IF_ERROR(CheckMemory(run.workload));
-  absl::StatusOr<Result> result;
-  try {
-    result = run.machine ? RunSimulated(run, *run.machine, hooks)
-                         : RunNatively(run.workload, hooks);
-  } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError(
-        "out of memory or address space; try a smaller scale or "
-        "shared_buffers");
-  }
-  if (result.ok()) {
-    result->config = run.config;
-    NameLocksAs({run.config.server, run.workload.settings.shared_buffers /
-                                        static_cast<int64_t>(kPageSize)},
-                *result);
-    if (std::string note = RowWaitNote(*result); !note.empty())
-      result->notes.push_back(std::move(note));
-    result->notes.insert(result->notes.end(), run.notes.begin(),
-                         run.notes.end());
-  } else if (absl::IsInternal(result.status())) {
-    return absl::InternalError(
-        absl::StrCat("self-check failed: ", result.status().message()));
-  }
-  return result;
+  if (!run.config.one_client_tps) return RunAsItIs(run, hooks);
+  LWSIM_ASSIGN_OR_RETURN(const ResolvedRun fitted,
+                         WithOneClientCost(run, hooks));
+  return RunAsItIs(fitted, hooks);
 }
 
 absl::StatusOr<Result> RunWhole(const RunOptions& options,

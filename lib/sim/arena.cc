@@ -19,7 +19,11 @@ constexpr size_t kLeastMapping = size_t{4} << 20;
 size_t Rounded(size_t size) {
   if (size > PTRDIFF_MAX) throw MappingRefused(size);
   const size_t unit = size >= kLargeBlock ? kLargeBlock : 128;
-  return size == 0 ? unit : (size + unit - 1) / unit * unit;
+  const size_t rounded = size == 0 ? unit : (size + unit - 1) / unit * unit;
+  // The caches are direct-mapped. After a block as large as they are, the next
+  // would begin in the same slot, and the two would evict each other's hot
+  // lines.
+  return rounded % (kTrackedLines << kLineBits) == 0 ? rounded + unit : rounded;
 }
 
 bool StartsAfter(const void* address, const Reservation<std::byte>& mapping) {

@@ -178,6 +178,7 @@ SimLine* Caches::Request(Thread& thread, const void* address,
   ++line.requests;
   thread.last_stall = start + latency - thread.now;
   thread.now = start + latency;
+  thread.stalls += thread.last_stall;
   Count(line, thread.last_stall);
   return &line;
 }
@@ -194,7 +195,9 @@ void Caches::AccessPlain(Thread& thread, const void* address, size_t size,
   SimLine& line = LineAt(thread, address);
   thread.now += access_;
   if (!Has(line, thread.core, access)) {
-    thread.now += Transfer(line, thread.core, access);
+    const Ticks stall = Transfer(line, thread.core, access);
+    thread.now += stall;
+    thread.stalls += stall;
   }
   if (size <= sizeof(uint64_t)) return;
   access == SimAccess::kRead ? Stream<SimAccess::kRead>(thread, address, size)
@@ -228,6 +231,7 @@ template <SimAccess kAccess>
       continue;
     }
     now += miss;
+    thread.stalls += miss;
     Count(line, miss);
     Move(line, core, kAccess);
     if (kAccess == SimAccess::kWrite) line.writer = core;
@@ -248,10 +252,6 @@ std::vector<LineTransfers> Caches::Transfers() const {
     all.push_back({labels_.names()[label], tally.transfers,
                    static_cast<uint64_t>(tally.stall / kTicksPerNs)});
   }
-  std::stable_sort(all.begin(), all.end(),
-                   [](const LineTransfers& a, const LineTransfers& b) {
-                     return a.stall_ns > b.stall_ns;
-                   });
   return all;
 }
 

@@ -129,6 +129,8 @@ void Cores::Run(Thread& thread, int core, Ticks at) {
   state.preempt_at = state.queue.first != nullptr ? at + time_slice_ : kNever;
   UpdateTimer(core);
 
+  if (thread.state == Thread::State::kReady)
+    thread.run_queue += std::max<Ticks>(0, at - thread.queued_at);
   thread.now = at + std::exchange(thread.debt, 0);
   usage_.migrations += thread.core != core ? 1 : 0;
   if (thread.core != core ||

@@ -35,8 +35,9 @@ void FinishMiss(const void* address, SimLine& slot, SimAccess access) {
       !Usually(self.fast_sharer_bit != 0)) {
     return SimPlainMiss(address, 1, access);
   }
-  self.now +=
-      self.access_cost + simulation.caches().Transfer(slot, self.core, access);
+  const Ticks stall = simulation.caches().Transfer(slot, self.core, access);
+  self.now += self.access_cost + stall;
+  self.stalls += stall;
 }
 
 }  // namespace
@@ -64,6 +65,7 @@ void SimSetUpSpins() {
     stall += simulation.caches().Transfer(*line, core, SimAccess::kRead);
   }
   simulation.self().now += stall;
+  simulation.self().stalls += stall;
 }
 
 [[gnu::flatten]] void SimReadMiss(const void* address, SimLine& slot) {
@@ -117,6 +119,7 @@ void Sim::Semaphore::Give(bool hands_off) {
 bool Sim::Semaphore::Take(internal::Ticks timeout) {
   Simulation& simulation = Running();
   Fence(std::memory_order_seq_cst);
+  simulation.Thaw();
   simulation.WaitForTurn();
   if (posts_ > 0) {
     --posts_;
@@ -159,6 +162,7 @@ void Sim::Yield() {
 void Sim::Sleep(nanoseconds duration) {
   NoteWait<Sim>(&LockCounters::spin_delays);
   if (duration <= nanoseconds::zero()) return;
+  Running().Thaw();
   Running().WaitForTurn();
   const internal::TracedSleep<Sim> traced(nullptr);
   Running().Sleep(nullptr, TicksOf(duration), "sleeping");

@@ -8,10 +8,7 @@
 namespace lwsim::internal::sim {
 namespace {
 
-// A thread that spins alone would hit in its cache until the time limit, and
-// never leave the inline path. So its horizon is at most this far ahead.
-constexpr Ticks kCheckupInterval = 100'000 * kTicksPerNs;
-// About what so long a run of hits costs the host, in ordinary polls.
+// About what the hits between two checkups cost the host, in ordinary polls.
 constexpr int64_t kPollsPerCheckup = 10'000;
 
 // A spinner's next atomic access would wait its turn, but there might be none.
@@ -25,14 +22,9 @@ constexpr const char* kLivelock =
 
 }  // namespace
 
-inline void Simulation::SetHorizon(Thread& thread) {
-  thread.SetHorizon(
-      std::min(events_.NextTime(), thread.now + kCheckupInterval));
-}
-
 void Simulation::SwitchTo(Thread& next) {
   Thread& previous = *std::exchange(self_, &next);
-  sim_thread = IsInSetUp() ? nullptr : &next;
+  sim_thread = next.timed;
   previous.fiber.SwitchTo(next.fiber);
 }
 
@@ -195,6 +187,8 @@ inline void Simulation::Resume(Thread& next) {
 // have passed without it, it still does, so that a checkup changes no result.
 [[gnu::noinline]] void Simulation::AccessAtomicAtCheckup() {
   Thread& self = *self_;
+  if (self.IsFrozen())
+    return caches_.AccessPlain(self, self.awaited, 1, self.access);
   CountPoll(kPollsPerCheckup);
   const uint64_t number = LineNumberOf(self.awaited);
   self.SetHorizon(events_.NextTime());
@@ -273,18 +267,26 @@ void Simulation::FailSpinOfSetUp() {
 
 void Simulation::Work(Ticks duration) {
   Thread& self = *self_;
+  if (self.holds != nullptr) Freeze();
   // While its cache refills, a backend runs at half speed.
   const Ticks refill =
       self.context.is_backend ? std::min(duration, self.refill) : 0;
   self.refill -= refill;
   self.now += duration + refill;
+  self.stalls += refill;
   self.LoseCode();
   self.last_stall = 0;
   ++self.effects;
+  if (self.IsFrozen()) [[unlikely]] {  // Or its clock would get far ahead.
+    Thaw();
+    if (!self.holds->stack.back().change.is_free) WaitForTurn();
+    return Freeze();
+  }
   WaitForTurn();
 }
 
 void Simulation::Pause() {
+  Thaw();
   self_->wait_kind = "spinning";
   if (IsInSetUp()) return CountWait(self_->wait_kind);
   const bool must_wait = PauseAndMustWait(*self_);
@@ -295,6 +297,7 @@ void Simulation::Pause() {
 int Simulation::Spin(const uint8_t* byte, uint8_t bit, SimAccess access,
                      int most_turns) {
   Thread& self = *self_;
+  Thaw();
   const uint64_t waits_before = self.waits;
   self.wait_kind = "spinning";
   self.awaited = byte;
@@ -322,6 +325,7 @@ int Simulation::Spin(const uint8_t* byte, uint8_t bit, SimAccess access,
 void Simulation::Yield() {
   CountWait("yielding");
   if (IsInSetUp()) return;
+  Thaw();
   WaitForTurn();
   if (cores_.Yield(*self_)) return Reschedule();
   self_->now += system_call_;
@@ -353,6 +357,7 @@ bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
   }
   if (timeout == kForever || self.RestsInBackground()) --active_;
   LeaveCore();
+  Freeze();
   return !self.timed_out;
 }
 
@@ -382,7 +387,7 @@ void Simulation::WakeFirst(SimWaitList& list, bool hands_off) {
     cores_.Wake(thread, self_->now);
   }
   self_->now += wake_call_;
-  SetHorizon(*self_);
+  if (!self_->IsFrozen()) SetHorizon(*self_);
 }
 
 // The caller's load has only just taken effect, and it has not let go since. It

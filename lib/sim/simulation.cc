@@ -24,6 +24,34 @@ namespace internal {
     "initial-exec")]] constinit thread_local uint32_t sim_set_up_polls = 0;
 
 namespace sim {
+namespace {
+
+void AddUsage(const MachineUsage& stretch, MachineUsage& sum) {
+  sum.cores = stretch.cores;
+  for (const auto figure : {&MachineUsage::elapsed_ns, &MachineUsage::busy_ns,
+                            &MachineUsage::spinning_ns, &MachineUsage::idle_ns,
+                            &MachineUsage::sleeps, &MachineUsage::preemptions,
+                            &MachineUsage::migrations}) {
+    sum.*figure += stretch.*figure;
+  }
+  for (const LineTransfers& lines : stretch.transfers) {
+    const auto same =
+        std::find_if(sum.transfers.begin(), sum.transfers.end(),
+                     [&](const auto& one) { return one.name == lines.name; });
+    if (same == sum.transfers.end()) {
+      sum.transfers.push_back(lines);
+    } else {
+      same->transfers += lines.transfers;
+      same->stall_ns += lines.stall_ns;
+    }
+  }
+  std::stable_sort(sum.transfers.begin(), sum.transfers.end(),
+                   [](const LineTransfers& a, const LineTransfers& b) {
+                     return a.stall_ns > b.stall_ns;
+                   });
+}
+
+}  // namespace
 
 [[gnu::tls_model(
     "initial-exec")]] constinit thread_local Simulation* Simulation::current_ =
@@ -146,6 +174,7 @@ void Simulation::StartTeam(Team& team) {
   int first_index = 0;
   for (int number = 0; number < team.unfinished; ++number) {
     Thread& thread = NewThread(options_.stack_bytes);
+    thread.timed = &thread;
     thread.team = &team;
     thread.number = number;
     stacks_[static_cast<size_t>(thread.index)].thread = number;
@@ -182,8 +211,10 @@ void Simulation::RestartUsage() {
 
 // It does not wait for its turn, so that measuring changes no result.
 void Simulation::EndUsage() {
-  cores_.Report(self_->now, usage_.emplace());
-  usage_->transfers = caches_.Transfers();
+  MachineUsage stretch;
+  cores_.Report(self_->now, stretch);
+  stretch.transfers = caches_.Transfers();
+  AddUsage(stretch, usage_ ? *usage_ : usage_.emplace());
 }
 
 void Simulation::Abort(std::string_view why) {

@@ -6,7 +6,9 @@
 #ifndef LWSIM_LIB_SIM_SIMULATION_H_
 #define LWSIM_LIB_SIM_SIMULATION_H_
 
+#include <algorithm>
 #include <chrono>
+#include <deque>
 #include <exception>
 #include <functional>
 #include <optional>
@@ -32,7 +34,8 @@ absl::StatusOr<MachineUsage> SimulateOn(
     const Machine& machine, const SimulationOptions& options,
     const std::function<absl::Status()>& main);
 
-// Within a simulation: the usage that it returns starts from here.
+// Within a simulation: the usage that it returns is the sum of the stretches
+// from here to Sim::EndUsage.
 void RestartMachineUsage();
 
 namespace sim {
@@ -67,8 +70,17 @@ class Simulation {
   void AccessPlain(const void* address, size_t size, SimAccess access);
 
   void WaitForTurn() {
-    if (self_->now >= self_->horizon && !IsInSetUp()) Reschedule();
+    if (self_->now >= self_->horizon && !IsInSetUp() && !self_->IsFrozen())
+      Reschedule();
   }
+  // See what_if.h. Each does nothing unless there is reason to.
+  void Freeze();
+  void Thaw() {
+    if (self_->IsFrozen()) [[unlikely]] {
+      ScaleFrozenTime();
+    }
+  }
+  ChangedHolds& HoldsOfSelf();
   void Work(Ticks duration);
   void Pause();
   // See SimSpin.
@@ -122,7 +134,15 @@ class Simulation {
   void EndSleep(Thread& thread);
   void CountWait(const char* kind);
   void Audit(Watchdog& watchdog);
-  void SetHorizon(Thread& thread);
+  void SetHorizon(Thread& thread) {
+    // A thread that spins alone would hit in its cache until the time limit,
+    // and never leave the inline path. So its horizon is at most this far
+    // ahead.
+    constexpr Ticks kCheckupInterval = 100'000 * kTicksPerNs;
+    thread.SetHorizon(
+        std::min(events_.NextTime(), thread.now + kCheckupInterval));
+  }
+  void ScaleFrozenTime();
   void Describe(std::string_view why, Ticks when);
   [[noreturn]] void Stop();
 
@@ -142,6 +162,7 @@ class Simulation {
 
   std::vector<Thread*> threads_;  // By index. The first runs the set-up.
   std::vector<Thread*> finished_;
+  std::deque<ChangedHolds> changed_holds_;
   Thread* self_ = nullptr;
   uint64_t threads_started_ = 0;
   // The threads that will execute again without being woken by another.
@@ -159,7 +180,7 @@ class Simulation {
   // It is put into words on the host, which can cope if that needs memory.
   std::exception_ptr thrown_;
   std::optional<Ticks> stopped_at_;
-  std::optional<MachineUsage> usage_;  // Once it has ended.
+  std::optional<MachineUsage> usage_;  // Of the stretches that have ended.
   OverflowWatch overflow_watch_;
 };
 

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "lwsim/sim.h"
 #include "platform/fiber.h"
+#include "sim/what_if.h"
 
 namespace lwsim::internal::sim {
 
@@ -17,6 +19,18 @@ struct Team {
   int unfinished;
   Thread& parent;
   SimWaitList joiner;  // The parent, unless it is the set-up.
+};
+
+// One thread's locks, from the first that a what-if has changed.
+struct ChangedHolds {
+  struct Hold {
+    const void* lock = nullptr;  // Null during an acquisition or a release.
+    HoldChange change = {};
+  };
+
+  std::vector<Hold> stack;
+  Ticks frozen_at = 0;
+  Ticks put_off = 0;
 };
 
 // It lives in simulated memory, so a change of its size, which is a multiple of
@@ -46,6 +60,10 @@ struct Thread : SimThread {
            list != nullptr && context.acquiring == nullptr;
   }
 
+  // See what_if.h. With this horizon, every miss leaves the inline path.
+  static constexpr Ticks kFrozenHorizon = -1;
+  bool IsFrozen() const { return horizon == kFrozenHorizon; }
+
   void LoseCode() { cold_code.fill(context.is_backend ? ~uint64_t{0} : 0); }
 
   // The scheduler's, on one line of the host's cache.
@@ -59,6 +77,7 @@ struct Thread : SimThread {
   const void* awaited = nullptr;  // The atomic of its last sleep, spin or miss.
   SimLine* requested = nullptr;
   Ticks last_stall = 0;
+  SimThread* timed = nullptr;  // What sim_thread is while it executes.
   Fiber fiber;
 
   uint64_t waits = 0;      // For the watchdog.
@@ -72,6 +91,10 @@ struct Thread : SimThread {
   bool timed_out = false;
   Thread* next = nullptr;  // There, or in a run queue.
   const char* wait_kind = "running";
+
+  Ticks run_queue = 0;  // These two are totals.
+  Ticks stalls = 0;
+  ChangedHolds* holds = nullptr;
 
   Ticks clock_when_checked = -1;  // The watchdog's.
 

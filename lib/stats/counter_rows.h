@@ -21,12 +21,7 @@ class ThreadRows {
       : rows_(Reserve<std::atomic<T*>>(kMaxThreads)),
         spare_(Reserve<T>(kColumns)) {}
   ~ThreadRows() {
-    for (int thread = 0; thread < end(); ++thread) {
-      T* row = Find(thread);
-      if (row != nullptr && row != spare_.get()) {
-        ReleasePages(row, kColumns * sizeof(T));
-      }
-    }
+    for (int thread = 0; thread < end(); ++thread) Release(Find(thread));
   }
 
   const std::atomic<T*>* rows() const { return rows_.get(); }
@@ -52,6 +47,17 @@ class ThreadRows {
     while (seen <= thread && !end_.compare_exchange_weak(seen, thread + 1)) {
     }
     return row;
+  }
+
+  // For the row's writer: sets it aside, and takes up `other`, which may be
+  // null.
+  void Exchange(int thread, T*& other) {
+    other = rows_[static_cast<size_t>(thread)].exchange(other);
+  }
+  // One that has been set aside.
+  void Release(T* row) const {
+    if (row != nullptr && row != spare_.get())
+      ReleasePages(row, kColumns * sizeof(T));
   }
 
  private:

@@ -86,6 +86,18 @@ void CounterTable::Clear(int thread) {
   }
 }
 
+CounterTable::Diversion::~Diversion() {
+  if (!is_counting_) Toggle();
+  rows_.counters.Release(other_counters_);
+  if (rows_.histograms) rows_.histograms->Release(other_histograms_);
+}
+
+void CounterTable::Diversion::Toggle() {
+  is_counting_ = !is_counting_;
+  rows_.counters.Exchange(thread_, other_counters_);
+  if (rows_.histograms) rows_.histograms->Exchange(thread_, other_histograms_);
+}
+
 std::vector<int> CounterTable::Threads() const {
   std::vector<int> threads(static_cast<size_t>(rows_->counters.end()));
   std::iota(threads.begin(), threads.end(), 0);

@@ -31,6 +31,26 @@ class CounterTable {
   // For the thread itself to call, while it holds no lock.
   void Clear(int thread);
 
+  // Keeps what one thread does out of its counts, until it is toggled. For that
+  // thread, while it is in no acquisition.
+  class Diversion {
+   public:
+    Diversion(const CounterTable& table, int thread)
+        : rows_(*table.rows_), thread_(thread) {}
+    Diversion(const Diversion&) = delete;
+    Diversion& operator=(const Diversion&) = delete;
+    ~Diversion();
+
+    void Toggle();
+
+   private:
+    CounterRows& rows_;
+    const int thread_;
+    bool is_counting_ = false;
+    CounterRow* other_counters_ = nullptr;
+    LockHistograms* other_histograms_ = nullptr;
+  };
+
   // The thread indexes that may have counted anything.
   std::vector<int> Threads() const;
 

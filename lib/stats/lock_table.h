@@ -53,6 +53,11 @@ const LockKind* FindLockKind(std::string_view name);
 // Likewise, by name or label.
 const LockKind* FindSpinlockKind(std::string_view name);
 
+inline const LockKind* FindAnyLockKind(std::string_view name) {
+  const LockKind* const kind = FindLockKind(name);
+  return kind != nullptr ? kind : FindSpinlockKind(name);
+}
+
 }  // namespace lwsim::internal
 
 #endif  // LWSIM_STATS_LOCK_TABLE_H_

@@ -12,7 +12,6 @@
 
 #include "engine/server.h"
 #include "engine/wal/wal_format.h"
-#include "lwsim/result.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {
@@ -25,22 +24,10 @@ struct CheckpointLog {
   uint64_t buffers_written = 0;
 };
 
-inline std::vector<CheckpointTimes> CheckpointsBetween(
-    const std::vector<CheckpointLog>& logs, std::chrono::nanoseconds start,
-    std::chrono::nanoseconds end) {
-  const auto within = [&](std::optional<std::chrono::nanoseconds> time)
-      -> std::optional<double> {
-    if (!time || *time < start || *time > end) return std::nullopt;
-    return std::chrono::duration<double>(*time - start).count();
-  };
-  std::vector<CheckpointTimes> times;
-  for (const CheckpointLog& log : logs) {
-    if (const std::optional<double> began = within(log.began)) {
-      times.push_back({*began, within(log.sync_began), within(log.ended),
-                       log.buffers_written});
-    }
-  }
-  return times;
+inline bool HasLoggedTables(const Catalog& catalog) {
+  return std::any_of(
+      catalog.tables.begin(), catalog.tables.end(),
+      [](const TableDefinition& table) { return table.is_logged; });
 }
 
 // How much of checkpoint_segments has been used since the redo pointer.
@@ -60,10 +47,7 @@ class Checkpointer {
   Checkpointer(Server<P>& server, const Workload& workload, Latch<P>& latch)
       : server_(server),
         settings_(workload.settings),
-        has_logged_pages_(std::any_of(
-            workload.program->catalog.tables.begin(),
-            workload.program->catalog.tables.end(),
-            [](const TableDefinition& table) { return table.is_logged; })),
+        has_logged_pages_(HasLoggedTables(workload.program->catalog)),
         latch_(latch),
         buffers_(server.buffers, activity_) {}
 

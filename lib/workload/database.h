@@ -1,8 +1,10 @@
 #ifndef LWSIM_LIB_WORKLOAD_DATABASE_H_
 #define LWSIM_LIB_WORKLOAD_DATABASE_H_
 
+#include <algorithm>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "engine/access/sequence.h"
@@ -70,6 +72,34 @@ class Database {
       if (index != nullptr)
         kernel.Preload(index->index().relation, index->blocks());
     }
+  }
+
+  // Fills the buffers, so far as they go: the indexes first, and then the
+  // tables from the smallest up.
+  void Prewarm(BufferPool<P>& pool) const {
+    std::vector<std::tuple<bool, Block, RelationId>> relations;
+    ForEachTable([&](TableId id, const Table<P>& table) {
+      relations.emplace_back(true, table.heap->blocks().get(),
+                             catalog_.tables[id].relation);
+      for (const auto& tree : table.indexes)
+        relations.emplace_back(false, tree->blocks(), tree->index().relation);
+    });
+    std::sort(relations.begin(), relations.end());
+    Activity activity;
+    typename BufferPool<P>::Backend buffers(pool, activity);
+    for (const auto& [is_table, blocks, relation] : relations) {
+      for (Block block = 0;
+           block < blocks && activity.buffer_misses < pool.size(); ++block)
+        buffers.Prewarm({relation, Fork::kMain, block});
+    }
+  }
+
+  uint64_t ChangedPages() const {
+    uint64_t pages = 0;
+    ForEachTable([&](TableId /*id*/, const Table<P>& table) {
+      pages += table.heap->counts().changed_pages;
+    });
+    return pages;
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -9,32 +10,29 @@
 
 #include "base/exceptions.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "lwsim/internal/gate.h"
 #include "platform/instantiate.h"
+#include "platform/untimed.h"
 #include "stats/counter_table.h"
 #include "stats/run_trace.h"
-#include "stats/timeline_recorder.h"
+#include "stats/totals.h"
 #include "workload/aging.h"
 #include "workload/autovacuum.h"
 #include "workload/background.h"
 #include "workload/checkpointer.h"
-#include "workload/connection.h"
-#include "workload/first_failure.h"
-#include "workload/schedule.h"
-#include "workload/script_tally.h"
+#include "workload/client.h"
 #include "workload/self_check.h"
 #include "workload/server_shape.h"
-#include "workload/session.h"
+#include "workload/windows.h"
 
 namespace lwsim::internal {
 namespace {
 
-using std::chrono::nanoseconds;
-
-// Plays pgbench. Its own bookkeeping is in std::atomic, so that no platform
-// takes it for part of the server.
+// Plays pgbench and the postmaster: starts every thread, and says when the
+// clients are measured.
 template <Platform P>
-class Driver {
+class Driver final : private SteeredRun {
  public:
   Driver(const Workload& workload, const RunHooks& hooks, void (*on_start)())
       : workload_(workload),
@@ -46,35 +44,37 @@ class Driver {
         database_(*workload.program, settings_),
         autovacuum_(*server_, database_),
         helpers_(kFirstAutovacuumWorker + AutovacuumWorkers(settings_)),
-        clients_(static_cast<size_t>(workload.clients)),
+        bench_{workload, hooks, *server_, database_, windows_.time()},
         threads_(workload.clients * (settings_.client_threads ? 2 : 1) +
                  helpers_),
         unfinished_(workload.clients),
         gate_(threads_),
         start_gate_(workload.clients),
-        latches_(static_cast<size_t>(helpers_), "latches"),
-        timeline_(workload.clients),
-        scripts_(workload.program->scripts, clients_.size()) {
+        latches_(static_cast<size_t>(helpers_), "latches") {
+    for (int number = 0; number < workload.clients; ++number)
+      clients_.emplace_back(bench_, number);
     database_.Preload(server_->kernel);
+    if (workload.is_steady()) database_.Prewarm(server_->buffers);
   }
 
   absl::StatusOr<Result> Run() {
     LWSIM_RETURN_IF_ERROR(StartBeside());
-    LWSIM_RETURN_IF_ERROR(FastForward());
+    LWSIM_RETURN_IF_ERROR(AgeTables());
     LWSIM_RETURN_IF_ERROR(P::RunThreads(threads_, [this](int number) {
       const int helper = number - workload_.clients;
-      if (helper < 0) return RunClient(number);
+      if (helper < 0) return RunClient(clients_[static_cast<size_t>(number)]);
       MeetAtGate();
-      if (helper < helpers_) {
-        return failure_.Attempt([&] {
-          RunHelper(helper);
-          return absl::OkStatus();
-        });
-      }
-      clients_[static_cast<size_t>(helper - helpers_)].connection.Serve(
-          settings_);
+      if (helper >= helpers_)
+        return clients_[static_cast<size_t>(helper - helpers_)].Serve();
+      bench_.failure.Attempt([&] {
+        RunHelper(helper);
+        return absl::OkStatus();
+      });
     }));
-    LWSIM_RETURN_IF_ERROR(failure_.status());
+    // Any other failure is likely to follow from this one.
+    if (server_->exclusion->has_failed())
+      return absl::InternalError(server_->exclusion->failure());
+    LWSIM_RETURN_IF_ERROR(bench_.failure.status());
     ThrowIfRecordsAreLost();
     return Collect();
   }
@@ -89,31 +89,23 @@ class Driver {
     kFirstAutovacuumWorker
   };
 
-  struct alignas(128) Client {
-    Connection<P> connection;
-    Counter transactions;
-    int thread = 0;
-    Ledger ledger;
-    Activity activity;
-    std::map<std::string, uint64_t> failures;
-  };
-
   // Leaves the last of the aged transactions for the clients to run in full.
-  absl::Status FastForward() {
-    const int64_t warm_up = std::min(settings_.aged_transactions, kWarmUp);
-    warm_up_left_ = warm_up;
-    if (settings_.aged_transactions == warm_up) return absl::OkStatus();
+  absl::Status AgeTables() {
+    constexpr int64_t kInFull = 10'000;
+    const int64_t in_full = std::min(settings_.aged_transactions, kInFull);
+    bench_.warm_up_left = in_full;
+    if (settings_.aged_transactions == in_full) return absl::OkStatus();
     LWSIM_ASSIGN_OR_RETURN(
         ledger_,
         Age(*server_, database_, workload_,
-            static_cast<uint64_t>(settings_.aged_transactions - warm_up),
+            static_cast<uint64_t>(settings_.aged_transactions - in_full),
             [this] { return ReportProgress(); }));
     return absl::OkStatus();
   }
 
   // Each runs to its end, or to a long sleep, and stays there.
   absl::Status StartBeside() {
-    const auto sleep = [](nanoseconds time) {
+    const auto sleep = [](Duration time) {
       return time < std::chrono::seconds(1) ? absl::OkStatus()
                                             : absl::CancelledError();
     };
@@ -130,16 +122,6 @@ class Driver {
     return absl::OkStatus();
   }
 
-  // As long as the run goes on.
-  absl::Status SleepInScript(nanoseconds time) const {
-    for (const nanoseconds end = P::Now() + time;
-         !IsStopping() && time > nanoseconds::zero(); time = end - P::Now()) {
-      P::Sleep(std::min(time, kTick));
-      if (time <= kTick) break;
-    }
-    return absl::OkStatus();
-  }
-
   void MeetAtGate() {
     // Each takes its index first, so that none inherits the counters of a
     // client that has already finished.
@@ -147,117 +129,40 @@ class Driver {
     gate_.Pass([] {});
   }
 
-  void StartMeasuring() {
-    start_gate_.Pass([this] {
-      if (on_start_ != nullptr) on_start_();
-      wal_at_start_ = server_->wal->Positions().inserted;
-      background_writes_at_start_ = background_writes_.Get();
-      start_ = P::Now();
-      if (hooks_.trace) hooks_.trace->Start(start_);
-      started_ = true;
+  void RunClient(Client<P>& client) {
+    client.Connect();
+    MeetAtGate();
+    client.WarmUp();
+    InState<P>(WaitEvent::kRunQueue, [&] {
+      start_gate_.Pass([&] { Guarded([&] { StartClients(); }); });
     });
+    client.Run();
+    if (--unfinished_ == 0) {
+      if (!workload_.is_steady()) {
+        Guarded([&] {
+          at_end_ = Read();
+          Enter(Phase::kStop, 0);
+        });
+      }
+      server_->wal_writer_latch.Stop();
+      for (Latch<P>& latch : latches_) latch.Stop();
+    }
+    client.Disconnect();
   }
 
-  void RunClient(int number) {
-    Client& client = clients_[static_cast<size_t>(number)];
-    client.thread = P::ThreadIndex();
-    P::Context().is_backend = true;
-    if (hooks_.trace) hooks_.trace->AttachBackend(P::Context(), number);
-    std::optional<Session<P>> session;
-    failure_.Attempt([&] {
-      session.emplace(
-          workload_, *server_, database_, number,
-          typename Session<P>::Client{
-              [&] { client.connection.RoundTrip(settings_); },
-              [this](nanoseconds time) { return SleepInScript(time); }});
+  template <class Step>
+  void Guarded(Step step) {
+    bench_.failure.Attempt([&] {
+      step();
       return absl::OkStatus();
     });
-    const auto in_session = [&](auto step) {
-      if (session) failure_.Attempt(step, [&] { session->Close(); });
-    };
-    Schedule schedule(workload_, number);
-    MeetAtGate();
-    in_session([&] { return WarmUp(*session, schedule); });
-    StartMeasuring();
-    in_session([&] {
-      if (settings_.aged_transactions > 0) {
-        TableOf(server_->stats).Clear(client.thread);
-        TableOf(server_->spinlock_stats).Clear(client.thread);
-        session->activity() = {};
-        session->failures().clear();
-      }
-      const absl::Status status = RunTransactions(number, *session, schedule);
-      session->Close();
-      client.ledger = session->ledger();
-      client.activity = session->activity();
-      client.failures = session->failures();
-      return status;
-    });
-    client.connection.Close();
-    if (unfinished_.fetch_sub(1) == 1) EndMeasuring();
   }
 
-  void EndMeasuring() {
-    end_ = P::Now();
-    // The background processes may take long to finish what they are doing.
-    if constexpr (requires { P::EndUsage(); }) P::EndUsage();
-    server_->wal_writer_latch.Stop();
-    for (Latch<P>& latch : latches_) latch.Stop();
-  }
-
-  bool IsStopping() const { return interrupted_ || failure_.has_happened(); }
-
-  absl::Status WarmUp(Session<P>& session, Schedule& schedule) {
-    while (!IsStopping() && warm_up_left_.fetch_sub(1) > 0) {
-      const absl::Status status =
-          session.RunScript(workload_.program->scripts[schedule.NextScript()])
-              .status();
-      if (status.ok()) continue;
-      session.Close();
-      return status;
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status RunTransactions(int number, Session<P>& session,
-                               Schedule& schedule) {
-    Counter& done = clients_[static_cast<size_t>(number)].transactions;
-    nanoseconds due = start_;
-    for (uint64_t begun = 0; begun != workload_.transactions_per_client;
-         ++begun) {
-      due = workload_.rate ? due + schedule.NextGap(*workload_.rate) : P::Now();
-      if (!WaitUntil(due)) break;
-      const nanoseconds began = workload_.rate ? P::Now() : due;
-      const size_t script = schedule.NextScript();
-      LWSIM_ASSIGN_OR_RETURN(
-          const bool has_succeeded,
-          session.RunScript(workload_.program->scripts[script]));
-      if (!has_succeeded) {
-        scripts_.AddFailure(number, script);
-        continue;
-      }
-      const nanoseconds now = P::Now();
-      const CompletedTransaction completed = {
-          number,       done.Get(), static_cast<int>(script),
-          now - start_, now - due,  began - due};
-      timeline_.Add(completed);
-      scripts_.Add(number, script, completed.latency);
-      if (hooks_.on_transaction) hooks_.on_transaction(completed);
-      done.Add(1);
-    }
-    return absl::OkStatus();
-  }
-
-  // Returns false if the run ends first.
-  bool WaitUntil(nanoseconds due) const {
-    for (;;) {
-      const nanoseconds now = P::Now();
-      const nanoseconds left =
-          workload_.duration ? start_ + *workload_.duration - now : kTick;
-      if (IsStopping() || left <= nanoseconds::zero()) return false;
-      if (now >= due) return true;
-      P::Sleep(std::min({due - now, left, kTick}));
-    }
+  void StartClients() {
+    if (workload_.is_steady()) return;
+    at_start_ = Read();
+    Enter(Phase::kMeasure, 0);
+    if (hooks_.trace) hooks_.trace->Start(P::Now());
   }
 
   void RunHelper(int helper) {
@@ -282,11 +187,73 @@ class Driver {
                                 static_cast<int>(beside_.size()) + helper -
                                 kFirstAutovacuumWorker,
                             latch);
+    } else if (workload_.is_steady()) {
+      settling_ = SteerToSteadyState(
+          *this, {workload_.clients, std::is_same_v<P, Sim>, !beside_.empty()},
+          notes_);
+      Enter(Phase::kStop, 0);
     } else {
-      // It wakes even with no hook, so that watching cannot change a result.
-      while (latch.Rest(kTick) && ReportProgress()) {
-      }
+      Rest(Duration::max() / 2);
     }
+  }
+
+  // It wakes even with no hook, so that watching cannot change a result.
+  bool Rest(Duration time) override {
+    constexpr Duration kTick = std::chrono::milliseconds(100);
+    for (const Duration end = P::Now() + time; time > Duration();
+         time = end - P::Now()) {
+      if (!latches_[kMonitor].Rest(std::min(time, kTick)) || !ReportProgress())
+        return false;
+    }
+    return true;
+  }
+
+  void Enter(Phase phase, double pace) override {
+    const bool is_measured = phase == Phase::kMeasure;
+    if (is_measured && !windows_.time().is_open()) {
+      if (on_start_ != nullptr) on_start_();
+      windows_.Open(ServerTotals());
+    } else if (!is_measured && windows_.time().is_open()) {
+      windows_.Close(ServerTotals());
+      if constexpr (requires { P::EndUsage(); }) P::EndUsage();
+    }
+    if (std::is_same_v<P, Sim> && pace > 0)
+      bench_.pace_ns =
+          std::llround(std::min(1e9 * workload_.clients / pace, 1e13));
+    bench_.phase = phase;
+  }
+
+  typename Windows<P>::Totals ServerTotals() {
+    const auto busy = [](const Device<P>& device) {
+      return static_cast<uint64_t>(
+          std::max(device.BusyTime(), Duration()).count());
+    };
+    return {{{"background_writes", background_writes_.Get()},
+             {"vacuums", autovacuum_.vacuums()},
+             {"wal_bytes", server_->wal->Positions().inserted}},
+            {{"wal_device", busy(*server_->wal_device)},
+             {"data_device", busy(*server_->data_device)}}};
+  }
+
+  RunReading TotalsOfClients() const {
+    RunReading reading = {.now = P::Now()};
+    for (const Client<P>& client : clients_) client.AddTo(reading);
+    return reading;
+  }
+
+  RunReading Read() override {
+    RunReading reading = TotalsOfClients();
+    Untimed<P>([&] {
+      reading.first_touches =
+          database_.ChangedPages() + server_->buffers.sweep().BuffersUsed();
+    });
+    if (reading.xids > 0 && has_logged_tables_)
+      reading.checkpoints = server_->checkpoints;
+    const WalPositions wal = server_->wal->Positions();
+    reading.wal_position = wal.inserted;
+    reading.wal_since_checkpoint =
+        wal.inserted - std::min(wal.inserted, wal.redo);
+    return reading;
   }
 
   // Counting and tracing go on under locks, so they cannot fail on the spot.
@@ -299,38 +266,34 @@ class Driver {
 
   bool ReportProgress() {
     ThrowIfRecordsAreLost();
-    if (hooks_.on_progress && !interrupted_ &&
-        !hooks_.on_progress({started_ ? P::Now() - start_ : nanoseconds::zero(),
-                             Transactions()})) {
-      interrupted_ = true;
+    if (hooks_.on_progress && !bench_.interrupted) {
+      const uint64_t measured = Transactions();
+      const uint64_t all =
+          workload_.is_steady() ? TotalsOfClients().transactions : measured;
+      if (!hooks_.on_progress(
+              {windows_.length(), measured, all - std::min(all, measured)})) {
+        bench_.interrupted = true;
+      }
     }
-    return !interrupted_;
+    return !bench_.interrupted;
   }
 
   uint64_t Transactions() const {
     uint64_t sum = 0;
-    for (const Client& client : clients_) sum += client.transactions.Get();
+    for (const Client<P>& client : clients_) sum += client.transactions();
     return sum;
   }
 
-  absl::StatusOr<Result> Collect() {
-    Result result;
+  void CollectLocks(Result& result) const {
     std::vector<int> threads;
     const CounterTable& counters = TableOf(server_->stats);
-    for (Session<P>& session : beside_) {
-      session.Close();
-      ledger_ += session.ledger();
-    }
-    for (const Client& client : clients_) {
-      ledger_ += client.ledger;
-      for (const auto& [kind, count] : client.failures)
-        result.activity[kind] += count;
-      client.activity.AddTo(result.activity);
+    for (const Client<P>& client : clients_) {
+      const int thread = client.thread();
       result.lines_by_client.push_back(counters.Lines(
-          {&client.thread, 1},
+          {&thread, 1},
           settings_.shared_buffers / static_cast<int64_t>(kPageSize),
           static_cast<int>(threads.size())));
-      threads.push_back(client.thread);
+      threads.push_back(thread);
     }
     result.locks = counters.Totals(threads);
     result.spinlocks = TableOf(server_->spinlock_stats).Totals(threads);
@@ -338,66 +301,99 @@ class Driver {
                   [](const auto& one) { return one.exacq == 0; });
     for (LockCounts& one : result.spinlocks)
       one.label = FindSpinlockKind(one.lock)->label;
-    result.interrupted = interrupted_;
-    const double seconds = std::chrono::duration<double>(end_ - start_).count();
+  }
+
+  void CollectSettling(Result& result) {
+    result.notes = notes_;
+    const uint64_t all = TotalsOfClients().transactions;
+    if (workload_.is_steady()) {
+      settling_.unmeasured_transactions = all - Transactions();
+      if (!settling_.is_settled && !result.interrupted) {
+        result.notes.push_back(absl::StrCat(
+            "This workload does not settle: its rate ",
+            DescribeTrend(settling_.trend), " in the last stretch of ",
+            WithCommas(all),
+            " transactions. These figures are of that moment only."));
+      }
+    } else {
+      std::vector<const Course*> courses;
+      for (const Client<P>& client : clients_)
+        courses.push_back(&client.course());
+      std::string why;
+      settling_ = JudgeColdRun(courses, at_start_, at_end_,
+                               workload_.duration.has_value(), why);
+      if (!settling_.is_settled) {
+        result.notes.push_back(
+            absl::StrCat("This run had not settled: ", why,
+                         ". --steady measures a settled server."));
+      }
+    }
+    result.settling = settling_;
+  }
+
+  absl::StatusOr<Result> Collect() {
+    Result result;
+    const Duration length = windows_.length();
+    for (Session<P>& session : beside_) {
+      session.Close();
+      ledger_ += session.ledger();
+    }
+    for (const Client<P>& client : clients_) {
+      ledger_ += client.ledger();
+      client.AddTo(length, result);
+    }
+    CollectLocks(result);
+    result.interrupted = bench_.interrupted;
+    const double seconds = std::chrono::duration<double>(length).count();
     result.seconds = seconds;
     result.transactions = Transactions();
     result.tps =
         seconds > 0 ? static_cast<double>(Transactions()) / seconds : 0;
-    result.scripts = scripts_.Finish(seconds);
+    result.scripts = bench_.scripts.Finish(seconds);
     if (const std::optional<TableId> id = database_.branches()) {
       const Table<P>* const table = database_.table(*id);
       result.activity["branches_pages"] =
           table != nullptr ? table->heap->blocks().get() : 0;
     }
-    result.activity["vacuums"] = autovacuum_.vacuums();
-    result.timeline = timeline_.Finish(end_ - start_);
-    result.timeline->checkpoints =
-        CheckpointsBetween(checkpoints_, start_, end_);
-    result.activity["checkpoints"] = result.timeline->checkpoints.size();
-    result.activity["background_writes"] =
-        background_writes_.Get() - background_writes_at_start_;
-    result.activity["wal_bytes"] =
-        server_->wal->Positions().inserted - wal_at_start_;
+    result.timeline = bench_.timeline.Finish(length);
+    windows_.Report(checkpoints_, result);
+    CollectSettling(result);
 
-    LWSIM_ASSIGN_OR_RETURN(auto checks,
+    LWSIM_ASSIGN_OR_RETURN(result.checks,
                            CheckFinalState(*server_, database_, ledger_));
-    result.checks = std::move(checks);
+    LWSIM_RETURN_IF_ERROR(
+        CheckClientTime(result.client_time, workload_.clients, length));
+    result.checks["client_time"] = clients_.size();
+    const LockCounts all = SumOf(result.locks);
+    result.checks["holds"] = TrueShacq(all) + all.exacq + all.uncounted_exacq;
     return result;
   }
-
-  static constexpr nanoseconds kTick = std::chrono::milliseconds(100);
-
-  static constexpr int64_t kWarmUp = 10'000;  // Transactions.
 
   const Workload& workload_;
   const Settings& settings_;
   const RunHooks& hooks_;
   void (*const on_start_)();
+  const bool has_logged_tables_ = HasLoggedTables(workload_.program->catalog);
   const std::unique_ptr<Server<P>> server_;
   Database<P> database_;
   Autovacuum<P> autovacuum_;
   const int helpers_;
   std::deque<Session<P>> beside_;
-  std::vector<Client> clients_;
+  Windows<P> windows_;
+  Bench<P> bench_;
+  std::deque<Client<P>> clients_;
   const int threads_;
 
   std::atomic<int> unfinished_;
-  std::atomic<int64_t> warm_up_left_{0};
-  std::atomic<bool> started_{false};  // Publishes start_ to the monitor.
-  std::atomic<bool> interrupted_{false};
-  FirstFailure<P> failure_;
   Gate<P> gate_;
-  Gate<P> start_gate_;                      // Publishes start_ to the clients.
+  Gate<P> start_gate_;
   const ObjectArray<P, Latch<P>> latches_;  // The WAL writer's is the server's.
-  TimelineRecorder timeline_;
-  ScriptTally scripts_;
-  nanoseconds start_{};
-  nanoseconds end_{};
-  Lsn wal_at_start_ = 0;
+  RunReading at_start_;
+  RunReading at_end_;
+  Settling settling_;
+  std::vector<std::string> notes_;
   std::vector<CheckpointLog> checkpoints_;
   Counter background_writes_;
-  uint64_t background_writes_at_start_ = 0;
   Ledger ledger_;
 };
 

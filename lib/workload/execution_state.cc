@@ -1,6 +1,7 @@
 #include "workload/execution_state.h"
 
 #include "platform/instantiate.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 
@@ -10,6 +11,7 @@ ExecutionState<P>::ExecutionState(const Workload& workload, Server<P>& server,
                                   Sleeper sleeper)
     : backend(server, number),
       writer(backend, tables.catalog().relations),
+      what_ifs(workload.what_ifs),
       database(tables),
       catalog(tables.catalog()),
       planned_blocks(catalog.tables.size(), kNoBlock),
@@ -36,6 +38,7 @@ Datum ExecutionState<P>::CallAdvisory(ServerFunction function, uint8_t variant,
   if (function == ServerFunction::kAdvisoryUnlock)
     return backend.locks().Release(tag, mode, /*of_session=*/true) ? 1 : 0;
   const bool may_wait = (variant & kAdvisoryTry) == 0;
+  if ((variant & kAdvisoryXact) != 0) holds.Begin(what_ifs.advisory);
   const LockOutcome outcome = backend.locks().Acquire(
       tag, mode,
       {(variant & kAdvisoryXact) != 0 ? backend.depth()
@@ -72,10 +75,13 @@ Datum ExecutionState<P>::Call(ServerFunction function, uint8_t variant,
     }
     case ServerFunction::kBackendPid:
       return number_ + 1;
-    case ServerFunction::kSleep:
-      Check(sleeper_(
-          std::chrono::microseconds(std::min(first, kMicrosecondsPerDay))));
+    case ServerFunction::kSleep: {
+      const std::chrono::microseconds time(
+          std::min(first, kMicrosecondsPerDay));
+      if (!holds.PutsOffSleep(time))
+        Check(InState<P>(WaitEvent::kPgSleep, [&] { return sleeper_(time); }));
       return 0;
+    }
     case ServerFunction::kAdvisoryLock:
     case ServerFunction::kAdvisoryUnlock:
       return CallAdvisory(function, variant, first);

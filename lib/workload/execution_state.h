@@ -2,12 +2,14 @@
 #define LWSIM_LIB_WORKLOAD_EXECUTION_STATE_H_
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "engine/access/heap_writer.h"
 #include "workload/database.h"
 #include "workload/ledger.h"
+#include "workload/transaction_holds.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {
@@ -75,6 +77,9 @@ class ExecutionState final : public ServerFunctions {
         static_cast<int64_t>(rows_ == 0 && count > 0 ? count - 1 : count));
     rows_ += count;
   }
+  void Work(Duration time) const {
+    if (!is_fast_forward) P::Work(time);
+  }
   Duration TakeOwed() { return std::exchange(owed_, {}); }
 
   // For the ledger, once the transaction commits.
@@ -84,19 +89,23 @@ class ExecutionState final : public ServerFunctions {
 
   Backend<P> backend;
   HeapWriter<P> writer;
+  TransactionHolds<P> holds{backend};
+  const WhatIfs& what_ifs;
   Database<P>& database;
   const Catalog& catalog;
   Ledger ledger;
   std::vector<std::pair<TableId, RowTotals>> pending;
   bool is_repeatable_read = false;
   bool is_generic_plan = false;
+  bool is_fast_forward = false;
+  std::map<TableId, uint64_t> row_wait_ns;
   // By TableId: its length when a generic plan first read it, or kNoBlock.
   std::vector<Block> planned_blocks;
 
  private:
   // A long scan pays as it goes, or its locks would all come at one instant.
   void Owe(Duration time) {
-    if ((owed_ += time) > std::chrono::microseconds(20)) P::Work(TakeOwed());
+    if ((owed_ += time) > std::chrono::microseconds(20)) Work(TakeOwed());
   }
   Datum CallAdvisory(ServerFunction function, uint8_t variant, Datum key);
 

@@ -122,6 +122,10 @@ bool Executor<P>::Execute(const Statement& statement, std::span<Datum> slots) {
   const std::optional<Modification>& modification = statement.modification;
   const std::vector<Expression>& outputs =
       modification ? modification->returning : statement.query.outputs;
+  const std::optional<TableId> locked = TableOfRowLocks(statement);
+  if (locked && !state_.what_ifs.rows.empty())
+    state_.holds.Begin(state_.what_ifs.rows[*locked]);
+  const uint64_t waited = backend_.activity().row_wait_ns;
   backend_.NextCommand();
   row_count_ = 0;
   last_row_.resize(outputs.size());
@@ -134,6 +138,9 @@ bool Executor<P>::Execute(const Statement& statement, std::span<Datum> slots) {
     return state_.ok();
   });
   modifier_.CloseIndexes();
+  if (const uint64_t ns = backend_.activity().row_wait_ns - waited;
+      locked && ns > 0)
+    state_.row_wait_ns[*locked] += ns;
   return state_.ok();
 }
 
@@ -162,7 +169,7 @@ void Executor<P>::FireTriggers() {
     }
     slots->assign(trigger.values.begin(), trigger.values.end());
     slots->resize(std::max(slots->size(), step.statement->slots));
-    P::Work(
+    state_.Work(
         Plan(*step.statement, slots->data(), /*is_prepared=*/true, is_tracked) +
         settings_.statement_cost / 4);
     if (!TakeSnapshot() || !Execute(*step.statement, *slots)) break;
@@ -192,16 +199,17 @@ absl::Status Executor<P>::Run(const Statement& statement,
       Plan(statement, slots.data(), protocol == Protocol::kPrepared,
            stats_ != nullptr);
   if (protocol == Protocol::kExtended) TakeSnapshot();
-  P::Work(planning);
-  if (statement.modification || !settings_.select_reuses_snapshot)
+  state_.Work(planning);
+  if (!state_.is_fast_forward &&
+      (statement.modification || !settings_.select_reuses_snapshot))
     TakeSnapshot();
   if (state_.ok()) Execute(statement, slots);
   if (!modifier_.triggers().empty()) FireTriggers();
   if (!state_.ok()) return state_.TakeError();
   if (stats_ != nullptr) stats_->Store(statement.query_id, /*is_counted=*/true);
   if (!has_transaction_snapshot_) backend_.ReleaseSnapshots();
-  P::Work(settings_.statement_cost - settings_.statement_cost / 2 +
-          state_.TakeOwed());
+  state_.Work(settings_.statement_cost - settings_.statement_cost / 2 +
+              state_.TakeOwed());
   return absl::OkStatus();
 }
 

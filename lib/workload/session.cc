@@ -5,6 +5,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "platform/instantiate.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 namespace {
@@ -38,7 +39,7 @@ absl::StatusOr<bool> Session<P>::RunScript(const Script& script,
                            runner_.Advance(script, next));
     if (command == nullptr) break;
     const absl::Status status = command->kind == ScriptCommand::Kind::kSleep
-                                    ? client_.sleep(runner_.sleep())
+                                    ? Sleep(runner_.sleep())
                                     : RunCommand(*command);
     if (status.ok()) [[likely]] {
       if (is_in_transaction_ && !is_in_block_ && !IsBatchGoingOn(script, next))
@@ -58,7 +59,7 @@ absl::StatusOr<bool> Session<P>::RunScript(const Script& script,
                 absl::StrReplaceAll(status.message(), {{" ", "_"}})];
     const bool needs_rollback = is_in_block_;
     EndTransaction(/*commits=*/false);
-    if (needs_rollback) client_.round_trip();
+    if (needs_rollback) RoundTrip();
     return false;
   }
   if (!is_in_block_ && is_in_transaction_) EndTransaction(/*commits=*/true);
@@ -69,9 +70,23 @@ absl::StatusOr<bool> Session<P>::RunScript(const Script& script,
 }
 
 template <Platform P>
+void Session<P>::RoundTrip() {
+  if (state_.is_fast_forward || state_.holds.PutsOffRoundTrip()) return;
+  InState<P>(WaitEvent::kClientRead, [&] { client_.round_trip(); });
+}
+
+template <Platform P>
+absl::Status Session<P>::Sleep(Duration time) {
+  if (state_.holds.PutsOffSleep(time)) return absl::OkStatus();
+  return InState<P>(WaitEvent::kClientRead,
+                    [&] { return client_.sleep(time); });
+}
+
+template <Platform P>
 absl::Status Session<P>::RunCommand(const ScriptCommand& command) {
+  backend_.activity().steps += 2;
   const Statement& statement = command.statement;
-  if (!command.is_batched) client_.round_trip();
+  if (!command.is_batched) RoundTrip();
   if (!std::exchange(is_in_transaction_, true)) backend_.Begin();
   if (statement.kind != Statement::Kind::kQuery) return RunUtility(statement);
   if (slots_.size() < statement.slots) slots_.resize(statement.slots);
@@ -107,6 +122,8 @@ absl::Status Session<P>::RunUtility(const Statement& statement) {
     for (const Statement::NamedTable& named : statement.tables) {
       std::vector<TableId> tree;
       ExpandPartitions(state_.catalog, named.table, {}, tree);
+      if (!state_.what_ifs.rows.empty())
+        state_.holds.Begin(state_.what_ifs.rows[named.table]);
       for (const TableId table : tree) {
         // For standbys, such a lock is logged, under an XID.
         const bool is_logged = named.mode == HeavyMode::kAccessExclusive &&
@@ -154,6 +171,9 @@ void Session<P>::EndTransaction(bool commits) {
   savepoints_.clear();
   executor_.EndTransaction();
   is_in_transaction_ = is_in_block_ = state_.is_repeatable_read = false;
+  const auto put_off = state_.holds.End();
+  for (int i = 0; i < put_off.round_trips; ++i) RoundTrip();
+  if (put_off.sleep > Duration()) Sleep(put_off.sleep).IgnoreError();
 }
 
 template <Platform P>

@@ -41,7 +41,19 @@ class Session {
 
   std::span<const Datum> last_row() const { return executor_.last_row(); }
   Ledger ledger() const;
+  uint64_t xids() const {
+    return backend_.committed().count + backend_.aborted().count;
+  }
   Activity& activity() { return backend_.activity(); }
+  std::map<TableId, uint64_t>& row_wait_ns() { return state_.row_wait_ns; }
+  // With no CPU time and no client. On leaving it, generic plans see the
+  // tables' present lengths, as they would after the ANALYZEs of so long a
+  // time.
+  void SetFastForward(bool is_on) {
+    state_.is_fast_forward = is_on;
+    if (!is_on)
+      state_.planned_blocks.assign(state_.planned_blocks.size(), kNoBlock);
+  }
   // By kind, as in Result::activity.
   std::map<std::string, uint64_t>& failures() { return failures_; }
 
@@ -51,6 +63,8 @@ class Session {
     size_t pending_changes;
   };
 
+  void RoundTrip();
+  absl::Status Sleep(Duration time);
   absl::Status RunCommand(const ScriptCommand& command);
   absl::Status RunUtility(const Statement& statement);
   absl::Status LeaveSavepoints(const Statement& statement);

@@ -108,8 +108,8 @@ TEST(Cli, SuggestsNothingThatIsFarOrOpposite) {
 }
 
 TEST(Cli, EveryHelpHasAnExample) {
-  for (const std::string command :
-       {"run", "sweep", "plan", "report", "validate", "calibrate", "list"}) {
+  for (const std::string command : {"run", "sweep", "explain", "plan", "report",
+                                    "validate", "calibrate", "list"}) {
     const Output output = Lwsim(command + " --help");
     EXPECT_EQ(output.status, 0);
     EXPECT_THAT(output.out, HasSubstr("Example:\n  lwsim " + command));

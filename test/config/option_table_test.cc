@@ -45,7 +45,13 @@ std::vector<RunOptions> ChangedOptions() {
            .foreign_keys = true,
            .partitions = 2,
            .partition_method = "hash",
-           .fillfactor = 90}};
+           .fillfactor = 90},
+          {.scale = 1,
+           .scripts = {"select-only"},
+           .on = "smp-4",
+           .steady = true,
+           .what_if = {"free:ProcArray", "hold:XidGen=0.5"},
+           .one_client_tps = 300}};
 }
 
 void ExpectSameOptions(const RunOptions& found, const RunOptions& wanted) {

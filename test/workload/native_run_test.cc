@@ -33,8 +33,7 @@ TEST(NativeRun, OneClientTakesTheLocksThatTheServerDoes) {
                                       .unlogged_tables = true});
     SCOPED_TRACE(shape.script);
     EXPECT_EQ(result.Lock("ProcArray").shacq, 100 * shape.snapshots);
-    EXPECT_EQ(result.Lock("ProcArray").exacq,
-              100 * shape.xids + 2);  // And to connect.
+    EXPECT_EQ(result.Lock("ProcArray").exacq, 100 * shape.xids);
     EXPECT_EQ(result.Lock("SInvalRead").shacq, 100 * shape.polls);
     EXPECT_EQ(result.Lock("XidGen").exacq, 100 * shape.xids);
     EXPECT_EQ(result.Lock("WALInsert").exacq,

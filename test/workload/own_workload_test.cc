@@ -1,44 +1,13 @@
 // Users' schemas and scripts, run whole.
 
 #include "absl/strings/substitute.h"
-#include "test_support.h"
+#include "workload/own_files.h"
 
 namespace lwsim::test {
 namespace {
 
-using Settings = std::map<std::string, std::string>;
-
-constexpr const char* kStock =
-    "CREATE TABLE stock (id int PRIMARY KEY, n int) WITH (fillfactor = 50);"
-    "INSERT INTO stock SELECT g, 0 FROM generate_series(1, 20000) g;";
-
-RunOptions Own(const std::string& schema, const std::string& script,
-               int clients, Settings settings = {}) {
-  RunOptions options = {.clients = clients,
-                        .transactions = 50,
-                        .on = "epyc-96",
-                        .server = "pg18",
-                        .settings = std::move(settings)};
-  options.schema = {"schema.sql"};
-  options.files = {"script.sql"};
-  options.texts = {{"schema.sql", schema}, {"script.sql", script}};
-  return options;
-}
-
-Result MustRun(const RunOptions& options) {
-  const absl::StatusOr<Result> result = Run(options);
-  EXPECT_OK(result);
-  return result.value_or(Result{.tps = 1});
-}
-
 double Exclusive(const Result& result, const char* lock) {
   return PerTransaction(result, result.Lock(lock).exacq);
-}
-
-RunOptions WithBeside(RunOptions options, const std::string& sql) {
-  options.beside = {"beside.sql"};
-  options.texts["beside.sql"] = sql;
-  return options;
 }
 
 TEST(OwnWorkload, UpdatersWaitInTurnInNoLWLockAndLoseNothing) {
@@ -59,7 +28,8 @@ TEST(OwnWorkload, ADeadlockEndsOneTransactionAndIsCounted) {
         "ms\nUPDATE stock SET n = n - 1 WHERE id = $1;\nCOMMIT;",
         first, second);
   };
-  const Settings impatient = {{"deadlock_timeout", "1ms"}};
+  const std::map<std::string, std::string> impatient = {
+      {"deadlock_timeout", "1ms"}};
   const Result crossed = MustRun(
       Own(kStock, script("1 + :client_id", "2 - :client_id"), 2, impatient));
   EXPECT_GT(crossed.scripts.at(0).failures, 0);
@@ -157,10 +127,9 @@ TEST(OwnWorkload, StatementStatsTakeTheirLockForParsingAndForExecution) {
 }
 
 TEST(Cliffs, AFastPathThatOverflowsAndItsTwoRemedies) {
-  std::string schema = kStock;
-  for (int i = 0; i < 30; ++i) schema += "CREATE INDEX ON stock (n);";
-  RunOptions options = Own(schema, "SELECT n FROM stock WHERE id = 1;", 96,
-                           {{"max_locks_per_transaction", "16"}});
+  RunOptions options =
+      Own(StockWithIndexes(30), "SELECT n FROM stock WHERE id = 1;", 96,
+          {{"max_locks_per_transaction", "16"}});
   const Result overflowing = MustRun(options);
   EXPECT_GT(Exclusive(overflowing, "LockManager"), 20);
   options.protocol = "prepared";
@@ -175,17 +144,13 @@ TEST(Cliffs, AFastPathThatOverflowsAndItsTwoRemedies) {
 TEST(Cliffs, MoreThan64SubtransactionsBesideALongTransaction) {
   // With a small cache, the cliff comes after 8,192 XIDs and not 65,536.
   const auto with_savepoints = [](int count, const char* cache) {
-    std::string held = "BEGIN;\n";
-    for (int i = 0; i < count; ++i)
-      held += absl::Substitute(
-          "SAVEPOINT s;\nINSERT INTO stock VALUES ($0, 0);\n", 30000 + i);
     RunOptions options = Own(
         kStock,
         "\\set id random(1, 20000)\nUPDATE stock SET n = n + 1 WHERE id = :id;",
         64,
         {{"subtransaction_buffers", cache}, {"aged_transactions", "12000"}});
     options.server = "pg14";
-    return MustRun(WithBeside(options, held));
+    return MustRun(WithBeside(options, Savepoints(count)));
   };
   const Result cached = with_savepoints(64, "32kB");
   const Result overflowed = with_savepoints(65, "32kB");

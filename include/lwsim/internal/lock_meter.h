@@ -43,6 +43,8 @@ struct LockHistograms {
 };
 
 struct CounterRows;
+class ExclusionCheck;
+struct HoldChange;
 
 // Where the counts of one lock go: a column of a LockStats, whose rows are
 // threads. A row fills whole pages, so threads share no cache line. Only a
@@ -79,6 +81,13 @@ struct LockMeter {
   uint32_t histograms_column = 0;
   std::string_view name;
   std::shared_ptr<CounterRows> rows = {};  // Keeps all of the above alive.
+
+  // The rest is only for the locks of a run's server.
+  ExclusionCheck* exclusion = nullptr;
+  const HoldChange* what_if =
+      nullptr;                 // Null if the run has none for any hold.
+  uint8_t spinning_state = 0;  // These two are WaitEvents.
+  uint8_t sleeping_state = 0;
 };
 
 }  // namespace lwsim::internal

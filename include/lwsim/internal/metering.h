@@ -3,6 +3,7 @@
 #ifndef LWSIM_INTERNAL_METERING_H_
 #define LWSIM_INTERNAL_METERING_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -43,7 +44,10 @@ template <class P>
                                   LockMode mode) {
   self.waiting = false;
   const std::chrono::nanoseconds now = P::Now();
-  const auto ns = static_cast<uint64_t>((now - self.waiting_since).count());
+  // Under a what-if, a clock can go back a little.
+  const auto ns = static_cast<uint64_t>(
+      std::max<int64_t>(0, (now - self.waiting_since).count()));
+  if (self.clock != nullptr) NoteLockWaitEnded(*self.clock);
   meter.CountersOf(self.index).wait_ns.Add(ns);
   if (meter.histograms != nullptr) {
     meter.HistogramsOf(self.times_row).waits[mode].Record(ns);

@@ -12,6 +12,7 @@
 
 namespace lwsim::internal {
 
+class ClientClock;
 struct ThreadTrace;
 
 // What every platform keeps for each of its threads. Only that thread uses it.
@@ -44,8 +45,12 @@ struct alignas(128) ThreadContext {
   std::array<std::chrono::nanoseconds, kMaxHeldLocks> held_since;
 
   Random random;
+  ClientClock* clock = nullptr;  // Null unless it is a client of a run.
   ThreadLocals locals;
 };
+
+void NoteLockWait(ClientClock& clock, const LockMeter& meter, bool sleeps);
+void NoteLockWaitEnded(ClientClock& clock);
 
 // Platforms call this as a thread pauses, yields, sleeps or blocks. Inside an
 // acquisition it starts the wait's clock, and adds one to `event` if given.
@@ -54,6 +59,9 @@ void NoteWait(Counter LockCounters::*event = nullptr) {
   ThreadContext& self = P::Context();
   if (self.acquiring == nullptr || self.acquiring->counters == nullptr) return;
   if (!P::kClockIsFree && !self.waiting) self.waiting_since = P::Now();
+  const bool sleeps = event == &LockCounters::blocks;
+  if (self.clock != nullptr && (sleeps || !self.waiting))
+    NoteLockWait(*self.clock, *self.acquiring, sleeps);
   self.waiting = true;
   if (event != nullptr) (self.acquiring->CountersOf(self.index).*event).Add(1);
 }

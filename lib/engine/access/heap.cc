@@ -34,9 +34,11 @@ HeapPage<P> Heap<P>::Store(Block block) {
   if (const HeapPage<P> page = Find(block)) return page;
   std::byte* const bytes = arena_.Allocate();
   const HeapPage<P> page(bytes, layout_);
-  if (block < loaded_blocks_)
+  if (block < loaded_blocks_) {
     page.Load(*table_.loaded, layout_.PositionOf({block, 0}),
               LoadedRowsOn(block));
+    ++counts_.changed_pages;
+  }
   pages_.Set(block, bytes);
   return page;
 }

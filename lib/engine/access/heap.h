@@ -43,6 +43,8 @@ class Heap : public InPlatformMemory<P> {
     std::atomic<int64_t> live;
     std::atomic<int64_t> dead{0};
     std::atomic<int64_t> inserted{0};
+    // Not for autovacuum: the loaded pages that have changed.
+    std::atomic<uint64_t> changed_pages{0};
   };
 
   // The definition must outlive it.

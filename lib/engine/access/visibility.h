@@ -70,6 +70,7 @@ class Visibility {
   // HeapTupleSatisfiesMVCC, for the backend's latest snapshot.
   bool SatisfiesMvcc(OffsetNumber offset, ItemId item) {
     const auto& tuple = page_.tuple(item);
+    ++backend_.activity().tuples_seen;
     const bool by_snapshot = backend_.settings().visibility_by_snapshot;
     const Witness witness =
         by_snapshot ? Witness::kSnapshot : Witness::kProcArray;

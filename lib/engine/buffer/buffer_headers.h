@@ -52,12 +52,14 @@ class BufferHeaders {
     };
     uint32_t old = 0;
     if (lock_free_) {
-      // Each change pairs with the one before, as the spinlock's holds do.
-      old = header.word.load(std::memory_order_acquire);
-      while (changed(old) != old &&
-             !header.word.compare_exchange_weak(old, changed(old),
-                                                std::memory_order_acq_rel)) {
-      }
+      meter_.InPlaceOfHold([&] {
+        // Each change pairs with the one before, as the spinlock's holds do.
+        old = header.word.load(std::memory_order_acquire);
+        while (changed(old) != old &&
+               !header.word.compare_exchange_weak(old, changed(old),
+                                                  std::memory_order_acq_rel)) {
+        }
+      });
     } else {
       const SpinHold hold(meter_, header.lock);
       old = header.guarded_word.get();

@@ -6,6 +6,7 @@
 
 #include "platform/instantiate.h"
 #include "platform/untimed.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 
@@ -112,11 +113,19 @@ std::vector<typename BufferPool<P>::Id> BufferPool<P>::MarkForCheckpoint(
   return ids;
 }
 
+// From 14 it is no LWLock, and its wait has another name.
+template <Platform P>
+Hold<LockRef<P>> BufferPool<P>::HoldIo(Id id) const {
+  InState<P>(io_locks_.is_counted() ? WaitEvent::kCpu : WaitEvent::kBufferIo,
+             [&] { io_locks_[id].Lock(kExclusive); });
+  return {io_locks_[id], kExclusive, std::adopt_lock};
+}
+
 // StartBufferIO to TerminateBufferIO. Whoever gets the I/O lock first reads;
 // the others find the page valid.
 template <Platform P>
 void BufferPool<P>::ReadIn(Id id, PageId page, Activity& activity) {
-  const Hold io(io_locks_[id], kExclusive);
+  const Hold io = HoldIo(id);
   if (headers_.Read(id).valid) return;
   if (kernel_.Read(page)) ++activity.disk_reads;
   headers_.Change(id, [](BufferState& state) { state.valid = true; });
@@ -125,6 +134,7 @@ void BufferPool<P>::ReadIn(Id id, PageId page, Activity& activity) {
 template <Platform P>
 typename BufferPool<P>::Buffer BufferPool<P>::Backend::Read(PageId page) {
   std::optional<Id> id;
+  ++activity_.steps;
   Prefetch<P>(&pool_.BucketOf(page.Bits()));
   {
     const Hold hold(pool_.mapping_locks_[pool_.PartitionOf(page.Bits())],
@@ -143,6 +153,13 @@ typename BufferPool<P>::Buffer BufferPool<P>::Backend::ReadNew(PageId page) {
   pool_.kernel_.Append(page);
   pool_.RequestSync();
   return Read(page);
+}
+
+template <Platform P>
+void BufferPool<P>::Backend::Prewarm(PageId page) {
+  const Buffer pin(this, BufferAlloc(page.Bits()));
+  pool_.headers_.Change(pin.id_,
+                        [](BufferState& state) { state.valid = true; });
 }
 
 template <Platform P>
@@ -186,7 +203,7 @@ void BufferPool<P>::Backend::UnpinBuffer(Id id) {
 // `dirty` is cleared first, so that a hint set during the write is not lost.
 template <Platform P>
 bool BufferPool<P>::Backend::FlushBuffer(Id id) {
-  const Hold io(pool_.io_locks_[id], kExclusive);
+  const Hold io = pool_.HoldIo(id);
   const auto clean = [](BufferState& state) {
     state.dirty = state.in_checkpoint = false;
   };

@@ -84,6 +84,8 @@ class BufferPool {
     Buffer Read(PageId page);
     // ReadBuffer(P_NEW), for a page that is being added to its relation.
     Buffer ReadNew(PageId page);
+    // Before a run: gives it a buffer, as if it had been read long ago.
+    void Prewarm(PageId page);
 
     // SyncOneBuffer, for background processes: writes the buffer if it is dirty
     // and `wanted` accepts its state. Returns that state, with `dirty` only if
@@ -149,6 +151,7 @@ class BufferPool {
   // Call before a buffer below `count` is used.
   void BuildLocksUpTo(size_t count);
   void ConstructLocksUpTo(size_t count);
+  Hold<LockRef<P>> HoldIo(Id id) const;
   void ReadIn(Id id, PageId page, Activity& activity);
   // ForwardSyncRequest: tells the checkpointer of a file that a backend has
   // written.

@@ -9,6 +9,7 @@
 #ifndef LWSIM_LIB_ENGINE_BUFFER_CLOCK_SWEEP_H_
 #define LWSIM_LIB_ENGINE_BUFFER_CLOCK_SWEEP_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -57,6 +58,11 @@ class ClockSweep {
     const Hold hold(lwlock_[0], kExclusive);
     Step(allocations_);
     return Search();
+  }
+
+  // With no lock, so it may be stale.
+  uint64_t BuffersUsed() const {
+    return std::min<uint64_t>(allocations_.load(kRelaxed), size());
   }
 
   // StrategySyncStart, for the background writer.

@@ -7,6 +7,7 @@
 
 #include "engine/lmgr/deadlock.h"
 #include "platform/instantiate.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 
@@ -110,7 +111,8 @@ LockOutcome LockManager<P>::Backend::AskShared(LockTag tag, HeavyMode mode,
     if (shared_.proc.waiting.get() != nullptr)
       outcome = LockOutcome::kAcquiredAfterWait;
   }
-  if (outcome == LockOutcome::kAcquiredAfterWait) outcome = Sleep(*request);
+  if (outcome == LockOutcome::kAcquiredAfterWait)
+    outcome = InState<P>(WaitEventOf(tag), [&] { return Sleep(*request); });
   const bool of_session = options.owner == kSession;
   if (IsHeld(outcome))
     locals_.push_back({tag, request, mode,
@@ -170,6 +172,7 @@ LockOutcome LockManager<P>::Backend::LockNewRelation(size_t relation,
                                                      HeavyMode mode,
                                                      Options options) {
   const bool has_fast_path = manager_.fast_path_ != FastPath::kOff;
+  ++activity_.steps;
   LockOutcome outcome = LockOutcome::kAcquired;
   if (has_fast_path && IsWeak(mode) && TryFastPath(relation, mode)) {
     locals_.back().owner = options.owner;

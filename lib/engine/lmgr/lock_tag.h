@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "plan/lock_modes.h"
+#include "stats/wait_events.h"
 
 namespace lwsim::internal {
 
@@ -31,6 +32,26 @@ constexpr LockTagType TypeOf(LockTag tag) {
   return static_cast<LockTagType>(tag & 0xff);
 }
 constexpr uint64_t ObjectOf(LockTag tag) { return tag >> 8; }
+
+constexpr WaitEvent WaitEventOf(LockTag tag) {
+  switch (TypeOf(tag)) {
+    case LockTagType::kRelation:
+      return WaitEvent::kLockRelation;
+    case LockTagType::kVirtualXid:
+      return WaitEvent::kLockVirtualXid;
+    case LockTagType::kTransaction:
+      return WaitEvent::kLockTransactionId;
+    case LockTagType::kTuple:
+      return WaitEvent::kLockTuple;
+    case LockTagType::kExtension:
+      return WaitEvent::kLockExtend;
+    case LockTagType::kAdvisory:
+      return WaitEvent::kLockAdvisory;
+    case LockTagType::kSpeculative:
+      break;
+  }
+  return WaitEvent::kLockSpecToken;
+}
 
 using ModeMask = uint8_t;
 

@@ -47,6 +47,11 @@ struct Activity {
   uint64_t inserts = 0;
   uint64_t multixacts = 0;
   uint64_t subtransactions = 0;
+
+  // These two measure the host's work, and are not reported.
+  uint64_t Steps() const { return steps + tuples_seen / 8; }
+  uint64_t steps = 0;  // Pages read, relations locked and commands.
+  uint64_t tuples_seen = 0;
 };
 
 }  // namespace lwsim::internal

@@ -9,6 +9,7 @@
 #include "engine/storage/page.h"
 #include "platform/instantiate.h"
 #include "platform/memory.h"
+#include "platform/untimed.h"
 
 namespace lwsim {
 namespace {
@@ -28,6 +29,7 @@ int64_t TimeFor(uint64_t count, std::chrono::nanoseconds each) {
 template <Platform P>
 struct Device<P>::State : internal::InPlatformMemory<P> {
   Atomic<P, int64_t> busy_until_ns{0};
+  std::atomic<uint64_t> submitted_ns{0};  // No part of the machine.
 };
 
 template <Platform P>
@@ -95,7 +97,20 @@ std::chrono::nanoseconds Device<P>::Submit(uint64_t bytes, uint64_t seeks) {
            std::min(service_ns, std::numeric_limits<int64_t>::max() - start);
   } while (!busy_until_ns.compare_exchange_weak(busy_until, done,
                                                 std::memory_order_relaxed));
+  (*state_)->submitted_ns += static_cast<uint64_t>(service_ns);
   return std::chrono::nanoseconds(done - now);
+}
+
+template <Platform P>
+std::chrono::nanoseconds Device<P>::BusyTime() const {
+  const int64_t now = P::Now().count();
+  int64_t until = 0;
+  internal::Untimed<P>([&] {
+    until = (*state_)->busy_until_ns.load(std::memory_order_relaxed);
+  });
+  return std::chrono::nanoseconds(
+      static_cast<int64_t>((*state_)->submitted_ns.load()) -
+      std::max<int64_t>(0, until - now));
 }
 
 template class Device<internal::ThisPlatform>;

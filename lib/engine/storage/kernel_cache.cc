@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "platform/instantiate.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 namespace {
@@ -98,6 +99,7 @@ void KernelCache<P>::Append(PageId page) {
 
 template <Platform P>
 bool KernelCache<P>::Read(PageId page) {
+  const WaitEventScope<P> reading(WaitEvent::kDataFileRead);
   const bool misses = page.fork == Fork::kMain && Admit(IndexOf(page));
   if (misses) P::Sleep(device_.Submit(kPageSize, 1));
   device_.Copy(kPageSize);
@@ -106,7 +108,7 @@ bool KernelCache<P>::Read(PageId page) {
 
 template <Platform P>
 void KernelCache<P>::Write(PageId page) {
-  device_.Copy(kPageSize);
+  InState<P>(WaitEvent::kDataFileWrite, [&] { device_.Copy(kPageSize); });
   if (page.fork != Fork::kMain) return;
   const size_t index = IndexOf(page);
   Admit(index);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "platform/instantiate.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 
@@ -152,6 +153,7 @@ void WalWriter<P>::XLogWrite(Lsn target, bool sync,
                              WalPositions& logwrt_result) {
   RefreshXLogWriteResult(logwrt_result);
   const auto sync_written = [&] {
+    const WaitEventScope<P> syncing(WaitEvent::kWalSync);
     if (device_ != nullptr)
       device_->Sync(logwrt_result.written - logwrt_result.flushed);
     logwrt_result.flushed = logwrt_result.written;
@@ -163,7 +165,8 @@ void WalWriter<P>::XLogWrite(Lsn target, bool sync,
                                            end - logwrt_result.written);
     P::NoteRead(bytes.data(), bytes.size());
     reader_.Read(logwrt_result.written, bytes);
-    if (device_ != nullptr) device_->Copy(kPageSize);
+    if (device_ != nullptr)
+      InState<P>(WaitEvent::kWalWrite, [&] { device_->Copy(kPageSize); });
     logwrt_result.written = end;
     if (end % kWalSegmentSize == 0) sync_written();  // Its file is finished.
   }

@@ -39,9 +39,11 @@ struct Clog<P>::State : internal::InPlatformMemory<P> {
       : cache(kClog, {parts.settings, parts.locks, parts.device,
                       Deferred::Around(&deferred, parts.flush_wal)}),
         log_new_page(parts.log_new_page),
-        group(parts.settings.clog_group_update
-                  ? std::make_unique<Group>(cache.bank_locks(), "CLOG group")
-                  : nullptr) {}
+        group(
+            parts.settings.clog_group_update
+                ? std::make_unique<Group>(cache.bank_locks(), "CLOG group",
+                                          internal::WaitEvent::kXactGroupUpdate)
+                : nullptr) {}
 
   // Requires the lock of the XID's bank, exclusive.
   void Apply(const Update& update) {

@@ -29,6 +29,7 @@
 #include "locks/lock_array.h"
 #include "lwsim/internal/wait_queue.h"
 #include "platform/memory.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 
@@ -49,8 +50,8 @@ absl::Status CheckCanGroup(const char* option, const LockKind& kind,
 template <Platform P, class Request>
 class Group : public InPlatformMemory<P> {
  public:
-  Group(const LockArray<P>& locks, std::string_view label)
-      : locks_(locks), members_(P::kThreadLimit, label) {
+  Group(const LockArray<P>& locks, std::string_view label, WaitEvent following)
+      : locks_(locks), following_(following), members_(P::kThreadLimit, label) {
     P::Label(&top_, kCacheLine, label);
   }
 
@@ -68,7 +69,10 @@ class Group : public InPlatformMemory<P> {
         case Role::kLeader:
           return Lead(self, lock, serve);
         case Role::kFollower:
-          return locks_[lock].Follow([&] { self.Sleep(/*is_counted=*/false); });
+          return locks_[lock].Follow([&] {
+            const WaitEventScope<P> scope(following_);
+            self.Sleep(/*is_counted=*/false);
+          });
         case Role::kOutsider:
           locks_[lock].Lock(kExclusive);
       }
@@ -123,6 +127,7 @@ class Group : public InPlatformMemory<P> {
   }
 
   const LockArray<P>& locks_;
+  const WaitEvent following_;
   // By thread index. They outlive their threads, because Push may look at one
   // that has left.
   const ZeroedArray<P, Member> members_;

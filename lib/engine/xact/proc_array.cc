@@ -61,7 +61,9 @@ struct ProcArray<P>::State : internal::InPlatformMemory<P> {
         reuses_snapshots(parts.settings.snapshot_reuse),
         remembers_ended(parts.settings.remember_ended_xid),
         group(parts.settings.group_clear
-                  ? std::make_unique<Group>(array_lock, "ProcArray group")
+                  ? std::make_unique<Group>(
+                        array_lock, "ProcArray group",
+                        internal::WaitEvent::kProcArrayGroupUpdate)
                   : nullptr),
         layout(MakeLayout(parts.settings.procarray_layout, max_backends)),
         subxids(max_backends, "PGPROC subxids"),

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "platform/instantiate.h"
+#include "stats/client_clock.h"
 
 namespace lwsim::internal {
 namespace {
@@ -222,7 +223,8 @@ void Slru<P>::ReadIn(size_t slot, uint32_t number) {
   MarkUsed(slot);
   bank_locks_[BankOfSlot(slot)].Unlock(kExclusive);
 
-  if (device_ != nullptr) device_->Copy(kPageSize);
+  if (device_ != nullptr)
+    InState<P>(WaitEvent::kSlruRead, [&] { device_->Copy(kPageSize); });
   P::NoteWrite(&page, sizeof(page));
   std::memset(static_cast<void*>(&page), 0, sizeof(page));
   if (stored_.HasRoomFor(number)) {
@@ -261,12 +263,13 @@ bool Slru<P>::WriteOut(size_t slot, bool for_checkpoint) {
   for (const auto& lsn : page.group_lsns) latest = std::max(latest, lsn.get());
   if (latest != 0 && flush_wal_) flush_wal_(latest);
   if (stored_.HasRoomFor(number)) stored_[number] = copy;
-  if (device_ != nullptr) device_->Copy(kPageSize);
+  if (device_ != nullptr)
+    InState<P>(WaitEvent::kSlruWrite, [&] { device_->Copy(kPageSize); });
   if (device_ != nullptr && is_durable_ && !for_checkpoint) {
     if (defers_sync_) {
       deferred_.fetch_add(1, std::memory_order_relaxed);
     } else {
-      device_->Sync(kPageSize);
+      InState<P>(WaitEvent::kSlruSync, [&] { device_->Sync(kPageSize); });
     }
   }
 

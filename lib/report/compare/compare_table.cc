@@ -73,7 +73,11 @@ void ComparisonTable::Add(const Row& row) {
   }
   cells.push_back(FormatChange(change->of_means));
   if (pairs_.count > 1) cells.push_back(FormatRange(*change));
-  cells.emplace_back(VerdictOn(change->direction, row.verdicts));
+  const bool is_judged = change->direction == Direction::kUp ||
+                         change->direction == Direction::kDown;
+  cells.emplace_back(is_judged && !(a_.IsSettled() && b_.IsSettled())
+                         ? "unsettled"
+                         : VerdictOn(change->direction, row.verdicts));
 }
 
 // The larger of a part's two figures ranks it, so a new cost is not buried.

@@ -31,8 +31,9 @@ std::string DescribeRun(const Result& run,
                    run.source == "simulated" ? ", simulated on " : " on ",
                    config.on, " (", run.cores, " cores)"),
       absl::StrJoin(DescribeWorkload(config), ", "),
-      config.seconds ? absl::StrFormat("-T %.9g", *config.seconds)
-                     : absl::StrCat("-t ", config.transactions.value_or(0))};
+      config.steady    ? "steady"
+      : config.seconds ? absl::StrFormat("-T %.9g", *config.seconds)
+                       : absl::StrCat("-t ", config.transactions.value_or(0))};
   for (const Facet& facet : FacetsOf(run, chosen)) {
     if (facet.setting.empty() || facet.phrase.empty()) continue;
     facts.push_back(facet.phrase);
@@ -153,6 +154,12 @@ std::string DescribeCase(const Case& one, const std::set<std::string>& chosen) {
 
 std::vector<std::string> ComparisonNotes(const Case& a, const Case& b) {
   std::vector<std::string> paragraphs;
+  if (!a.IsSettled() || !b.IsSettled()) {
+    paragraphs.push_back(Wrapped("Note: ",
+                                 "No verdict is given on runs that had not "
+                                 "settled: a change may shrink, "
+                                 "grow or reverse in a longer run."));
+  }
   for (const std::string& note : LockNotes(a, b)) {
     paragraphs.push_back(Wrapped("Note: ", note));
   }

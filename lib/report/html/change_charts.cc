@@ -76,6 +76,14 @@ std::vector<Chart> ChangeCharts(const Cases& cases) {
   chart.caption +=
       has_range ? "The change in the mean, with its range over pairs of runs. "
                 : "With one run of each, a small change may be noise. ";
+  if (std::any_of(pairs.begin(), pairs.end(), [](const CasePair& pair) {
+        return !pair.first.IsSettled() || !pair.second.IsSettled();
+      })) {
+    chart.title += ", in runs that had not settled";
+    chart.caption +=
+        "This is no verdict: a change may shrink, grow or reverse in a longer "
+        "run. ";
+  }
   if (is_curves) {
     FinishCurves(chart);
   } else if (pairs.size() > kMostRows) {

@@ -25,6 +25,10 @@ std::vector<Chart> ThroughputCharts(const Cases& cases,
 // The change in throughput, of each later series from the first.
 std::vector<Chart> ChangeCharts(const Cases& cases);
 
+// By state; and each what-if beside the case that it changes.
+std::vector<Chart> TimeCharts(const Cases& cases);
+std::vector<Chart> CeilingCharts(const Cases& cases);
+
 // By lock, and by structure.
 std::vector<Chart> BreakdownCharts(const Cases& cases);
 

@@ -168,7 +168,8 @@ absl::StatusOr<std::string> ToHtml(const Report& report) {
   std::string body;
   for (const std::vector<Chart>& charts :
        {ThroughputCharts(cases, report.published), ChangeCharts(cases),
-        BreakdownCharts(cases), WaitCharts(cases), PercentileCharts(cases)}) {
+        CeilingCharts(cases), TimeCharts(cases), BreakdownCharts(cases),
+        WaitCharts(cases), PercentileCharts(cases)}) {
     body += Grid(report, charts, palette);
   }
   body += Timelines(report, cases, palette);

@@ -7,10 +7,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
-#include "config/option_table.h"
-#include "config/setting_names.h"
 #include "lwsim/result.h"
 #include "report/figures.h"
+#include "report/limits.h"
+#include "report/text/run_summary.h"
 #include "report/text/text_of_log.h"
 #include "report/text/text_table.h"
 #include "stats/dialect.h"
@@ -26,27 +26,38 @@ std::span<const T> First(size_t count, const std::vector<T>& all) {
   return {all.data(), std::min(count, all.size())};
 }
 
+std::string HowSteady(const Result& result) {
+  if (!result.config.steady || !result.settling || !result.settling->is_settled)
+    return "";
+  const Settling& settling = *result.settling;
+  std::string text = absl::StrCat(
+      "measured in ", settling.windows, " windows among ",
+      WithCommas(settling.unmeasured_transactions), " more transactions");
+  if (const uint64_t cycles = settling.checkpoint_cycles; cycles > 0)
+    absl::StrAppend(&text, ", over ", cycles, " whole checkpoint cycle",
+                    cycles > 1 ? "s" : "");
+  if (settling.margin)
+    absl::StrAppendFormat(&text, "; known to %.1f%%", 100 * *settling.margin);
+  return Wrapped("steady: ", text);
+}
+
+std::string Limits(const Result& result) {
+  const std::string table = TimeTable(result, 8);
+  if (table.empty()) return "";
+  return absl::StrCat(
+      table, Wrapped("Likely limit: ", Suspects(result).front().Describe()),
+      "\n");
+}
+
 std::string Heading(const Result& result) {
-  const RunOptions& config = result.config;
-  std::string what = absl::StrCat(
-      config.server, result.usage ? ", simulated on " : " on ", config.on, " (",
-      result.cores, " cores): ", absl::StrJoin(DescribeWorkload(config), ", "));
-  // With a figure changed, it is no longer the machine of that name.
-  for (const auto& [name, value] : config.settings) {
-    if (KindOfSetting(name) == SettingKind::kFigure)
-      absl::StrAppend(&what, ", ", name, "=", value);
-  }
-  for (const auto& [lock, design] : config.locks) {
-    absl::StrAppend(&what, ", ", lock, "=", design);
-  }
-  std::string text = Wrapped("", what);
+  std::string text = Wrapped("", DescribeRunOf(result));
   if (result.tps && result.transactions && result.seconds) {
     absl::StrAppendFormat(&text, "tps = %.1f (%s transactions in %.3f s%s)\n",
                           *result.tps, WithCommas(*result.transactions),
                           *result.seconds,
                           result.interrupted ? "; interrupted" : "");
   }
-  return text;
+  return text + HowSteady(result) + UnlikeInstalled(result.config);
 }
 
 // Only if the heading does not say it all.
@@ -169,8 +180,10 @@ std::string Course(const Result& result) {
                            ms(latency.p50_ns), ", p99 ", ms(latency.p99_ns),
                            ", p99.9 ", ms(latency.p999_ns), ", max ",
                            ms(latency.max_ns))),
-      Throughput(*result.timeline, result.seconds.value_or(0)),
-      Checkpoints(result.timeline->checkpoints));
+      result.config.steady
+          ? ""
+          : Throughput(*result.timeline, result.seconds.value_or(0)) +
+                Checkpoints(result.timeline->checkpoints));
 }
 
 std::string TimesTable(const Result& result) {
@@ -232,10 +245,11 @@ std::string ToText(const Result& result) {
   }
   return absl::StrCat(
       internal::Heading(result), internal::Course(result), "\n",
-      internal::ScriptTable(result), internal::BlockingTable(result), "\n",
-      internal::SharedTable(result), internal::TrueTotalsTable(result),
-      internal::SpinlockTable(result), internal::TimesTable(result),
-      internal::MachineTable(result), "\n", internal::Footer(result));
+      internal::ScriptTable(result), internal::Limits(result),
+      internal::BlockingTable(result), "\n", internal::SharedTable(result),
+      internal::TrueTotalsTable(result), internal::SpinlockTable(result),
+      internal::TimesTable(result), internal::MachineTable(result), "\n",
+      internal::Footer(result));
 }
 
 std::string ToLwlockStats(const Result& result) {

@@ -20,6 +20,7 @@ double TransactionsOf(const ResolvedRun& run) {
   const RunOptions& config = run.config;
   const double busy_cores =
       run.machine ? std::min(config.clients, run.machine->Cores()) : 0;
+  if (config.steady) return 300'000;
   const double tps = std::min(400 * busy_cores, config.rate.value_or(1e9));
   return static_cast<double>(config.transactions.value_or(0)) * config.clients +
          config.seconds.value_or(0) * tps;
@@ -43,7 +44,9 @@ size_t BytesFor(const ResolvedRun& run) {
   return bytes;
 }
 
-std::string KeyOfConfig(const RunOptions& config) {
+std::string KeyOfConfig(RunOptions config) {
+  // A result has the cost that was found, and a point has not yet.
+  if (config.one_client_tps) config.settings.erase("statement_cost");
   std::string key = CommandLineFor(config);
   for (const auto& [name, text] : config.texts)
     absl::StrAppend(&key, " #", DigestOfFile(text));

@@ -10,7 +10,7 @@
 #include "config/command_line.h"
 #include "config/versions.h"
 #include "report/text/text_table.h"
-#include "run/row_waits.h"
+#include "run/run_notes.h"
 #include "studies/validation/validation.h"
 
 namespace lwsim::internal {

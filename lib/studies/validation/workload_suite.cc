@@ -55,6 +55,9 @@ constexpr std::array<WorkloadMeasure,
 double CostOfConnecting(const WorkloadMeasure& measure,
                         const RecordedWorkload& recorded,
                         const RunOptions& run) {
+  // It enters the ProcArray and leaves it, as ours does outside the
+  // measurement.
+  if (measure.lock == "ProcArray" && measure.mode == 'X') return 2;
   if (measure.lock != "LockManager")
     return measure.per_catalog_read * recorded.catalog_reads;
   // With few fast-path slots, the catalogs' locks overflow them too.

@@ -66,5 +66,5 @@ flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 if grep CONSOLE console; then exit 1; fi
 verdict=$(grep -o 'data-verdict="[^"]*"' dom)
 echo "$verdict"
-[[ $verdict == 'data-verdict="blocking latencies latencies+checkpoint percentiles shared timeline timeline+checkpoint tps tps-change transfers wait wait-samples; injected 0"' ]]
+[[ $verdict == 'data-verdict="blocking client-time latencies latencies+checkpoint percentiles shared timeline timeline+checkpoint tps tps-change transfers wait wait-samples; injected 0"' ]]
 grep -q '<h1>&lt;img id=injected' dom
