@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Builds everything against conda-forge's Abseil, Google Benchmark and
 # GoogleTest, which are years newer than Debian's, and runs the tests that lean
-# on them. The build is not optimised, so the long tests are left out. It goes
-# file by file, since in a build by folder a neighbour could supply an #include.
+# on them. The build is not optimised, so the long tests are left out. Arguments
+# go to CMake.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
@@ -14,13 +14,10 @@ if [[ ! -d build/libraries/conda-meta ]]; then
   micromamba create --yes --quiet --prefix "$PWD/build/libraries" --channel conda-forge \
     'benchmark>=1.9.2' 'libabseil>=2025' 'gtest>=1.17' gmock
 fi
-cmake --preset newest --log-level=WARNING
+cmake --preset newest --log-level=WARNING "$@"
 for package in absl benchmark GTest; do
   grep "^${package}_DIR:.*/build/libraries/" build/newest/CMakeCache.txt
 done
-cmake --build build/newest -j "$(nproc)" -- -k 0 >build/newest/build.log || {
-  grep -vE '^\[[0-9]+/[0-9]+\]' build/newest/build.log
-  exit 1
-}
+cmake/build-by-folder.sh build/newest
 ctest --test-dir build/newest -j "$(nproc)" --output-on-failure --no-tests=error \
   -R 'benchmark_library|^(Options|Json|LogReader|Compare).*'

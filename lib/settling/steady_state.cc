@@ -24,9 +24,10 @@ constexpr double kMostFirstTouches = 0.15;  // For a transaction.
 // 65,536 XIDs, and a disk first syncs when a segment of WAL is full.
 constexpr uint64_t kLeastWrites = 100'000;
 constexpr uint64_t kLeastWal = 128 << 20;
-// Limits on the host's work. A TPC-B transaction has about 50 steps.
-constexpr uint64_t kStepsToSettle = 30'000'000;
-constexpr uint64_t kStepsToMeasure = 75'000'000;
+// Limits on the host's work. A TPC-B transaction has about 60 steps.
+constexpr uint64_t kStepsToSettle = 36'000'000;
+constexpr uint64_t kStepsToMeasure = 15'000'000;
+constexpr uint64_t kStepsForCycles = 100'000'000;
 // Half of what a simulation may last, and an hour on real threads.
 constexpr Seconds kLongestPaced(8 * 3600);
 constexpr Seconds kLongestUnpaced(3600);
@@ -104,7 +105,7 @@ class Steering {
 
  private:
   uint64_t WorkAt(const RunReading& reading) const {
-    return reading.steps + 4 * reading.transactions +
+    return reading.steps + 4 * reading.transactions + reading.turns / 6 +
            (reading.wal_position - start_.wal_position) / 2048;
   }
 
@@ -272,7 +273,9 @@ class Steering {
     };
     bool is_done = false;
     while (rates.empty() ||
-           (!is_done && !IsOver(WorkAt(from) + kStepsToMeasure))) {
+           (!is_done &&
+            !IsOver(WorkAt(from) +
+                    (has_cycles ? kStepsForCycles : kStepsToMeasure)))) {
       rates.push_back(Sample(gap, window, Phase::kMeasure));
       const uint64_t cycles = CyclesSince(from);
       const bool ends_cycle =

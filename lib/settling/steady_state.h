@@ -29,6 +29,7 @@ struct RunReading {
   std::chrono::nanoseconds now{};
   uint64_t transactions = 0;  // Begun.
   uint64_t steps = 0;         // As in Activity.
+  uint64_t turns = 0;         // As SimTurnsTaken, or 0.
   uint64_t xids = 0;
   // Loaded pages that have changed, and buffers that have come into use.
   uint64_t first_touches = 0;

@@ -145,6 +145,7 @@ inline void Caches::Count(const SimLine& line, Ticks stall) {
   Tally& tally = tallies_[line.label];
   ++tally.transfers;
   tally.stall += stall;
+  transfer_stalls_ += stall;
 }
 
 inline void Caches::Move(SimLine& line, int16_t core, SimAccess access) const {

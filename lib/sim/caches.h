@@ -52,6 +52,8 @@ class Caches {
 
   std::vector<LineTransfers> Transfers() const;
   void ResetTransfers();
+  // On all lines, since the start.
+  Ticks transfer_stalls() const { return transfer_stalls_; }
 
  private:
   using Costs = std::array<Ticks, kDistances>;
@@ -105,6 +107,7 @@ class Caches {
   const Ticks stream_;
   const Ticks read_occupancy_;
   Ticks quickest_transfer_;
+  Ticks transfer_stalls_ = 0;
 
   // Host addresses differ from run to run, so these lines get their slots in
   // order of first touch.

@@ -13,6 +13,13 @@ ThreadTimes SimThreadTimes() {
           ns(self.run_queue), ns(self.stalls)};
 }
 
+uint64_t SimTurnsTaken() {
+  uint64_t turns = 0;
+  for (const sim::Thread* thread : sim::Simulation::Current()->threads())
+    turns += thread->polls + thread->waits;
+  return turns;
+}
+
 void SetSimFastForward(bool is_on) {
   sim::Thread& self = sim::Simulation::Current()->self();
   sim_thread = self.timed = is_on ? nullptr : &self;

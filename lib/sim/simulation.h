@@ -60,6 +60,7 @@ class Simulation {
   // The rest is for the thread that is executing.
   Thread& self() const { return *self_; }
   bool IsInSetUp() const { return self_ == threads_.front(); }
+  const std::vector<Thread*>& threads() const { return threads_; }
   Arena& arena() { return arena_; }
   Singletons& singletons() { return singletons_; }
   Residents& residents() { return residents_; }

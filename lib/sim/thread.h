@@ -30,6 +30,7 @@ struct ChangedHolds {
 
   std::vector<Hold> stack;
   Ticks frozen_at = 0;
+  Ticks stalls_when_frozen = 0;  // The machine's, on transfers.
   Ticks put_off = 0;
 };
 

@@ -15,6 +15,7 @@ void Simulation::Freeze() {
     return;
   }
   self.holds->frozen_at = self.now;
+  self.holds->stalls_when_frozen = caches_.transfer_stalls();
   self.horizon = Thread::kFrozenHorizon;
   self.reach = INT64_MAX;
 }
@@ -25,7 +26,11 @@ void Simulation::ScaleFrozenTime() {
   const HoldChange& change = holds.stack.back().change;
   const Ticks used = std::exchange(self.now, holds.frozen_at) - holds.frozen_at;
   if (change.is_free) {
-    holds.put_off += used;
+    // Fetching the guarded data from other cores is a cost of sharing it, which
+    // a remedy may also spare. Nobody else has run, so these stalls are ours.
+    const Ticks shared = caches_.transfer_stalls() - holds.stalls_when_frozen;
+    holds.put_off += used - shared;
+    self.stalls -= shared;
   } else {
     self.now += static_cast<Ticks>(static_cast<double>(used) * change.factor);
   }

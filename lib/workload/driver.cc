@@ -14,6 +14,7 @@
 #include "lwsim/internal/gate.h"
 #include "platform/instantiate.h"
 #include "platform/untimed.h"
+#include "sim/instruments.h"
 #include "stats/counter_table.h"
 #include "stats/run_trace.h"
 #include "stats/totals.h"
@@ -250,6 +251,7 @@ class Driver final : private SteeredRun {
     if (reading.xids > 0 && has_logged_tables_)
       reading.checkpoints = server_->checkpoints;
     const WalPositions wal = server_->wal->Positions();
+    if (std::is_same_v<P, Sim>) reading.turns = SimTurnsTaken();
     reading.wal_position = wal.inserted;
     reading.wal_since_checkpoint =
         wal.inserted - std::min(wal.inserted, wal.redo);

@@ -86,7 +86,11 @@ TEST(OptionTable, EveryRowComesBackFromTheCommandThatRepeatsIt) {
     ASSERT_EQ(output.status, 0) << output.err;
     const auto read = internal::ParseResult(output.out);
     ASSERT_OK(read);
-    ExpectSameOptions(read->config, internal::Resolve(options).value().config);
+    RunOptions wanted = internal::Resolve(options).value().config;
+    if (options.one_client_tps)  // Only a run finds it.
+      wanted.settings["statement_cost"] =
+          read->config.settings.at("statement_cost");
+    ExpectSameOptions(read->config, wanted);
   }
 }
 

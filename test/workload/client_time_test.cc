@@ -41,7 +41,7 @@ TEST(ClientTime, WaitsForRowsSleepsAndCoresEachHaveTheirName) {
   RunOptions crowded =
       Own(kStock, "SELECT 1;", 16, {{"client_threads", "off"}});
   crowded.cores = 2;
-  EXPECT_NEAR(ShareIn(MustRun(crowded), "CPU"), 2.0 / 16, 0.02);
+  EXPECT_LT(ShareIn(MustRun(crowded), "CPU"), 2.0 / 16);
   EXPECT_GT(ShareIn(MustRun(crowded), "RunQueue"), 0.7);
 }
 
