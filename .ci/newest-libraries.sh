@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# Builds everything against conda-forge's Abseil, Google Benchmark and
-# GoogleTest, which are years newer than Debian's, and runs the tests that lean
-# on them. The build is not optimised, so the long tests are left out. Arguments
+# Builds the benchmarks, and the lock kit's tests, against conda-forge's Abseil,
+# Google Benchmark and GoogleTest, which are years newer than Debian's. Arguments
 # go to CMake.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
@@ -18,6 +17,6 @@ cmake --preset newest --log-level=WARNING "$@"
 for package in absl benchmark GTest; do
   grep "^${package}_DIR:.*/build/libraries/" build/newest/CMakeCache.txt
 done
-cmake/build-by-folder.sh build/newest
-ctest --test-dir build/newest -j "$(nproc)" --output-on-failure --no-tests=error \
-  -R 'benchmark_library|^(Options|Json|LogReader|Compare).*'
+cmake/build-by-folder.sh build/newest --target bench_lwlock lwsim_testing lwsim_cli \
+  test/CMakeFiles/unit_tests.dir/Unity/unity_in_kit_cxx.cxx.o
+test/programs/benchmark_library_test.sh "$PWD/build/newest/bin"

@@ -81,6 +81,8 @@ function(lwsim_compile_for_platform platform header)
     target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O3>)
   elseif(LWSIM_SANITIZERS MATCHES thread AND NOT platform STREQUAL Native)
     target_compile_options(${objects} PRIVATE -O0)  # It is linked, but cannot run.
+  elseif(LWSIM_SANITIZERS MATCHES address AND NOT platform STREQUAL Sim)
+    target_compile_options(${objects} PRIVATE -O0)  # Its tests are short.
   endif()
   # One unit, so that the structures are inlined into one another.
   set_target_properties(${objects} PROPERTIES

@@ -47,7 +47,7 @@ if(LWSIM_BUILD_PROGRAMS AND NOT LWSIM_SANITIZERS)
   add_test(NAME Validate.WhatDoesNotDependOnTiming
            COMMAND lwsim_main validate --quick pg2011 pg9.4 pg9.6 pg18)
   # A simulation repeats itself, so the fitted rates and counts must stay within their
-  # targets. ProcArrayLock's share of the blocking is at the edge of its own, so that any
+  # targets. ProcArrayLock's share of the blocking is near the edge of its own, so that a
   # change of layout can move it in or out.
   add_test(NAME Validate.TheFittedCellsOfHaas2011
            COMMAND lwsim_main validate --quick haas-2011-u-c1 haas-2011-u-c32 haas-2011-u-c80)

@@ -86,11 +86,12 @@ struct Thread : SimThread {
   Ticks debt = 0;          // What it had left to do when it was preempted.
   Ticks refill = 0;        // What its cold cache has yet to cost it.
   bool was_woken = false;  // In a run queue: it was not preempted.
+  bool timed_out = false;
+  int number = 0;  // In its team.
   Ticks queued_at = 0;
   Ticks wake_at = 0;
   SimWaitList* list = nullptr;  // The one that it sleeps on.
-  bool timed_out = false;
-  Thread* next = nullptr;  // There, or in a run queue.
+  Thread* next = nullptr;       // There, or in a run queue.
   const char* wait_kind = "running";
 
   Ticks run_queue = 0;  // These two are totals.
@@ -100,10 +101,13 @@ struct Thread : SimThread {
   Ticks clock_when_checked = -1;  // The watchdog's.
 
   Team* team = nullptr;
-  int number = 0;  // In its team.
   std::span<std::byte> stack;
   Sim::Semaphore semaphore;
 };
+
+#ifdef __x86_64__  // A sanitizer's fiber is larger, and must fit too.
+static_assert(sizeof(Thread) == 4736);
+#endif
 
 // At the front if `before` is null.
 inline void InsertAfter(SimWaitList& list, Thread* before, Thread& thread) {
