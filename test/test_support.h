@@ -53,10 +53,15 @@ inline double PerTransaction(const Result& result, uint64_t count) {
          static_cast<double>(result.transactions.value_or(1));
 }
 
+// Output is wrapped, so a path's length must not depend on the process.
+inline std::string TemporaryPath(const std::string& name) {
+  return ::testing::TempDir() + std::to_string(10'000'000 + getpid()) + "-" +
+         name;
+}
+
 inline std::string WriteFile(const std::string& name,
                              const std::string& bytes) {
-  std::string path =
-      ::testing::TempDir() + std::to_string(getpid()) + "-" + name;
+  std::string path = TemporaryPath(name);
   std::ofstream(path, std::ios::binary) << bytes;
   return path;
 }

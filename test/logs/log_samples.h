@@ -1,6 +1,7 @@
 #ifndef LWSIM_TEST_LOGS_LOG_SAMPLES_H_
 #define LWSIM_TEST_LOGS_LOG_SAMPLES_H_
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,12 @@ namespace lwsim::test {
 using ::testing::Contains;
 using ::testing::IsEmpty;
 
+// Output is wrapped, so a path's length must not depend on the checkout.
 inline std::string SamplePath(const std::string& name) {
-  return LWSIM_TEST_DATA "/logs/" + name;
+  const std::string link = TemporaryPath("logs");
+  std::filesystem::remove(link);
+  std::filesystem::create_directory_symlink(LWSIM_TEST_DATA "/logs", link);
+  return link + "/" + name;
 }
 
 inline std::string Sample(const std::string& name) {

@@ -40,9 +40,10 @@ Output StatsOf(const std::string& bytes) {
 }
 
 TEST(Archives, GiveWhatTheirFilesGive) {
-  EXPECT_THAT(Lwsim("stats " + SamplePath("pgbench_log.tgz")).out,
-              AllOf(HasSubstr("4 clients"), HasSubstr("(60 transactions"),
-                    ::testing::Not(HasSubstr("Note"))));
+  EXPECT_THAT(
+      Lwsim("stats " + SamplePath("pgbench_log.tgz")).out,
+      AllOf(::testing::ContainsRegex("4[ \n]clients"),
+            HasSubstr("(60 transactions"), ::testing::Not(HasSubstr("Note"))));
   EXPECT_THAT(Lwsim("stats " + SamplePath("server-logs.tgz")).out,
               ::testing::ContainsRegex(
                   "master/pg.log.*410,000.*patched/pg.log.*225,000"));
