@@ -26,7 +26,7 @@ Caches::Caches(const Machine& machine, const Arena& arena)
       sharer_words_(static_cast<size_t>(machine.Cores() + 63) / 64),
       line_stride_((sizeof(SimLine) + 8 * sharer_words_ + 31) / 32 * 32),
       lines_(Reserve<std::byte>((kTrackedLines + 1) *
-                                (line_stride_ + sizeof(SimLine*)))),
+                                (line_stride_ + sizeof(void*)))),
       access_(ToTicks(machine.access_ns)),
       atomic_(ToTicks(machine.atomic_ns)),
       cold_code_(ToTicks(machine.cold_code_ns)),
@@ -43,8 +43,8 @@ Caches::Caches(const Machine& machine, const Arena& arena)
     }
   }
   for (int core = 0; core < cores; ++core) {
-    distances_from_.push_back(
-        &distances_[static_cast<size_t>(core / per_die * cores)]);
+    distances_from_.push_back(&distances_[static_cast<size_t>(core / per_die) *
+                                          static_cast<size_t>(cores)]);
   }
   for (size_t distance = 0; distance < kDistances; ++distance) {
     const Ticks detour = ToTicks(machine.directory_ns);
