@@ -3,8 +3,9 @@ set(core_folders base check config formats kit locks machine native plan platfor
                  report report/text run settling sim sql stats)
 lwsim_sources_in(core ${core_folders})
 list(REMOVE_ITEM core kit/testing.cc)
-set(wal_bytes engine/wal/wal_format.cc engine/wal/wal_reader.cc)
-add_library(lwsim STATIC ${core} ${wal_bytes})
+set(on_no_platform engine/access/presumed_past.cc engine/wal/wal_format.cc
+                   engine/wal/wal_reader.cc)
+add_library(lwsim STATIC ${core} ${on_no_platform})
 lwsim_compile_folders(lwsim HOT check plan sim
                             COLD config formats machine report report/text run sql)
 lwsim_precompile_headers(lwsim)
@@ -28,20 +29,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(lwsim INTERFACE -fstack-clash-protection)
 endif()
 
-lwsim_embed(built_in_machines.inc
-  machine/machines/opteron-32.json
-  machine/machines/epyc-2.json
-  machine/machines/xeon-64.json
-  machine/machines/epyc-96.json
-  machine/machines/graviton-64.json
-  machine/machines/smp-4.json)
+include(../cmake/Machines.cmake)
 target_include_directories(lwsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 lwsim_sources_in(structures engine/xact engine/wal)
-list(REMOVE_ITEM structures ${wal_bytes})
+list(REMOVE_ITEM structures ${on_no_platform})
 list(APPEND structures engine/storage/device.cc)
 lwsim_sources_in(server engine engine/access engine/buffer engine/lmgr engine/storage workload)
-list(REMOVE_ITEM server ${structures})
+list(REMOVE_ITEM server ${structures} ${on_no_platform})
 lwsim_compile_for_platform(Native lwsim/platform.h ${structures} ${server})
 lwsim_compile_for_platform(Sim lwsim/sim.h ${structures} ${server})
 lwsim_compile_for_platform(Check lwsim/check_platform.h ${structures})

@@ -88,7 +88,8 @@ struct Check {
   static T& Singleton() {
     return *static_cast<T*>(SingletonFor(&internal::type_tag<T>, sizeof(T)));
   }
-  static void EnterCode(size_t /*piece*/) {}
+  static bool EnterCode(size_t /*piece*/) { return false; }
+  static void Compute(int64_t /*ns*/) {}
   static internal::ThreadContext& Context();
   // Ends a structure with the schedule, unless it is destroyed before.
   static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);

@@ -19,12 +19,17 @@ struct DeviceOptions {
   std::chrono::nanoseconds page_copy_cost = std::chrono::microseconds(3);
   // For the library's own use: what each of Submit's seeks adds.
   std::chrono::nanoseconds seek{0};
+  // So many syncs overlap their latencies, as on NVMe. They share the
+  // bandwidth.
+  int queue_depth = 1;
+  // False, as with fsync=off: Sync returns at once.
+  bool syncs = true;
 };
 
 // The time that storage takes; it stores nothing. Reads and writes go to a
 // kernel cache that holds everything, and cost only CPU. A sync sleeps, and
-// syncs are served one at a time. A structure that is given it may outlive it.
-// Thread-safe.
+// syncs are served in order of arrival. A structure that is given it may
+// outlive it. Thread-safe.
 template <Platform P>
 class Device {
  public:

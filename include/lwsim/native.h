@@ -136,7 +136,8 @@ struct Native {
     static constinit T value;
     return value;
   }
-  static void EnterCode(size_t /*piece*/) {}
+  static bool EnterCode(size_t /*piece*/) { return false; }
+  static void Compute(int64_t /*ns*/) {}
   static internal::ThreadContext& Context() {
     internal::ThreadContext* context = internal::native_context;
     if (context == nullptr) [[unlikely]] {

@@ -96,6 +96,9 @@ struct Sim {
 
   static uint64_t Random() { return Context().random.Next(); }
   static int ThreadIndex() { return Context().index; }
+  static int Node() {
+    return internal::sim_thread != nullptr ? internal::sim_thread->node : 0;
+  }
   static Semaphore& ThreadSemaphore();
   template <class T>
   static T& Local() {
@@ -130,14 +133,23 @@ struct Sim {
     return *static_cast<T*>(SingletonFor(&internal::type_tag<T>, sizeof(T)));
   }
   // A backend pays for its first pass through a numbered piece of code,
-  // after other work or another process has had the core.
-  [[gnu::always_inline]] static void EnterCode(size_t piece) {
+  // after other work or another process has had the core. Returns whether this
+  // is such a pass.
+  [[gnu::always_inline]] static bool EnterCode(size_t piece) {
     internal::SimThread* self = internal::sim_thread;
-    if (!internal::Usually(self != nullptr)) return;
+    if (!internal::Usually(self != nullptr)) return false;
     uint64_t& word = self->cold_code[piece / 64];
-    self->now +=
-        self->cold_code_cost * static_cast<int>(word >> piece % 64 & 1);
+    const bool is_cold = (word >> piece % 64 & 1) != 0;
+    self->now += self->cold_code_cost * static_cast<int>(is_cold);
     word &= ~(uint64_t{1} << piece % 64);
+    return is_cold;
+  }
+  // Code of the server's that ours leaves out, which took so long on the
+  // machine where it was measured. It touches nothing that is shared.
+  [[gnu::always_inline]] static void Compute(int64_t ns) {
+    internal::SimThread* self = internal::sim_thread;
+    if (internal::Usually(self != nullptr))
+      self->now += ns * self->code_pace >> 8;
   }
   // As Now, for a thread whose context is at hand and that is not waiting for
   // the time to pass.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/line_reader.h"
 
 namespace lwsim::internal {
 
@@ -15,6 +16,8 @@ std::string Cannot(const char* verb, const std::string& path, int error);
 // byte-order mark, CRLF and non-breaking spaces are undone. Every failure is
 // kInvalidArgument.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
+// The same, of a file that is open.
+absl::StatusOr<std::string> RestOfText(LineReader& reader);
 
 }  // namespace lwsim::internal
 

@@ -38,7 +38,7 @@ constexpr Command kCommands[] = {
     {"compare", "Set two results side by side, lock by lock", CompareCommand},
     {"report", "Plot results in one HTML file", ReportCommand},
     {"validate", "Rerun recorded cases, and print recorded, ours and error", ValidateCommand},
-    {"calibrate", "Measure this machine, or fit a machine to Haas 2011", CalibrateCommand},
+    {"calibrate", "Measure this machine, or fit one to curves of tps", CalibrateCommand},
     {"list", "Show the servers, machines, settings, figures, locks, designs and cases", ListCommand}};
 // clang-format on
 

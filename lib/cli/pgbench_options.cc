@@ -43,7 +43,7 @@ std::span<const PgbenchOption> PgbenchOptions() {
       {'U', "username", true, kIgnored, kNoServer},
       {0, "dbname", true, kIgnored, kNoServer},  // -d from 17.
       {'d', "debug", false, kIgnored, kNoServer},
-      {'j', "jobs", true, kIgnored, "each client has a thread of its own"},
+      {'j', "jobs", true, kIgnored, "on real threads there is no client program"},
       {'n', "no-vacuum", false, kIgnored, kFresh},
       {'v', "vacuum-all", false, kIgnored, kFresh},
       {'q', "quiet", false, kIgnored, "loading prints nothing"},

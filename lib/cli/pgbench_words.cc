@@ -65,6 +65,7 @@ class WordSorter {
         LWSIM_RETURN_IF_ERROR(word[1] == '-' ? Long(word) : Bundle(word));
       }
     }
+    if (!jobs_.empty()) UseJobs();
     if (is_help_) sorted_.own = {"--help"};
     // The built-in scripts would miss their tables' rows.
     if (!is_help_ && !scale_flag_.empty() &&
@@ -76,6 +77,14 @@ class WordSorter {
   }
 
  private:
+  // Only a simulated machine runs pgbench's threads.
+  void UseJobs() {
+    const auto on = std::find(sorted_.own.begin(), sorted_.own.end(), "--on");
+    if (sorted_.own.end() - on < 2 || SameName(on[1], "native")) return;
+    sorted_.own.insert(sorted_.own.begin(), {"--set", "client_jobs=" + jobs_});
+    sorted_.ignored.erase(Named("jobs")->reason);
+  }
+
   std::string Take() {
     std::string word = rest_.front();
     rest_ = rest_.subspan(1);
@@ -158,6 +167,7 @@ class WordSorter {
     if (option.name == "define" && value.value_or("").starts_with("scale="))
       scale_flag_ = flag;
     if (option.name == "show-script") return ShowScript(value.value_or(""));
+    if (option.name == "jobs" && !is_own) jobs_ = value.value_or("");
     if (is_own) {
       Keep(option, value);
     } else {
@@ -222,6 +232,7 @@ class WordSorter {
   std::vector<PgbenchOption> options_;  // The command's own come first.
   PgbenchWords& sorted_;
   std::string scale_flag_;  // Of a -D scale=N.
+  std::string jobs_;
   bool has_database_ = false;
   bool is_help_ = false;
 };

@@ -30,9 +30,9 @@ void DeclareRunOptions(Grammar& grammar, RunArguments& arguments,
 
 void DeclareRun(Grammar& grammar, RunArguments& arguments) {
   grammar.Footer(
-      "pgbench's -h, -p, -U, -j, -n, -r and the like, and a database's name, "
-      "are\n"
-      "accepted and have no effect. Nothing is connected to.\n\n"
+      "pgbench's -h, -p, -U, -n, -r and the like, and a database's name, are\n"
+      "accepted and have no effect. Nothing is connected to. On a simulated\n"
+      "machine -j sets client_jobs.\n\n"
       "Example:\n  lwsim run -c 32 --steady --unlogged-tables "
       "--set wal_writer_delay=20ms\n"
       "  lwsim run -c 32 --steady --schema app.sql -f checkout.sql@9 -f "

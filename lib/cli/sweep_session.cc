@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "cli/latency_log.h"
 #include "config/command_line.h"
@@ -31,9 +32,24 @@ SweepSession::SweepSession(std::vector<SweepPoint> points, Options options)
       results_(points_.size()) {}
 
 absl::Status SweepSession::Resume(const std::string& path) {
+  std::vector<Result> stored;  // With only what tells their runs apart.
+  auto file = SweepFile::Open(path, [&](Result result) {
+    if (!result.interrupted && !result.machine.empty()) {
+      stored.emplace_back().config = std::move(result.config);
+      stored.back().machine = std::move(result.machine);
+    }
+    return absl::OkStatus();
+  });
+  LWSIM_ASSIGN_OR_RETURN(file_, std::move(file));
+  for (const std::string& name : KeepEarlierMachines(stored, points_)) {
+    absl::FPrintF(stderr,
+                  "Note: %s has been refitted since %s was begun. This sweep "
+                  "keeps the earlier figures; a new file gets today's.\n",
+                  name, Quoted(path));
+  }
   std::unordered_map<std::string_view, size_t> wanted;
   for (size_t i = 0; i < points_.size(); ++i) wanted[points_[i].key] = i;
-  auto file = SweepFile::Open(path, [&](Result result) {
+  const auto take = [&](Result result) {
     const auto found = wanted.find(KeyOf(result));
     if (found == wanted.end() || result.interrupted) return absl::OkStatus();
     const size_t index = wanted.extract(found).mapped();
@@ -41,8 +57,8 @@ absl::Status SweepSession::Resume(const std::string& path) {
     if (options_.format == kJson) resumed_json_ += ToJson(result);
     Keep(index, std::move(result));
     return absl::OkStatus();
-  });
-  LWSIM_ASSIGN_OR_RETURN(file_, std::move(file));
+  };
+  LWSIM_RETURN_IF_ERROR(file_->Read(take));
   if (file_->had_torn_line()) {
     absl::FPrintF(stderr, "Removed a half-written result from the end of %s\n",
                   Quoted(path));
@@ -79,7 +95,14 @@ absl::Status SweepSession::PrintCommands(const std::string& program) const {
   std::string text;
   bool has_native = false;
   for (const size_t index : Pending()) {
-    std::string command = CommandLineFor(points_[index].options, program);
+    RunOptions options = points_[index].options;
+    if (const std::optional<Machine> earlier = points_[index].machine()) {
+      for (const Figure& figure : Figures().subspan(1)) {  // All but `cores`.
+        options.settings.emplace(figure.name,
+                                 absl::StrJoin(figure.In(*earlier), "/"));
+      }
+    }
+    std::string command = CommandLineFor(options, program);
     if (options_.log_prefix) {
       command += " -l --log-prefix " + ShellWord(LogPrefixOf(index));
     }
@@ -133,7 +156,8 @@ void SweepSession::RunPoint(size_t index) {
     log = LatencyLog::Create(LogPrefixOf(index), options, hooks);
   }
   if (!log.ok()) return OnFinish(index, log.status());
-  absl::StatusOr<Result> result = RunWhole(options, hooks);
+  absl::StatusOr<Result> result =
+      RunWhole(options, hooks, points_[index].machine());
   if (result.ok() && *log) {
     const absl::Status written = (*log)->Finish();
     const std::lock_guard guard(mutex_);

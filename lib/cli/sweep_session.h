@@ -46,7 +46,7 @@ class SweepSession {
   void OnFinish(size_t index, absl::StatusOr<Result> result);
   absl::Status PrintAll();
 
-  const std::vector<SweepPoint> points_;
+  std::vector<SweepPoint> points_;
   const Options options_;
   std::unique_ptr<SweepFile> file_;
   std::string resumed_json_;

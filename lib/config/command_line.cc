@@ -28,9 +28,10 @@ SettingTexts MachineDefaultsOf(RunOptions config) {
 // else of it matters, so it may name designs that this program lacks.
 class Speller {
  public:
-  explicit Speller(const RunOptions& config)
+  explicit Speller(const RunOptions& config,
+                   const std::optional<Machine>& machine = {})
       : version_(FindVersion(config.server).value_or(&DefaultVersion())),
-        defaults_(MachineDefaultsOf(config)) {}
+        defaults_(machine ? DefaultsOn(*machine) : MachineDefaultsOf(config)) {}
 
   // Empty if they are bad.
   SettingTexts operator()(const SettingTexts& given) const {
@@ -95,10 +96,11 @@ RunOptions WithoutDefaults(const RunOptions& config) {
   return brief;
 }
 
-RunOptions WithDefaults(const RunOptions& config) {
+RunOptions WithDefaults(const RunOptions& config,
+                        const std::optional<Machine>& machine) {
   RunOptions whole = config;
-  whole.settings.merge(
-      Speller(config)(SettingsOfKind(config.settings, SettingKind::kModelled)));
+  whole.settings.merge(Speller(config, machine)(
+      SettingsOfKind(config.settings, SettingKind::kModelled)));
   return whole;
 }
 

@@ -1,9 +1,11 @@
 #ifndef LWSIM_LIB_CONFIG_COMMAND_LINE_H_
 #define LWSIM_LIB_CONFIG_COMMAND_LINE_H_
 
+#include <optional>
 #include <string>
 
 #include "lwsim/run_options.h"
+#include "machine/machine.h"
 
 namespace lwsim::internal {
 
@@ -21,8 +23,9 @@ std::string ShellWord(const std::string& text);
 RunOptions WithoutDefaults(const RunOptions& config);
 
 // A result's `config`, with the settings that have been added since it was
-// made.
-RunOptions WithDefaults(const RunOptions& config);
+// made. `machine` is the one that it ran on, if that is known.
+RunOptions WithDefaults(const RunOptions& config,
+                        const std::optional<Machine>& machine = {});
 
 }  // namespace lwsim::internal
 

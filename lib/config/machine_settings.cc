@@ -103,6 +103,7 @@ SettingTexts DefaultsOn(const Machine& machine) {
   };
   SettingTexts defaults = {
       {"statement_cost", time(machine.statement_ns)},
+      {"utility_cost", time(machine.utility_ns)},
       {"client_cost", time(machine.client_ns)},
       {"page_copy_cost", time(machine.page_copy_ns)},
       {"wal_device_latency", time(machine.wal_sync_ns)},
@@ -110,6 +111,8 @@ SettingTexts DefaultsOn(const Machine& machine) {
       {"data_device_latency", time(machine.data_sync_ns)},
       {"data_device_bandwidth", size(machine.data_mb_per_second)},
       {"data_device_seek", time(machine.data_seek_ns)},
+      {"device_queue_depth", absl::StrCat(machine.disk_queue_depth)},
+      {"device_request", size(machine.disk_request_kb / 1024)},
       {"one_disk", machine.one_disk != 0 ? "on" : "off"},
       {"kernel_cache", size(machine.kernel_cache_mb)}};
   defaults.merge(SimulatedDefaults());

@@ -69,7 +69,7 @@ inline constexpr auto kRunOptions = std::to_array<RunOption>({
     {"cores", &RunOptions::cores, "--cores", "N", "Resize the machine, up to 1024", 2},
     {"fit", &RunOptions::fit, "--fits", "N|all", "One of the machine's fits, or the range over all [1]", 98},
     {"server", &RunOptions::server, "--server", "NAME", "The PostgreSQL version [pg2011]", 3},
-    {"clients", &RunOptions::clients, "-c,--client", "N", "Clients, up to 4096 [1]", 97},
+    {"clients", &RunOptions::clients, "-c,--client", "N", "Clients, up to 8000 [1]", 97},
     {"scale", &RunOptions::scale, "-s,--scale", "N", "Scale, up to 10000 [100, or 1 with --schema]", 30, "scale $0", RunOption::kInEveryHeading},
     {"seconds", &RunOptions::seconds, "-T,--time", "SECONDS", "Length of the run", 80, "$0 s"},
     {"transactions", &RunOptions::transactions, "-t,--transactions", "N", "Transactions for each client [10]", 81, "$0 transactions a client"},

@@ -16,6 +16,12 @@ LWSIM_SETTING(int64_t, wal_buffers, "-1", Guc(Bytes("0", "2GB", kPageBytes)),
     "the WAL ring, of at least 32kB; -1 is shared_buffers / 32, from 64kB to 16MB")
 LWSIM_SETTING(bool, synchronous_commit, "off", Flag({"local", "remote_write", "remote_apply"}),
     "whether a commit waits for its WAL flush; there is no standby, so all but off are on")
+LWSIM_SETTING(bool, fsync, "on", Flag(),
+    "off: nothing waits for a disk to sync; WAL is still written to the kernel")
+LWSIM_SETTING(int64_t, commit_delay, "0", Guc(Count("0", "100000")),
+    "microseconds that a flush waits for more commits, if so many other transactions are active:")
+LWSIM_SETTING(int64_t, commit_siblings, "5", Guc(Count("0", "1000")),
+    "that number")
 LWSIM_SETTING(Duration, wal_writer_delay, "200ms", Guc(Time("1ms", "10s", 1ms)),
     "the WAL writer's sleep between flushes")
 LWSIM_SETTING(bool, full_page_writes, "on", Flag(),
@@ -34,6 +40,16 @@ LWSIM_SETTING(Duration, bgwriter_delay, "200ms", Guc(Time("10ms", "10s", 1ms)),
 LWSIM_SETTING(int64_t, bgwriter_lru_maxpages, "100", Guc(Count("0", "1073741823")),
     "the most buffers that it writes in one",
     {"pg7.2", "0"})
+LWSIM_SETTING(int64_t, checkpoint_flush_after, "0", Guc(Bytes("0", "2MB", kPageBytes)),
+    "a checkpoint has the kernel start writing whenever it has written so much; 0 is never",
+    {"pg9.6", "256kB", "428b1d6b29"})
+LWSIM_SETTING(int64_t, bgwriter_flush_after, "0", Guc(Bytes("0", "2MB", kPageBytes)),
+    "the same for the background writer",
+    {"pg9.6", "512kB", "428b1d6b29"})
+LWSIM_SETTING(bool, wal_recycle, "on", Flag(),
+    "a checkpoint keeps the old segments of WAL for reuse")
+LWSIM_SETTING(bool, wal_init_zero, "on", Flag(),
+    "a new segment is filled with zeros and synced, under WALWriteLock")
 
 // ProcArray.
 LWSIM_SETTING(ProcArrayLayout, procarray_layout, "pgproc", Words("pgproc", "pgxact", "dense"),
@@ -57,20 +73,20 @@ LWSIM_SETTING(int64_t, transaction_buffers, "0", Guc(Bytes("0", "1GB", kPageByte
     "the CLOG cache; 0 is shared_buffers / 512, within the version's limits")
 LWSIM_SETTING(int64_t, subtransaction_buffers, "256kB", Guc(Bytes("0", "1GB", kPageBytes)),
     "the subtransaction cache; 0 is sized as for transaction_buffers",
-    {"pg18", "0", "53c2a97a92"})
+    {"pg17", "0", "53c2a97a92"})
 LWSIM_SETTING(int64_t, multixact_offset_buffers, "0", Guc(Bytes("0", "1GB", kPageBytes)),
     "the cache of MultiXacts' offsets; 0 is 64kB, or with banks 128kB")
 LWSIM_SETTING(int64_t, multixact_member_buffers, "0", Guc(Bytes("0", "1GB", kPageBytes)),
     "the cache of their members; 0 is 128kB, or with banks 256kB")
 LWSIM_SETTING(bool, log_subxid_assignment, "off", Flag(),
     "every 64th subtransaction logs a record for standbys, as at the default wal_level from 10",
-    {"pg14", "on"})
+    {"pg10", "on", "f6d6d2920d"})
 LWSIM_SETTING(bool, clog_group_update, "off", Flag(),
     "committers that find CLOG's lock taken let one of them set every status",
-    {"pg14", "on", "baaf272ac9"})
+    {"pg11", "on", "baaf272ac9"})
 LWSIM_SETTING(bool, slru_banks, "off", Flag(),
     "a lock for every 16 slots of CLOG and subtrans",
-    {"pg18", "on", "53c2a97a92"})
+    {"pg17", "on", "53c2a97a92"})
 LWSIM_SETTING(bool, slru_skip_busy, "off", Flag(),
     "the choice of a victim passes over slots with I/O in progress",
     {"pg9.4", "on", "3ae5133b1c"})
@@ -105,13 +121,18 @@ LWSIM_SETTING(bool, group_commit, "off", Flag(),
     {"pg9.4", "on", "9b38d46d9f"})
 LWSIM_SETTING(WalWriterWakeup, wal_writer_wakeup, "never", Words("never", "page", "flush_after"),
     "how much unflushed WAL makes a commit wake the WAL writer",
-    {"pg2012", "page", "4de82f7d7c"}, {"pg18", "flush_after", "1f395354d8"})
+    {"pg2012", "page", "4de82f7d7c"}, {"pg17", "flush_after", "1f395354d8"})
 LWSIM_SETTING(int64_t, wal_writer_flush_after, "0", Guc(Bytes("0", "16TB", kPageBytes)),
     "until so much is unflushed, or its delay is up, the WAL writer does not sync",
     {"pg9.6", "1MB", "7975c5e0a9"})
 LWSIM_SETTING(bool, wal_atomic_positions, "off", Flag(),
     "how far WAL is inserted, written and flushed is read with no lock",
-    {"pg18", "on", "ee1cbe806d"})
+    {"pg17", "on", "ee1cbe806d"})
+LWSIM_SETTING(bool, wal_crc32c, "off", Flag(),
+    "a record's CRC is computed by an instruction of the CPU, and not a byte at a time",
+    {"pg9.6", "on", "3dc2d62d04"})
+LWSIM_SETTING(int64_t, wal_spare_segments, "-1", Count("0", "1000000"),
+    "the segments that are ready at the start; -1 is always enough, as on a server that has recycled its own")
 
 // Shared buffers.
 LWSIM_SETTING(BufferSweep, buffer_sweep, "lwlock", Words("lwlock", "spinlock", "atomic"),
@@ -136,7 +157,7 @@ LWSIM_SETTING(bool, buffer_io_locks, "on", Flag(),
     {"pg14", "off", "d87251048a"})
 LWSIM_SETTING(bool, sorted_checkpoints, "off", Flag(),
     "a checkpoint writes in the order of the files, not of the buffers",
-    {"pg9.6", "on"})
+    {"pg9.6", "on", "9cd00c457e"})
 
 // Invalidation, and heavyweight locks.
 LWSIM_SETTING(bool, sinval_has_messages, "off", Flag(),
@@ -168,22 +189,22 @@ LWSIM_SETTING(bool, multixact_horizon, "off", Flag(),
     {"pg9.4", "on"})
 LWSIM_SETTING(bool, log_lock_before_move, "off", Flag(),
     "an update that leaves its page logs a row lock first",
-    {"pg9.6", "on"})
+    {"pg9.6", "on", "bfa2ab56bb"})
 LWSIM_SETTING(bool, index_relock, "on", Flag(),
     "an index scan ends by locking its leaf again",
-    {"pg9.6", "off"})
+    {"pg9.6", "off", "2ed5b87f96"})
 LWSIM_SETTING(bool, refetch_for_update, "off", Flag(),
     "an update reads its row a second time",
-    {"pg14", "on"})
+    {"pg14", "on", "86dc90056d"})
 LWSIM_SETTING(bool, index_leaf_write_lock, "off", Flag(),
     "an insertion locks its leaf exclusively at once, and not shared first",
-    {"pg14", "on"})
+    {"pg12", "on", "d2086b08b0"})
 LWSIM_SETTING(bool, index_deduplication, "off", Flag(),
     "equal keys in a leaf are stored once",
-    {"pg14", "on"})
+    {"pg13", "on", "0d861bbb70"})
 LWSIM_SETTING(RelationExtension, relation_extension, "single", Words("single", "bulk", "waiters"),
     "the pages that a backend adds after it has queued to extend a table: one, 20 for each waiter, or one for each",
-    {"pg9.6", "bulk"}, {"pg18", "waiters"})
+    {"pg9.6", "bulk", "719c84c1be"}, {"pg16", "waiters", "00d1e02be2"})
 
 // Plans.
 LWSIM_SETTING(PlanCacheMode, plan_cache_mode, "force_generic_plan", Words("auto", "force_generic_plan", "force_custom_plan"),
@@ -204,12 +225,12 @@ LWSIM_SETTING(int64_t, autovacuum_vacuum_scale_factor, "0.2", Fraction("100"),
     "and this share of its live ones more")
 LWSIM_SETTING(int64_t, autovacuum_vacuum_insert_threshold, "-1", Guc(Count("-1", "2147483647")),
     "or once so many were inserted; -1 is never",
-    {"pg14", "1000"})
+    {"pg13", "1000", "b07642dbcd"})
 LWSIM_SETTING(int64_t, autovacuum_vacuum_insert_scale_factor, "0.2", Fraction("100"),
     "and this share of its live ones more")
 LWSIM_SETTING(Duration, autovacuum_vacuum_cost_delay, "20ms", Guc(Time("-1ms", "100ms", 1ms)),
     "a worker's sleep whenever it has reached the cost limit; 0 and -1 are none",
-    {"pg14", "2ms"})
+    {"pg12", "2ms", "cbccac371c"})
 LWSIM_SETTING(int64_t, autovacuum_vacuum_cost_limit, "-1", Guc(Count("1", "10000")),
     "that limit, at 1 for each page read and 20 for each changed; -1 is 200")
 
@@ -238,6 +259,8 @@ LWSIM_SETTING(int64_t, statement_repeats, "1", Count("1", "10000"),
     "how often a transaction runs each of its statements")
 LWSIM_SETTING(Duration, statement_cost, "50us", Time("0", "1s"),
     "the CPU time of a statement on one row, outside the shared structures; a generic plan saves half")
+LWSIM_SETTING(Duration, utility_cost, "0", Time("0", "1s"),
+    "the CPU time of BEGIN, COMMIT, SAVEPOINT and the like")
 LWSIM_SETTING(int64_t, relation_cost_share, "0.04", Fraction(),
     "what planning adds, as a share of that, for each relation past the second")
 LWSIM_SETTING(int64_t, scan_cost_share, "0.05", Fraction(),
@@ -248,10 +271,16 @@ LWSIM_SETTING(Duration, round_trip, "20us", Time("0", "1s"),
     "a backend's sleep before each statement; 0 gives up the CPU only to a thread that waits")
 LWSIM_SETTING(bool, client_threads, "off", Flag(),
     "give each backend a pgbench thread, on the same cores")
+LWSIM_SETTING(int64_t, client_jobs, "0", Count("0", "8000"),
+    "unless 0, so many such threads share the clients, as with pgbench's -j")
 LWSIM_SETTING(Duration, client_cost, "10us", Time("0", "1s"),
     "such a thread's CPU time for each statement")
 LWSIM_SETTING(int64_t, aged_transactions, "0", Count("0", "1000000000"),
     "fast-forward the tables and CLOG by so many before the run")
+LWSIM_SETTING(PastChoice, presumed_past, "auto", Words("auto", "off", "on"),
+    "a steady run takes the pages that it has not reached for long in use; auto does so if it could not reach most of them")
+LWSIM_SETTING(bool, brief_settling, "off", Flag(),
+    "a steady run settles for a few thousand transactions, and measures four windows; for searches")
 
 // The machine.
 LWSIM_SETTING(bool, order_plain_accesses, "off", Flag(),
@@ -268,6 +297,10 @@ LWSIM_SETTING(int64_t, data_device_bandwidth, "250MB", Bytes("64kB", "1TB"),
     "what it transfers in a second")
 LWSIM_SETTING(Duration, data_device_seek, "0", Time("0", "1s"),
     "what each run of adjacent data pages adds")
+LWSIM_SETTING(int64_t, device_queue_depth, "1", Count("1", "4096"),
+    "the requests whose latencies and seeks a device overlaps")
+LWSIM_SETTING(int64_t, device_request, "0", Bytes("0", "1GB"),
+    "a file's sync goes to the device in pieces of this size, and others get in between; 0 is all at once")
 LWSIM_SETTING(bool, one_disk, "off", Flag(),
     "WAL and data wait in one queue")
 LWSIM_SETTING(int64_t, kernel_cache, "0", Bytes("0", "1TB", kPageBytes),

@@ -22,6 +22,7 @@ enum class PlanCacheMode : uint8_t {
   kForceCustomPlan
 };
 enum class StatementTracking : uint8_t { kNone, kTop, kAll };
+enum class PastChoice : uint8_t { kAuto, kOff, kOn };
 enum class ScanChoice : uint8_t { kAuto, kSequential, kIndex };
 
 // What comes of `--server`, `--config` and `--set`: a member for each row of

@@ -18,9 +18,16 @@ const std::vector<ServerVersion>& ServerVersions() {
         {"pg2011", "9.2devel of July 2011, the server of Haas 2011", "SpinLWLock", 8, 8},
         {"pg2012", "9.2devel of January 2012, the server of Haas 2012", "SpinLWLock", 4, 32},
         {"pg9.4", "9.4: parallel WAL insertion and group commit", "TestFirstLWLock", 4, 32},
-        {"pg9.6", "9.6: atomic LWLocks and pins, and group clear", "AtomicLWLock", 4, 128},
-        {"pg14", "14: dense and reusable snapshots, and CLOG's group update", "AtomicLWLock", 4, 128},
-        {"pg18", "18: SLRU banks and atomic WAL positions", "AtomicLWLock", 16, 1024}};
+        {"pg9.6", "9.6: atomic LWLocks and pins, and group clear", "ListWalkLWLock", 4, 128},
+        {"pg10", "10: WAL for standbys by default", "ListWalkLWLock", 4, 128},
+        {"pg11", "11: CLOG's group update, and one cycle of WAL kept", "ListWalkLWLock", 4, 128},
+        {"pg12", "12: a B-tree's leaf is locked once, and autovacuum is quicker", "ListWalkLWLock", 4, 128},
+        {"pg13", "13: B-trees merge duplicates, and inserts bring autovacuum", "ListWalkLWLock", 4, 128},
+        {"pg14", "14: dense and reusable snapshots", "ListWalkLWLock", 4, 128},
+        {"pg15", "15: as 14, in all that is modelled", "ListWalkLWLock", 4, 128},
+        {"pg16", "16: a waiter leaves an LWLock's queue at once (a4adc31f69), and tables grow for those who wait", "AtomicLWLock", 4, 128},
+        {"pg17", "17: SLRU banks, atomic WAL positions, and fewer wake-ups of the WAL writer", "AtomicLWLock", 16, 1024},
+        {"pg18", "18: more fast-path slots", "AtomicLWLock", 16, 1024}};
     // clang-format on
     for (const SettingInfo& setting : DescribeSettings()) {
       for (const SettingChange& change : setting.history) {

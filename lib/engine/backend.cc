@@ -36,6 +36,7 @@ absl::Status Backend<P>::AssignXid(int depth) {
     if (level.xid != kInvalidXid) continue;
     if (at == 0) {
       LWSIM_ASSIGN_OR_RETURN(level.xid, proc_.AssignXid());
+      CountAsActive(1);
     } else {
       level.first_subxid = subxids_.size();
       if (subxids_.size() == subxids_.capacity())
@@ -92,6 +93,7 @@ void Backend<P>::End(XidStatus outcome) {
                                    : CommitSubtransaction();
   }
   if (top_xid() != kInvalidXid) Record(top_xid(), subxids_, outcome);
+  CountAsActive(-1);
   proc_.EndTransaction();
   levels_.front() = {};
   subxids_.clear();
@@ -153,7 +155,9 @@ bool Backend<P>::IsInProgress(Xid xid) {
 template <Platform P>
 LockOutcome Backend<P>::LockForRow(LockTag tag, HeavyMode mode, bool may_wait) {
   const std::chrono::nanoseconds start = P::Now();
+  CountAsActive(-1);
   const LockOutcome outcome = locks_.Acquire(tag, mode, {depth(), may_wait});
+  CountAsActive(1);
   if (outcome != LockOutcome::kAcquired && may_wait) {
     activity_.row_wait_ns +=
         static_cast<uint64_t>(std::max(P::Now() - start, Duration()).count());

@@ -128,6 +128,10 @@ class Backend {
     size_t first_subxid = 0;  // If it has an XID: its place in subxids_.
   };
 
+  void CountAsActive(int change) {
+    if (settings_.commit_delay > 0 && top_xid() != kInvalidXid)
+      server_.active_transactions += change;
+  }
   void End(XidStatus outcome);
   void Record(Xid xid, std::span<const Xid> subxids, XidStatus outcome);
   Xid TopmostOf(Xid xid);

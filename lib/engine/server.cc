@@ -13,12 +13,21 @@ int PagesIn(int64_t bytes) {
   return static_cast<int>(static_cast<size_t>(bytes) / kPageSize);
 }
 
+DeviceOptions WalDeviceOptions(const Settings& settings) {
+  return {.latency = settings.wal_device_latency,
+          .bytes_per_second = settings.wal_device_bandwidth,
+          .page_copy_cost = settings.page_copy_cost,
+          .queue_depth = static_cast<int>(settings.device_queue_depth),
+          .syncs = settings.fsync};
+}
+
 template <Platform P>
 std::unique_ptr<Device<P>> MakeDataDevice(const Server<P>& server) {
   const Settings& settings = server.settings;
-  const DeviceOptions options = {
-      settings.data_device_latency, settings.data_device_bandwidth,
-      settings.page_copy_cost, settings.data_device_seek};
+  DeviceOptions options = WalDeviceOptions(settings);
+  options.latency = settings.data_device_latency;
+  options.bytes_per_second = settings.data_device_bandwidth;
+  options.seek = settings.data_device_seek;
   return (settings.one_disk ? server.wal_device->CreateOnSameDisk(options)
                             : Device<P>::Create(options))
       .value();
@@ -31,6 +40,8 @@ WalParts<P> WalPartsOf(Server<P>& server) {
   if (server.settings.wal_writer_wakeup != WalWriterWakeup::kNever) {
     parts.wake_writer = [&server] { server.wal_writer_latch.Set(); };
   }
+  parts.segments = server.wal_segments.get();
+  parts.active_transactions = &server.active_transactions;
   return parts;
 }
 
@@ -61,12 +72,10 @@ Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
       locks(std::make_unique<LockChoices>(LockChoices(choices)
                                               .CountIn(&stats, &spinlock_stats)
                                               .CheckWith(exclusion.get()))),
-      wal_device(Device<P>::Create({settings.wal_device_latency,
-                                    settings.wal_device_bandwidth,
-                                    settings.page_copy_cost})
-                     .value()),
+      wal_device(Device<P>::Create(WalDeviceOptions(settings)).value()),
       data_device(MakeDataDevice(*this)),
       kernel(*data_device, static_cast<size_t>(PagesIn(settings.kernel_cache))),
+      wal_segments(std::make_unique<WalSegments>(settings)),
       wal(new WalBuffer<P>(WalPartsOf(*this))),
       clog(new Clog<P>(SlruPartsOf(*this))),
       slrus(
@@ -111,6 +120,7 @@ template <Platform P>
 void Server<P>::EndCheckpoint() {
   typename WalBuffer<P>::Backend log = wal->Connect();
   log.Flush(LogRecord(log, kCheckpointRecord));
+  wal_segments->Recycle(wal->Positions().redo);
 }
 
 template struct Server<ThisPlatform>;

@@ -13,6 +13,7 @@
 #include "engine/statement_stats.h"
 #include "engine/storage/kernel_cache.h"
 #include "engine/storage/latch.h"
+#include "engine/wal/wal_segments.h"
 #include "engine/xact/multixact.h"
 #include "engine/xact/slru.h"
 #include "lwsim/clog.h"
@@ -66,6 +67,9 @@ struct Server : InPlatformMemory<P> {
   const std::unique_ptr<Device<P>> data_device;
   KernelCache<P> kernel;
   Latch<P> wal_writer_latch;
+  const std::unique_ptr<WalSegments> wal_segments;
+  // With commit_delay: those that have an XID, and wait for no row.
+  std::atomic<int> active_transactions{0};
   const std::unique_ptr<WalBuffer<P>> wal;
   const std::unique_ptr<Clog<P>> clog;
   std::array<Slru<P>, kSlruKinds.size() - 1> slrus;

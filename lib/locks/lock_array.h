@@ -1,9 +1,11 @@
 #ifndef LWSIM_LIB_LOCKS_LOCK_ARRAY_H_
 #define LWSIM_LIB_LOCKS_LOCK_ARRAY_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,9 @@ class LockArray {
     bool lazy = false;
     // False for what the server guards with something other than an LWLock.
     bool is_counted = true;
+    // Where the first goes, if a lock is no larger, with each of the others a
+    // cache line further on. It is aligned to its size.
+    std::span<std::byte> lodging = {};
   };
 
   // One lock of the array, with the standard's member names.
@@ -44,7 +49,7 @@ class LockArray {
     Ref(const LockArray& array, size_t index)
         : array_(&array),
           meter_(&array.meters_[index & array.meter_mask_]),
-          lock_(&array.memory_[index * array.stride_]) {}
+          lock_(array.At(index)) {}
 
     void Lock(LockMode mode) const {
       array_->LWLockAcquire(*meter_, lock_, mode);
@@ -74,7 +79,7 @@ class LockArray {
 
     void AfterAttempt(bool is_held, LockMode mode) const {
       HoldHooks<P>::AfterAcquire(*meter_, is_held ? lock_ : nullptr, mode);
-      if (is_held) P::EnterCode(array_->code_ + mode);
+      if (is_held) array_->EnterSection(mode);
     }
 
     const LockArray* array_;
@@ -87,9 +92,14 @@ class LockArray {
             Shape shape = {})
       : ops_(OpsFor(design)),
         code_(static_cast<uint32_t>(2 * kind.index)),
+        work_{kind.shared_work, kind.exclusive_work},
         meter_mask_(stats == nullptr || shape.as_class ? 0 : ~uint32_t{0}),
-        stride_(DesignAccess::PaddedSize(design, ops_.size)),
-        memory_(shape.size * stride_, kind.label) {
+        is_lodged_(DesignAccess::PaddedSize(design, ops_.size) <=
+                   shape.lodging.size()),
+        stride_(is_lodged_ ? kCacheLine
+                           : DesignAccess::PaddedSize(design, ops_.size)),
+        memory_(is_lodged_ ? 1 : shape.size * stride_, kind.label),
+        first_(is_lodged_ ? shape.lodging.data() : memory_.begin()) {
     if (stats != nullptr) {
       meters_ = TableOf(*stats).Register(
           kind.name, shape.as_class ? 1 : static_cast<int>(shape.size));
@@ -105,24 +115,24 @@ class LockArray {
   }
 
   ~LockArray() {
-    for (size_t i = 0; i < built_; ++i) ops_.destroy(&memory_[i * stride_]);
+    for (size_t i = 0; i < built_; ++i) ops_.destroy(At(i));
   }
 
   // Calls must not overlap one another.
   void BuildUpTo(size_t size) {
-    if (built_ == 0) memory_.Prefault(size * stride_);
-    for (; built_ < size; ++built_) ops_.construct(&memory_[built_ * stride_]);
+    if (built_ == 0 && !is_lodged_) memory_.Prefault(size * stride_);
+    for (; built_ < size; ++built_) ops_.construct(At(built_));
   }
 
   Ref operator[](size_t index) const { return Ref(*this, index); }
   bool is_counted() const { return meters_.front().counters != nullptr; }
   // For Prefetch.
-  const void* AddressOf(size_t index) const {
-    return &memory_[index * stride_];
-  }
+  const void* AddressOf(size_t index) const { return At(index); }
 
  private:
   friend WaitableLocks<P>;
+
+  void* At(size_t index) const { return first_ + index * stride_; }
 
   void Equip(const LockKind& kind, const LockChoices& choices) {
     for (LockMeter& meter : meters_) choices.Equip(kind, meter);
@@ -133,13 +143,18 @@ class LockArray {
     return ops != nullptr ? *ops : LockOps::Of<P, SpinLWLock<P>>();
   }
 
+  [[gnu::always_inline]] void EnterSection(LockMode mode) const {
+    const LockKind::Work& work = work_[mode];
+    P::Compute(P::EnterCode(code_ + mode) ? work.first_ns : work.again_ns);
+  }
+
   [[gnu::noinline]] void LWLockAcquire(const LockMeter& meter, void* lock,
                                        LockMode mode) const {
     if (HoldHooks<P>::IsUnwatched(meter)) return ops_.lock[mode](lock);
     HoldHooks<P>::BeforeAcquire(meter);
     MeteredAcquire<P>(meter, lock, mode, [&] { ops_.lock[mode](lock); });
     HoldHooks<P>::AfterAcquire(meter, lock, mode);
-    P::EnterCode(code_ + mode);
+    EnterSection(mode);
   }
   [[gnu::noinline]] void LWLockRelease(const LockMeter& meter, void* lock,
                                        LockMode mode) const {
@@ -154,9 +169,12 @@ class LockArray {
   // For P::EnterCode: its shared critical sections, and next its exclusive.
   static_assert(2 * kLockKindCount <= kPiecesOfCode);
   const uint32_t code_;
+  const std::array<LockKind::Work, 2> work_;  // By mode.
   const uint32_t meter_mask_;  // 0 if all the locks share one meter.
+  const bool is_lodged_;
   const size_t stride_;
   const ZeroedArray<P, std::byte> memory_;
+  std::byte* const first_;
   std::vector<LockMeter> meters_;
   size_t built_ = 0;
 };

@@ -24,6 +24,7 @@ struct PgbenchFigures {
   std::optional<double> seconds;
   std::optional<double> tps;  // Without the time to connect, if it gives both.
   std::optional<Timeline> timeline;
+  int jobs = 0;  // Its threads, if it says.
   bool was_aborted = false;
   std::vector<std::string> notes;
 };

@@ -141,6 +141,8 @@ void PgbenchReader::OnOption(std::string_view name, std::string_view value) {
     Reach(Part::kOptions).config.protocol = TakeWord(value);
   } else if (name == "number of clients") {
     Reach(Part::kOptions).config.clients = small;
+  } else if (name == "number of threads" && summary_) {
+    summary_->jobs = small;
   } else if (name == "duration" && small > 0 && value.ends_with(" s")) {
     PgbenchFigures& run = Reach(Part::kOptions);
     run.seconds = run.config.seconds = small;

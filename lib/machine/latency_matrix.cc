@@ -123,16 +123,26 @@ Machine WithLatencies(Machine machine, const LatencyMatrix& matrix,
                                     static_cast<double>(part)));
   };
   machine.cores = static_cast<double>(cores.size());
+  // A hybrid's cores are all taken for those that have fewer threads.
+  size_t fewest = per_core;
+  for (const Core& core : cores) fewest = std::min(fewest, core.size());
+  machine.threads_per_core =
+      std::min<double>(static_cast<double>(fewest), kMaxThreadsPerCore);
   machine.cores_per_die = groups(die.cpus, per_core);
   machine.dies_per_socket = groups(socket.cpus, die.cpus);
   const auto tenths = [](double ns) { return std::round(10 * ns) / 10; };
   const double far = tenths(levels.back().ns);
   machine.write_ns = {tenths(die.ns), tenths(socket.ns), far, far};
   machine.read_ns = machine.invalidate_ns = machine.write_ns;
-  for (const char* figure :
-       {"cores", "cores_per_die", "dies_per_socket", "write_ns"}) {
+  for (const char* figure : {"cores", "threads_per_core", "cores_per_die",
+                             "dies_per_socket", "write_ns"}) {
     machine.evidence[figure] = "measured: " + std::string(source);
   }
+  for (size_t distance = 0; distance < kDistances; ++distance)
+    machine.write_occupancy_ns[distance] =
+        tenths(machine.write_ns[distance] / 2);
+  machine.evidence["write_occupancy_ns"] =
+      "assumed: half of write_ns, as on x86-2x22";
   for (const char* figure : {"read_ns", "invalidate_ns"}) {
     machine.evidence[figure] = "assumed: as write_ns";
   }

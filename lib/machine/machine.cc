@@ -16,6 +16,11 @@ constexpr Figure kFigures[] = {
     {"cores", &Machine::cores, nullptr, 1, kMaxCores, true},
     {"cores_per_die", &Machine::cores_per_die, nullptr, 1, kMaxCores, true},
     {"dies_per_socket", &Machine::dies_per_socket, nullptr, 1, kMaxCores, true},
+    {"threads_per_core", &Machine::threads_per_core, nullptr, 1, kMaxThreadsPerCore, true, true},
+    {"sibling_slowdown", &Machine::sibling_slowdown, nullptr, 1, 8, false, true},
+    {"paused_sibling_slowdown", &Machine::paused_sibling_slowdown, nullptr, 1, 8, false, true},
+    {"full_load_slowdown", &Machine::full_load_slowdown, nullptr, 1, 8, false, true},
+    {"code_slowdown", &Machine::code_slowdown, nullptr, 0, 1000, false, true},
     {"access_ns", &Machine::access_ns, nullptr, kTick, 1e4},
     {"atomic_ns", &Machine::atomic_ns, nullptr, kTick, 1e4},
     {"pause_ns", &Machine::pause_ns, nullptr, kTick, 1e5},
@@ -26,6 +31,13 @@ constexpr Figure kFigures[] = {
     {"invalidate_ns", nullptr, &Machine::invalidate_ns, 1, 1e5},
     {"directory_ns", &Machine::directory_ns, nullptr, 0, 1e5},
     {"read_occupancy_ns", &Machine::read_occupancy_ns, nullptr, 0, 1e5},
+    {"write_occupancy_ns", nullptr, &Machine::write_occupancy_ns, 0, 1e5, false, true},
+    {"nearest_sharer", &Machine::nearest_sharer, nullptr, 0, 1, true, true},
+    {"misses_in_flight", &Machine::misses_in_flight, nullptr, 1, 64, false, true},
+    {"remote_memory_ns", &Machine::remote_memory_ns, nullptr, 0, 1e5, false, true},
+    {"core_cache_kb", &Machine::core_cache_kb, nullptr, 0, 1e7, false, true},
+    {"die_cache_kb", &Machine::die_cache_kb, nullptr, 0, 1e8, false, true},
+    {"backend_kb", &Machine::backend_kb, nullptr, 0, 1e5, false, true},
     {"system_call_ns", &Machine::system_call_ns, nullptr, 1, 1e8},
     {"wake_call_ns", &Machine::wake_call_ns, nullptr, 0, 1e8},
     {"wake_ns", &Machine::wake_ns, nullptr, 0, 1e8},
@@ -35,7 +47,13 @@ constexpr Figure kFigures[] = {
     {"balance_ns", &Machine::balance_ns, nullptr, 0, 1e10},
     {"time_slice_ns", &Machine::time_slice_ns, nullptr, 1e3, 1e10},
     {"min_run_ns", &Machine::min_run_ns, nullptr, 0, 1e10},
+    {"deep_wake_ns", &Machine::deep_wake_ns, nullptr, 0, 1e8, false, true},
+    {"deep_idle_ns", &Machine::deep_idle_ns, nullptr, 0, 1e9, false, true},
+    {"spread_hand_offs", &Machine::spread_hand_offs, nullptr, 0, 1, true, true},
+    {"wake_seeks_idle", &Machine::wake_seeks_idle, nullptr, 0, 1, true, true},
+    {"preempt_lag", &Machine::preempt_lag, nullptr, 0, 1, false, true},
     {"statement_ns", &Machine::statement_ns, nullptr, 0, 1e9},
+    {"utility_ns", &Machine::utility_ns, nullptr, 0, 1e9, false, true},
     {"client_ns", &Machine::client_ns, nullptr, 0, 1e9},
     {"page_copy_ns", &Machine::page_copy_ns, nullptr, 0, 1e9},
     {"wal_sync_ns", &Machine::wal_sync_ns, nullptr, 0, 1e10},
@@ -45,6 +63,8 @@ constexpr Figure kFigures[] = {
     {"data_seek_ns", &Machine::data_seek_ns, nullptr, 0, 1e9, false, true},
     {"one_disk", &Machine::one_disk, nullptr, 0, 1, true, true},
     {"kernel_cache_mb", &Machine::kernel_cache_mb, nullptr, 0, 1 << 20, true, true},
+    {"disk_queue_depth", &Machine::disk_queue_depth, nullptr, 1, 4096, true, true},
+    {"disk_request_kb", &Machine::disk_request_kb, nullptr, 0, 1 << 20, true, true},
 };
 // clang-format on
 
@@ -87,6 +107,7 @@ Machine Borrowing(Machine base) {
   for (const Figure& figure : kFigures) {
     base.evidence[figure.name] = "assumed: as " + base.name;
   }
+  base.validation = {};
   return base;
 }
 

@@ -20,7 +20,7 @@ using Json = nlohmann::json;
 
 constexpr int kFormat = 1;
 
-// The files of lib/sim/machines, each after any that it is based on.
+// The files of lib/machine/machines, each after any that it is based on.
 constexpr std::string_view kBuiltInTexts[] = {
 #include "built_in_machines.inc"
 };
@@ -126,6 +126,35 @@ absl::Status ReadFits(const Json& json, Machine& machine) {
   return absl::OkStatus();
 }
 
+constexpr std::pair<const char*, Validation::Range Validation::*> kRanges[] = {
+    {"reads", &Validation::reads},
+    {"writes", &Validation::writes},
+    {"locks", &Validation::locks}};
+
+absl::Status ReadValidation(const Json& json, Validation& validation) {
+  if (!json.contains("validation")) return absl::OkStatus();
+  const Json& all = json["validation"];
+  if (!all.is_object()) return Bad("validation", "must be an object");
+  LWSIM_RETURN_IF_ERROR(
+      CheckFields(all, "field of validation", {"reads", "writes", "locks"}));
+  for (const auto& [name, range] : kRanges) {
+    if (!all.contains(name)) continue;
+    try {
+      const Json& one = all[name];
+      validation.*range = {one.at("points"), one.at("median_error"),
+                           one.at("worst_error"), one.at("most_clients"),
+                           one.value("servers", std::vector<std::string>())};
+    } catch (const Json::exception&) {
+      return Bad(absl::StrCat("validation of ", name),
+                 "must have the numbers points, median_error, worst_error and "
+                 "most_clients, and may have a list of servers");
+    }
+    for (std::string& server : (validation.*range).servers)
+      server = Printable(server, 20);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Machine> Find(std::string_view kind, std::string_view name,
                              const std::vector<Machine>& machines,
                              std::vector<std::string> other_names = {}) {
@@ -170,9 +199,9 @@ absl::StatusOr<Machine> Parse(std::string_view text,
     return Bad("format",
                "must be the number 1; a higher one needs a newer lwsim");
   }
-  LWSIM_RETURN_IF_ERROR(CheckFields(
-      json, "field",
-      {"format", "name", "description", "base", "figures", "fits"}));
+  LWSIM_RETURN_IF_ERROR(CheckFields(json, "field",
+                                    {"format", "name", "description", "base",
+                                     "figures", "fits", "validation"}));
   absl::StatusOr<Machine> machine = Machine();
   if (json.contains("base")) {
     std::string base;
@@ -187,6 +216,7 @@ absl::StatusOr<Machine> Parse(std::string_view text,
   LWSIM_RETURN_IF_ERROR(ReadText(json, "description", machine->description));
   LWSIM_RETURN_IF_ERROR(ReadFigures(json, *machine));
   LWSIM_RETURN_IF_ERROR(ReadFits(json, *machine));
+  LWSIM_RETURN_IF_ERROR(ReadValidation(json, machine->validation));
   return machine;
 }
 
@@ -229,7 +259,7 @@ absl::StatusOr<Machine> LoadMachine(const std::string& name_or_path) {
   const bool is_json =
       name_or_path.ends_with(".json") || text.find('{') != std::string::npos;
   machine = is_json ? ParseMachine(text)
-                    : ParseLatencyMatrix(text, *LoadMachine("epyc-2"));
+                    : ParseLatencyMatrix(text, *LoadMachine("x86-server"));
   if (!machine.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(name_or_path), ": ", machine.status().message()));
@@ -264,12 +294,27 @@ std::string FormatMachine(const Machine& machine) {
     }
     fits.push_back(absl::StrCat("\n    {", absl::StrJoin(values, ", "), "}"));
   }
+  std::vector<std::string> ranges;
+  for (const auto& [name, member] : kRanges) {
+    const Validation::Range& range = machine.validation.*member;
+    if (range.most_clients == 0) continue;
+    ranges.push_back(absl::StrCat("\n    \"", name, "\": ",
+                                  Dump({{"points", range.points},
+                                        {"median_error", range.median_error},
+                                        {"worst_error", range.worst_error},
+                                        {"most_clients", range.most_clients},
+                                        {"servers", range.servers}})));
+  }
+  const std::string validation =
+      ranges.empty() ? ""
+                     : absl::StrCat(",\n  \"validation\": {",
+                                    absl::StrJoin(ranges, ","), "\n  }");
   return absl::StrCat("{\n  \"format\": ", kFormat,
                       ",\n  \"name\": ", Dump(machine.name),
                       ",\n  \"description\": ", Dump(machine.description),
                       ",\n  \"figures\": {", absl::StrJoin(figures, ","),
                       "\n  },\n  \"fits\": [", absl::StrJoin(fits, ","),
-                      fits.empty() ? "]\n}\n" : "\n  ]\n}\n");
+                      fits.empty() ? "]" : "\n  ]", validation, "\n}\n");
 }
 
 }  // namespace lwsim::internal

@@ -8,8 +8,13 @@
 
 namespace lwsim::internal {
 
-// For a loop that reads many Plain or Racy fields. Get(field) means and costs
-// what field.get() does, but takes a simulator less of the host's time:
+// Whether others may write what a loop reads. A line that changes before the
+// loads ahead of it retire is loaded anew, so such misses do not overlap.
+enum class Fields : bool { kChanging, kStable };
+
+// For a loop that reads many Plain or Racy fields. Get(field) means what
+// field.get() does. A simulated core may overlap the loads, and the host spends
+// less time on them:
 //
 //   ReadBatch<P> reads;
 //   for (auto& link : links) sum += reads.Get(rows[reads.Get(link, 1)].size);
@@ -20,6 +25,8 @@ namespace lwsim::internal {
 template <Platform P>
 class ReadBatch {
  public:
+  explicit ReadBatch(Fields /*fields*/ = Fields::kChanging) {}
+
   template <class Field>
   [[gnu::always_inline]] auto Get(const Field& field, size_t stream = 0) {
     return GetIf(true, field, stream);
@@ -38,6 +45,9 @@ template <Platform P>
 requires requires { typename P::ReadBatch; }
 class ReadBatch<P> {
  public:
+  [[gnu::always_inline]] explicit ReadBatch(Fields fields = Fields::kChanging)
+      : batch_(fields == Fields::kStable) {}
+
   template <class Field>
   [[gnu::always_inline]] auto Get(const Field& field, size_t stream = 0) {
     return GetIf(true, field, stream);

@@ -84,10 +84,15 @@ double CpusAtWork(const Result& result) {
         1.0, queued > 0.3 ? 1 : clients_at_work / std::max(result.cores, 1));
   }
   const MachineUsage& usage = *result.usage;
+  const auto threads = result.machine.find("threads_per_core");
+  const double threads_per_core =
+      threads != result.machine.end() && !threads->second.empty()
+          ? threads->second.front()
+          : 1;
   double busy = static_cast<double>(usage.busy_ns);
   for (const LineTransfers& lines : usage.transfers) {
     if (FindLockKind(lines.name) != nullptr)
-      busy -= static_cast<double>(lines.stall_ns);
+      busy -= static_cast<double>(lines.stall_ns) / threads_per_core;
   }
   return busy /
          std::max(1.0, static_cast<double>(usage.elapsed_ns) * result.cores);

@@ -17,7 +17,7 @@
 namespace lwsim::internal {
 namespace {
 
-constexpr int kMaxClients = 4096;
+constexpr int kMaxClients = 8000;
 constexpr int kMaxScale = 10'000;
 
 // Also false of NaN.

@@ -13,6 +13,7 @@
 #include "run/options.h"
 #include "run/run_notes.h"
 #include "run/run_resolved.h"
+#include "run/validation_notes.h"
 #include "run/what_if_options.h"
 #include "sim/simulation.h"
 #include "stats/dialect.h"
@@ -51,7 +52,7 @@ absl::StatusOr<Result> RunNatively(const Workload& workload,
   return result;
 }
 
-absl::StatusOr<Result> RunSimulated(const Workload& workload, int fit,
+absl::StatusOr<Result> RunSimulated(const Workload& workload,
                                     const Machine& machine,
                                     const RunHooks& hooks) {
   absl::StatusOr<Result> result;
@@ -77,13 +78,6 @@ absl::StatusOr<Result> RunSimulated(const Workload& workload, int fit,
     const std::span<const double> values = figure.In(machine);
     result->machine[figure.name].assign(values.begin(), values.end());
   }
-  result->notes.push_back(
-      machine.fits.size() > 1
-          ? absl::StrCat("These figures are simulated, with fit ", fit, " of ",
-                         machine.fits.size(),
-                         ". A fit is not unique: --fits all gives the range.")
-          : "These figures are simulated, on a machine that has not been "
-            "fitted to any run of a real server.");
   return result;
 }
 
@@ -93,9 +87,8 @@ absl::StatusOr<Result> RunAsItIs(const ResolvedRun& run,
   absl::StatusOr<Result> result;
   try {
     const Workload workload = WithWhatIfsApplied(run.workload);
-    result = run.machine
-                 ? RunSimulated(workload, run.config.fit, *run.machine, hooks)
-                 : RunNatively(workload, hooks);
+    result = run.machine ? RunSimulated(workload, *run.machine, hooks)
+                         : RunNatively(workload, hooks);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
         "out of memory or address space; try a smaller scale or "
@@ -106,6 +99,10 @@ absl::StatusOr<Result> RunAsItIs(const ResolvedRun& run,
     NameLocksAs({run.config.server, run.workload.settings.shared_buffers /
                                         static_cast<int64_t>(kPageSize)},
                 *result);
+    if (run.machine) {
+      for (std::string& note : NotesOnValidation(*run.machine, *result))
+        result->notes.push_back(std::move(note));
+    }
     for (std::string& note : NotesOnRun(*result))
       result->notes.push_back(std::move(note));
     result->notes.insert(result->notes.end(), run.notes.begin(),

@@ -213,7 +213,7 @@ class Steering {
     constexpr uint64_t kLongestStage = 1 << 16;
     constexpr double kSteep = 0.1;
     int falls = 0;
-    uint64_t length = 8 * batch_;
+    uint64_t length = (options_.is_brief ? 4 : 8) * batch_;
     for (last_ = RunStage(length); !IsOver(kStepsToSettle);) {
       if (length < kLongestStage || last_.first_touches <= kMostFirstTouches)
         length *= 2;
@@ -227,6 +227,7 @@ class Steering {
           (now.checkpoints > 0 ||
            std::abs(settling_.trend - 1) <=
                kAgreement + std::min(last_.noise + earlier.noise, kStalls));
+      if (options_.is_brief) return;
       if (settling_.is_settled && HasPast(now) &&
           last_.first_touches <= kMostFirstTouches) {
         return;
@@ -256,11 +257,15 @@ class Steering {
     // With this noise, kLeastWindows give the wanted margin.
     constexpr double kWantedNoise = 0.04;
     const RunReading from = run_.Read();
-    const bool has_cycles = from.checkpoints > 0 && settling_.is_settled;
+    const bool has_cycles =
+        from.checkpoints > 0 && settling_.is_settled && !options_.is_brief;
     const Seconds span = settling_.is_settled ? last_.length : last_.length / 4;
-    const Seconds period = std::max(
-        span / (has_cycles ? kWindowsInStage : kLeastWindows), TimeFor(batch_));
-    const double longer = std::pow(last_.noise / kWantedNoise, 2);
+    const Seconds period =
+        std::max(span / (has_cycles || options_.is_brief ? kWindowsInStage
+                                                         : kLeastWindows),
+                 TimeFor(batch_));
+    const double longer =
+        options_.is_brief ? 1 : std::pow(last_.noise / kWantedNoise, 2);
     Seconds window = TimeFor(batch_) * std::max(longer, 1.0);
     const bool is_continuous = window + 2 * TimeFor(batch_) >= period;
     if (is_continuous) window = period;
@@ -283,6 +288,7 @@ class Steering {
       is_done = rates.size() >= kLeastWindows && (ends_cycle || !has_cycles) &&
                 (margin() <= kWantedMargin || !settling_.is_settled ||
                  (has_cycles && is_continuous) || rates.size() >= most_windows);
+      if (options_.is_brief) is_done = rates.size() >= kWindowsInStage;
     }
     RunFor(Phase::kWarmUp, TimeFor(batch_) / 4);
 

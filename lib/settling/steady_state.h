@@ -57,6 +57,7 @@ struct SteadyOptions {
   bool is_paced = true;
   // They may keep dead rows for ever, so a falling rate is soon believed.
   bool has_others_beside = false;
+  bool is_brief = false;  // Two stages and a few windows, whatever they show.
 };
 
 // Returns once it has measured. The caller stops the clients.

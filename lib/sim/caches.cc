@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/pace.h"
+
 namespace lwsim::internal::sim {
 namespace {
 
@@ -11,12 +13,12 @@ bool IsInMemory(const SimLine& line) {
   return !Usually(line.reader != kNoCore);
 }
 
-uint8_t Distance(const Machine& machine, int from_die, int to_die) {
-  const auto per_socket = static_cast<int>(machine.dies_per_socket);
-  if (from_die == to_die) return 0;
-  if (from_die / per_socket == to_die / per_socket) return 1;
-  // Between sockets, only dies of one parity have a direct link.
-  return from_die % 2 == to_die % 2 ? 2 : 3;
+// Shared memory is spread evenly over the sockets' nodes.
+double MeanMemoryNs(const Machine& machine) {
+  const double sockets = std::ceil(machine.cores / machine.cores_per_die /
+                                   machine.dies_per_socket);
+  const double remote = std::max(machine.remote_memory_ns, machine.memory_ns);
+  return (machine.memory_ns + (sockets - 1) * remote) / sockets;
 }
 
 }  // namespace
@@ -29,28 +31,37 @@ Caches::Caches(const Machine& machine, const Arena& arena)
                                 (line_stride_ + sizeof(void*)))),
       access_(ToTicks(machine.access_ns)),
       atomic_(ToTicks(machine.atomic_ns)),
-      cold_code_(ToTicks(machine.cold_code_ns)),
-      memory_(ToTicks(machine.memory_ns)),
+      memory_(ToTicks(MeanMemoryNs(machine))),
       stream_(ToTicks(machine.stream_ns)),
       read_occupancy_(ToTicks(machine.read_occupancy_ns)),
-      quickest_transfer_(INT32_MAX) {
+      miss_share_(std::llround(Pace::kFull / machine.misses_in_flight)),
+      quickest_transfer_(INT32_MAX),
+      neighbours_(static_cast<size_t>(machine.Cores())),
+      yields_at_once_(neighbours_.size()) {
   UseHugePages(lines_.get(), kTrackedLines * line_stride_);
   const int cores = machine.Cores();
   const auto per_die = static_cast<int>(machine.cores_per_die);
   for (int die = 0; die * per_die < cores; ++die) {
     for (int core = 0; core < cores; ++core) {
-      distances_.push_back(Distance(machine, die, core / per_die));
+      distances_.push_back(DistanceBetween(
+          die, core / per_die, static_cast<int>(machine.dies_per_socket)));
     }
   }
   for (int core = 0; core < cores; ++core) {
     distances_from_.push_back(&distances_[static_cast<size_t>(core / per_die) *
                                           static_cast<size_t>(cores)]);
+    for (int other = core / 64 * 64;
+         other < std::min(cores, core / 64 * 64 + 64); ++other) {
+      if (machine.nearest_sharer != 0 && other / per_die == core / per_die)
+        neighbours_[static_cast<size_t>(core)] |= uint64_t{1} << other % 64;
+    }
   }
   for (size_t distance = 0; distance < kDistances; ++distance) {
     const Ticks detour = ToTicks(machine.directory_ns);
     read_[distance] = ToTicks(machine.read_ns[distance]) + detour;
     write_[1][distance] = ToTicks(machine.write_ns[distance]) + detour;
     write_[0][distance] = ToTicks(machine.invalidate_ns[distance]) + detour;
+    write_occupancy_[distance] = ToTicks(machine.write_occupancy_ns[distance]);
     quickest_transfer_ = std::min({quickest_transfer_, read_[distance],
                                    write_[0][distance], write_[1][distance]});
   }
@@ -59,9 +70,7 @@ Caches::Caches(const Machine& machine, const Arena& arena)
 void Caches::Attach(Thread& thread) const {
   thread.lines = lines_.get();
   thread.line_stride = line_stride_;
-  thread.access_cost = access_;
   thread.atomic_cost = atomic_;
-  thread.cold_code_cost = cold_code_;
   thread.lookahead = quickest_transfer_;
 }
 
@@ -117,7 +126,7 @@ inline Caches::Extent& Caches::ExtentFor(const void* address) {
 
 inline SimLine& Caches::Displace(SimLine& line, uint64_t number,
                                  uint16_t label) const {
-  line = {number, line.requests, 0, kNoCore, kNoCore, kNoCore, label};
+  line = {number, line.requests, 0, false, kNoCore, kNoCore, kNoCore, label};
   ClearSharers(line);
   return line;
 }
@@ -128,12 +137,20 @@ inline SimLine& Caches::Displace(SimLine& line, uint64_t number,
   return outside_slots_.try_emplace(number, next).first->second;
 }
 
-inline Ticks Caches::Latency(const SimLine& line, int16_t core,
+inline bool Caches::HasNeighbour(SimLine& line, int16_t core) const {
+  return (line.sharers()[WordOf(core)] &
+          neighbours_[static_cast<size_t>(core)]) != 0;
+}
+
+inline Ticks Caches::Latency(SimLine& line, int16_t core,
                              SimAccess access) const {
   if (IsInMemory(line)) return memory_;
   const uint8_t* distance_to = distances_from_[static_cast<size_t>(core)];
   const size_t to_writer = distance_to[line.writer];
-  if (access == SimAccess::kRead) return read_[to_writer];
+  if (access == SimAccess::kRead) {
+    const bool is_near = line.owner == kNoCore && HasNeighbour(line, core);
+    return read_[is_near ? 0 : to_writer];
+  }
   // A shared line must also be taken from its last reader.
   const size_t is_owned = line.owner != kNoCore ? 1 : 0;
   const size_t to_reader = distance_to[line.reader] & (is_owned - 1);
@@ -162,39 +179,76 @@ inline void Caches::Move(SimLine& line, int16_t core, SimAccess access) const {
   line.sharers()[WordOf(core)] |= uint64_t{1} << (core & 63);
 }
 
+// Returns when it has the line.
+inline Ticks Caches::JoinQueue(SimLine& line, int16_t core, SimAccess access,
+                               Ticks now) {
+  const Ticks latency = Latency(line, core, access);
+  const bool is_write = access == SimAccess::kWrite;
+  const Ticks start = std::max<Ticks>(now, line.busy_until);
+  Ticks done = start + latency;
+  Ticks busy_until =
+      is_write ? done : start + std::min(latency, read_occupancy_);
+  const bool follows_write =
+      line.requests > 0 ? line.ends_in_write : line.owner != kNoCore;
+  if (write_occupancy_[0] > 0 && follows_write) {
+    // The line has one holder, and passes from it in one hop. The request's
+    // own way to it overlaps the transfers ahead.
+    const size_t hop = distances_from_[static_cast<size_t>(core)][line.writer];
+    done = is_write ? now + write_[1][hop] : now + read_[hop];
+    busy_until = done = std::max<Ticks>(
+        done, static_cast<Ticks>(line.busy_until) + write_occupancy_[hop]);
+    if (line.requests > 0 && write_occupancy_[hop] <= write_occupancy_[0])
+      yields_at_once_[static_cast<size_t>(line.writer)] = &line;
+  }
+  if (is_write) line.writer = core;
+  constexpr uint64_t kTimeMask = (uint64_t{1} << 49) - 1;
+  line.busy_until = static_cast<uint64_t>(busy_until) & kTimeMask;
+  line.ends_in_write = is_write;
+  ++line.requests;
+  return done;
+}
+
 SimLine* Caches::Request(Thread& thread, const void* address,
                          SimAccess access) {
   SimLine& line = LineAt(thread, address);
   if (Has(line, thread.core, access)) return nullptr;
-  const Ticks latency = Latency(line, thread.core, access);
-  const Ticks start = std::max<Ticks>(thread.now, line.busy_until);
-  Ticks occupancy = latency;
-  if (access == SimAccess::kWrite) {
-    line.writer = thread.core;
-  } else {
-    occupancy = std::min(latency, read_occupancy_);
-  }
-  constexpr uint64_t kTimeMask = (uint64_t{1} << 50) - 1;
-  line.busy_until = static_cast<uint64_t>(start + occupancy) & kTimeMask;
-  ++line.requests;
-  thread.last_stall = start + latency - thread.now;
-  thread.now = start + latency;
+  thread.last_stall =
+      JoinQueue(line, thread.core, access, thread.now) - thread.now;
+  thread.now += thread.last_stall;
   thread.stalls += thread.last_stall;
   Count(line, thread.last_stall);
   return &line;
 }
 
-void Caches::Grant(const Thread& thread, SimLine& line,
-                   SimAccess access) const {
+void Caches::Grant(const Thread& thread, SimLine& line, SimAccess access) {
   --line.requests;
   Move(line, thread.core, access);
+  const SimLine*& yielded = yields_at_once_[static_cast<size_t>(thread.core)];
+  if (yielded != &line || access != SimAccess::kWrite) return;
+  yielded = nullptr;
+  line.owner = kNoCore;
+  ClearSharers(line);
+}
+
+Ticks Caches::ReadTogether(std::span<SimLine* const> lines, int16_t core,
+                           bool overlap) {
+  Ticks sum = 0;
+  Ticks longest = 0;
+  for (SimLine* line : lines) {
+    // The batch has already marked it as shared.
+    line->sharers()[WordOf(core)] &= ~(uint64_t{1} << (core & 63));
+    const Ticks latency = Transfer(*line, core, SimAccess::kRead);
+    sum += latency;
+    longest = std::max(longest, latency);
+  }
+  return overlap ? std::max(longest, Pace::Scaled(sum, miss_share_)) : sum;
 }
 
 void Caches::AccessPlain(Thread& thread, const void* address, size_t size,
                          SimAccess access) {
   if (size == 0) return;
   SimLine& line = LineAt(thread, address);
-  thread.now += access_;
+  thread.now += thread.access_cost;
   if (!Has(line, thread.core, access)) {
     const Ticks stall = Transfer(line, thread.core, access);
     thread.now += stall;
@@ -206,11 +260,13 @@ void Caches::AccessPlain(Thread& thread, const void* address, size_t size,
 }
 
 Ticks Caches::Transfer(SimLine& line, int16_t core, SimAccess access) {
-  const Ticks latency = Latency(line, core, access);
-  Count(line, latency);
+  Ticks stall = Latency(line, core, access);
+  // A store waits in the core's store buffer, beside others.
+  if (access == SimAccess::kWrite) stall = Pace::Scaled(stall, miss_share_);
+  Count(line, stall);
   Move(line, core, access);
   if (access == SimAccess::kWrite) line.writer = core;
-  return latency;
+  return stall;
 }
 
 // The lines of a copy after its first, whose misses the prefetcher overlaps.

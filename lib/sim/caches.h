@@ -4,13 +4,16 @@
 // a request was made, every waiter would take it from the holder of a spinlock
 // at once, and even the shortest hold would collapse. So an atomic access has
 // two steps: Request joins the queue, and Grant, when its turn has come, moves
-// the line. Until then the old owner still hits.
+// the line. Until then the old owner still hits, unless the next in line is so
+// near that its request is waiting when the line arrives. Then the owner has
+// it for one instruction, and a failed compare-and-swap goes to the back.
 
 #ifndef LWSIM_LIB_SIM_CACHES_H_
 #define LWSIM_LIB_SIM_CACHES_H_
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -38,7 +41,7 @@ class Caches {
   // Returns null for a hit. Otherwise advances the thread to its turn, when it
   // must call Grant.
   SimLine* Request(Thread& thread, const void* address, SimAccess access);
-  void Grant(const Thread& thread, SimLine& line, SimAccess access) const;
+  void Grant(const Thread& thread, SimLine& line, SimAccess access);
 
   // Both steps at once, and no queue: plain accesses are not in order of time.
   void AccessPlain(Thread& thread, const void* address, size_t size,
@@ -46,6 +49,10 @@ class Caches {
 
   // The part of that which follows a miss. Returns the stall.
   Ticks Transfer(SimLine& line, int16_t core, SimAccess access);
+
+  // The same for the misses of a SimReadBatch.
+  Ticks ReadTogether(std::span<SimLine* const> lines, int16_t core,
+                     bool overlap);
 
   void Label(const void* address, size_t size, std::string_view name);
   Labels& labels() { return labels_; }
@@ -83,7 +90,9 @@ class Caches {
   SimLine& Displace(SimLine& line, uint64_t number, uint16_t label) const;
   void ClearSharers(SimLine& line) const;
   uint64_t SlotOutsideArena(uint64_t number);
-  Ticks Latency(const SimLine& line, int16_t core, SimAccess access) const;
+  bool HasNeighbour(SimLine& line, int16_t core) const;
+  Ticks Latency(SimLine& line, int16_t core, SimAccess access) const;
+  Ticks JoinQueue(SimLine& line, int16_t core, SimAccess access, Ticks now);
   // Counts a transfer under the line's label.
   void Count(const SimLine& line, Ticks stall);
   void Move(SimLine& line, int16_t core, SimAccess access) const;
@@ -100,13 +109,18 @@ class Caches {
 
   Costs read_{};
   std::array<Costs, 2> write_{};  // Of a shared line, and of an owned one.
+  Costs write_occupancy_{};
   const Ticks access_;
   const Ticks atomic_;
-  const Ticks cold_code_;
   const Ticks memory_;
   const Ticks stream_;
   const Ticks read_occupancy_;
+  const Ticks miss_share_;  // Of a miss that overlaps others, as a Pace.
   Ticks quickest_transfer_;
+  // By core: those on its die whose copies it can read, in its word of sharers.
+  std::vector<uint64_t> neighbours_;
+  // By core: the line that it is queued for, if it must pass that straight on.
+  std::vector<const SimLine*> yields_at_once_;
   Ticks transfer_stalls_ = 0;
 
   // Host addresses differ from run to run, so these lines get their slots in

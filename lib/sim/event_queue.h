@@ -70,9 +70,9 @@ class EventLane {
 // turns.
 class EventQueue {
  public:
-  // Ids below this are threads; a core's timer is this plus the core.
+  // Ids below this are threads; a CPU's timer is this plus the CPU.
   static constexpr int kFirstTimer = kMaxThreads;
-  static constexpr int kLimit = kFirstTimer + kMaxCores;
+  static constexpr int kLimit = kFirstTimer + kMaxCpus;
 
   struct Event {
     Ticks time;
@@ -213,7 +213,7 @@ class EventQueue {
   uint64_t* front_;
   uint64_t first_in_lanes_ = kNone;
   EventLane polls_{kMaxThreads};
-  EventLane timers_{kMaxCores};
+  EventLane timers_{kMaxCpus};
 };
 
 }  // namespace lwsim::internal::sim

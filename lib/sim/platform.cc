@@ -56,14 +56,11 @@ void SimSetUpSpins() {
   Simulation::Current()->AccessPlain(address, size, access);
 }
 
-[[gnu::flatten]] void SimFinishReads(SimLine* const* begin,
-                                     SimLine* const* end) {
+[[gnu::flatten]] void SimFinishReads(SimLine* const* begin, SimLine* const* end,
+                                     bool overlap) {
   Simulation& simulation = *Simulation::Current();
-  const int16_t core = simulation.self().core;
-  Ticks stall = 0;
-  for (SimLine* line : std::span(begin, end)) {
-    stall += simulation.caches().Transfer(*line, core, SimAccess::kRead);
-  }
+  const Ticks stall = simulation.caches().ReadTogether(
+      {begin, end}, simulation.self().core, overlap);
   simulation.self().now += stall;
   simulation.self().stalls += stall;
 }

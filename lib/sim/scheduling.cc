@@ -15,6 +15,9 @@ constexpr int64_t kPollsPerCheckup = 10'000;
 // So one pause in so many does.
 constexpr uint64_t kPausesPerTurn = 16;
 
+// Less than this cannot run through an instruction cache's worth of code.
+constexpr Ticks kWorkThatEvictsCode = 3000 * kTicksPerNs;
+
 using Step = Thread::Step;
 
 constexpr const char* kLivelock =
@@ -30,6 +33,7 @@ void Simulation::SwitchTo(Thread& next) {
 
 inline bool Simulation::PauseAndMustWait(Thread& thread) {
   thread.now += pause_;
+  thread.is_pausing = true;
   cores_.AddSpinning(pause_ + std::exchange(thread.last_stall, 0));
   return ++thread.waits % kPausesPerTurn == 0 && thread.now >= thread.horizon;
 }
@@ -268,13 +272,16 @@ void Simulation::FailSpinOfSetUp() {
 void Simulation::Work(Ticks duration) {
   Thread& self = *self_;
   if (self.holds != nullptr) Freeze();
+  self.is_pausing = false;
+  cores_.UpdatePace(self);
+  duration = Pace::Scaled(duration, self.pace);
   // While its cache refills, a backend runs at half speed.
   const Ticks refill =
       self.context.is_backend ? std::min(duration, self.refill) : 0;
   self.refill -= refill;
   self.now += duration + refill;
   self.stalls += refill;
-  self.LoseCode();
+  if (duration >= kWorkThatEvictsCode) self.LoseCode();
   self.last_stall = 0;
   ++self.effects;
   if (self.IsFrozen()) [[unlikely]] {  // Or its clock would get far ahead.
@@ -346,7 +353,7 @@ bool Simulation::Sleep(SimWaitList* list, Ticks timeout, const char* kind) {
     return false;
   }
   self.list = list;
-  self.timed_out = false;
+  self.timed_out = self.is_pausing = false;
   if (list != nullptr) InsertAfter(*list, list->last, self);
   self.state =
       timeout == kForever ? Thread::State::kBlocked : Thread::State::kAsleep;
@@ -382,11 +389,11 @@ void Simulation::WakeFirst(SimWaitList& list, bool hands_off) {
   }
   EndSleep(thread);
   if (hands_off) {
-    cores_.QueueBehind(thread, *self_);
+    cores_.HandOff(thread, *self_);
   } else {
     cores_.Wake(thread, self_->now);
   }
-  self_->now += wake_call_;
+  self_->now += Pace::Scaled(wake_call_, self_->pace);
   if (!self_->IsFrozen()) SetHorizon(*self_);
 }
 

@@ -172,6 +172,7 @@ absl::Status Simulation::RunThreads(int count,
 
 void Simulation::StartTeam(Team& team) {
   int first_index = 0;
+  cores_.ExpectStarts(team.unfinished);
   for (int number = 0; number < team.unfinished; ++number) {
     Thread& thread = NewThread(options_.stack_bytes);
     thread.timed = &thread;

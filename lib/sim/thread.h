@@ -38,7 +38,7 @@ struct ChangedHolds {
 // 128 bytes, moves what is allocated after it and changes results.
 struct Thread : SimThread {
   enum class State : uint8_t {
-    kRunning,  // It has a core, and an event at `now` unless it is executing.
+    kRunning,  // It has a CPU, and an event at `now` unless it is executing.
     kReady,    // It is in a run queue.
     kAsleep,   // It has an event at `wake_at`.
     kBlocked,  // Only another thread can wake it.
@@ -72,7 +72,7 @@ struct Thread : SimThread {
   Step step = Step::kNone;
   SimAccess access = SimAccess::kRead;
   uint8_t spin_bit = 0;  // Of the byte at `awaited`.
-  int16_t core = 0;      // Its present or last one.
+  int16_t core = 0;      // Of `cpu`.
   int16_t spin_turns_left = 0;
   int index = 0;
   const void* awaited = nullptr;  // The atomic of its last sleep, spin or miss.
@@ -81,11 +81,18 @@ struct Thread : SimThread {
   SimThread* timed = nullptr;  // What sim_thread is while it executes.
   Fiber fiber;
 
-  uint64_t waits = 0;      // For the watchdog.
-  uint64_t polls = 0;      // Likewise.
-  Ticks debt = 0;          // What it had left to do when it was preempted.
-  Ticks refill = 0;        // What its cold cache has yet to cost it.
-  bool was_woken = false;  // In a run queue: it was not preempted.
+  uint64_t waits = 0;  // For the watchdog.
+  uint64_t polls = 0;  // Likewise.
+  Ticks debt = 0;      // What it had left to do when it was preempted.
+  Ticks refill = 0;    // What its cold cache has yet to cost it.
+  Ticks pace = 0;      // See Pace.
+  Ticks cpu_time = 0;  // Up to its present run.
+  // When it last ran, as Refill counts.
+  uint32_t core_runs_seen = 0;
+  uint32_t die_runs_seen = 0;
+  int16_t cpu = 0;          // Its present or last one.
+  bool is_pausing = false;  // It has paused since it last worked or slept.
+  bool was_woken = false;   // In a run queue: it was not preempted.
   bool timed_out = false;
   int number = 0;  // In its team.
   Ticks queued_at = 0;
@@ -106,7 +113,7 @@ struct Thread : SimThread {
 };
 
 #ifdef __x86_64__  // A sanitizer's fiber is larger, and must fit too.
-static_assert(sizeof(Thread) == 4736);
+static_assert(sizeof(Thread) == 4864);
 #endif
 
 // At the front if `before` is null.

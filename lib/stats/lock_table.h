@@ -4,6 +4,7 @@
 #define LWSIM_STATS_LOCK_TABLE_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -17,6 +18,14 @@ struct LockKind {
     std::string_view with = {};  // If not empty, only with this setting on.
   };
 
+  // The server's code in a critical section, beyond the accesses that ours
+  // makes: on a statement's first pass, and on the others. See
+  // docs/machines.md, "Measured on a real server".
+  struct Work {
+    int16_t first_ns = 0;
+    int16_t again_ns = 0;
+  };
+
   size_t index;  // Dense, from 0.
   std::string_view name;
   std::string_view label;
@@ -24,6 +33,8 @@ struct LockKind {
   bool is_spinlock = false;  // A bare one. LWLOCK_STATS does not see it.
   bool is_padded = true;     // To lock_padding. The buffers' are too many.
   Tries tries = {};
+  Work shared_work = {};
+  Work exclusive_work = {};
 };
 
 enum LockIndex : size_t {

@@ -21,8 +21,11 @@ enum class WaitEvent : uint8_t {
   kFinished,  // It has run its share of -t, and others have not.
   kClientRead,
   kPgSleep,
+  kCommitDelay,
   kWalWrite,
   kWalSync,
+  kWalInitWrite,
+  kWalInitSync,
   kDataFileRead,
   kDataFileWrite,
   kSlruRead,

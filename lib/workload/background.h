@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "engine/server.h"
+#include "workload/early_write_back.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {
@@ -36,11 +37,12 @@ class BackgroundWriter {
   BackgroundWriter(Server<P>& server, const Settings& settings)
       : server_(server),
         settings_(settings),
-        buffers_(server.buffers, activity_) {}
+        buffers_(server.buffers, activity_),
+        write_back_(server, settings.bgwriter_flush_after) {}
 
   void Run(Latch<P>& latch, Counter& writes) {
     while (latch.Rest(settings_.bgwriter_delay)) {
-      if (settings_.bgwriter_lru_maxpages > 0) CleanBuffers();
+      if (settings_.bgwriter_lru_maxpages > 0) CleanBuffers(latch);
       writes.Set(activity_.buffer_writes);
       if (settings_.slru_background_clean) server_.CleanSlrus();
     }
@@ -64,7 +66,8 @@ class BackgroundWriter {
     }
   }
 
-  void CleanBuffers() {
+  void CleanBuffers(Latch<P>& latch) {
+    constexpr uint64_t kBuffersPerMicrosecond = 256;
     constexpr double kMultiplier = 2;  // bgwriter_lru_multiplier.
     constexpr std::chrono::duration<double> kIdleLap = std::chrono::minutes(2);
     const Position hand = server_.buffers.sweep().Look();
@@ -81,11 +84,16 @@ class BackgroundWriter {
     for (int64_t written = 0; next_ < hand.steps + size && reusable < wanted &&
                               written < settings_.bgwriter_lru_maxpages;
          ++next_) {
+      // A lap of a large pool is long, and must not look like a spin.
+      if (next_ % kBuffersPerMicrosecond == 0)
+        P::Work(std::chrono::microseconds(1));
       const BufferState state =
           buffers_.WriteIf(static_cast<BufferId>(next_ % size),
                            [](BufferState one) { return one.IsReusable(); });
       if (state.IsReusable()) ++reusable;
-      if (state.dirty) ++written;
+      if (!state.dirty) continue;
+      ++written;
+      write_back_.Add(buffers_.last_written(), latch);
     }
   }
 
@@ -93,6 +101,7 @@ class BackgroundWriter {
   const Settings& settings_;
   Activity activity_;
   typename BufferPool<P>::Backend buffers_;
+  EarlyWriteBack<P> write_back_;
   Position last_{};
   uint64_t next_ = 0;  // In steps of the hand.
   double demand_ = 0;

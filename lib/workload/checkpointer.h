@@ -12,6 +12,7 @@
 
 #include "engine/server.h"
 #include "engine/wal/wal_format.h"
+#include "workload/early_write_back.h"
 #include "workload/workload.h"
 
 namespace lwsim::internal {
@@ -49,7 +50,8 @@ class Checkpointer {
         settings_(workload.settings),
         has_logged_pages_(HasLoggedTables(workload.program->catalog)),
         latch_(latch),
-        buffers_(server.buffers, activity_) {}
+        buffers_(server.buffers, activity_),
+        write_back_(server, settings_.checkpoint_flush_after) {}
 
   // Until the latch is stopped, which abandons a checkpoint in progress.
   std::vector<CheckpointLog> Run() {
@@ -62,7 +64,11 @@ class Checkpointer {
       server_.BeginCheckpoint();
       if (has_logged_pages_ && !WriteBuffers(log)) break;
       log.sync_began = P::Now();
-      if (has_logged_pages_ && !server_.kernel.SyncFiles(latch_)) break;
+      if (has_logged_pages_ && settings_.fsync &&
+          !server_.kernel.SyncFiles(
+              latch_,
+              static_cast<size_t>(settings_.device_request) / kPageSize))
+        break;
       server_.EndCheckpoint();
       log.ended = P::Now();
     }
@@ -95,6 +101,7 @@ class Checkpointer {
                .dirty)
         continue;
       ++log.buffers_written;
+      write_back_.Add(buffers_.last_written(), latch_);
       if (progress > way) way = WayToNext();
       if (progress > way ? !latch_.Rest(kNap) : latch_.stopped()) return false;
     }
@@ -107,6 +114,7 @@ class Checkpointer {
   Latch<P>& latch_;
   Activity activity_;
   typename BufferPool<P>::Backend buffers_;
+  EarlyWriteBack<P> write_back_;
   std::chrono::nanoseconds began_{};
 };
 

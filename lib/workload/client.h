@@ -49,8 +49,11 @@ struct Bench {
 template <Platform P>
 class alignas(128) Client {
  public:
-  Client(Bench<P>& bench, int number)
-      : bench_(bench), number_(number), schedule_(bench.workload, number) {}
+  Client(Bench<P>& bench, int number, PgbenchThread<P>* pgbench)
+      : bench_(bench),
+        number_(number),
+        connection_(pgbench),
+        schedule_(bench.workload, number) {}
 
   // These are for its own thread, in this order. None fails or throws, since
   // the other threads expect it at their gates.
@@ -58,9 +61,6 @@ class alignas(128) Client {
   void WarmUp();
   void Run();
   void Disconnect();
-
-  // For pgbench's thread.
-  void Serve() { connection_.Serve(bench_.workload.settings); }
 
   // For any thread.
   uint64_t transactions() const { return transactions_.Get(); }

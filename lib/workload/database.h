@@ -22,12 +22,17 @@ class Database {
   Database(const Program& program, const Settings& settings)
       : catalog_(program.catalog),
         tables_(catalog_.tables.size()),
-        indexes_(catalog_.indexes.size()) {
+        indexes_(catalog_.indexes.size()),
+        is_updated_(tables_.size()) {
     std::vector<bool> is_read(tables_.size());
     for (const auto* scripts : {&program.scripts, &program.beside}) {
       for (const Script& script : *scripts) {
-        for (const ScriptCommand& command : script.commands)
+        for (const ScriptCommand& command : script.commands) {
           MarkRead(command.statement, is_read);
+          const auto& change = command.statement.modification;
+          if (change && change->kind != Modification::Kind::kInsert)
+            is_updated_[change->table] = true;
+        }
       }
     }
     for (TableId id = 0; id < tables_.size(); ++id) {
@@ -36,8 +41,11 @@ class Database {
       if (table.loaded == nullptr) continue;
       TableId root = id;
       bool keeps_rows = is_read[id] || !table.indexes.empty();
-      while (const std::optional<TableId> parent = catalog_.tables[root].parent)
+      while (const std::optional<TableId> parent =
+                 catalog_.tables[root].parent) {
         keeps_rows |= is_read[root = *parent];
+        if (is_updated_[root]) is_updated_[id] = true;
+      }
       tables_[id] = std::make_unique<Table<P>>(
           catalog_, id, keeps_rows, catalog_.tables[root].name, settings);
       for (size_t i = 0; i < table.indexes.size(); ++i)
@@ -94,6 +102,24 @@ class Database {
     }
   }
 
+  uint64_t PagesOfUpdatedTables() const {
+    uint64_t pages = 0;
+    ForEachTable([&](TableId id, const Table<P>& table) {
+      if (is_updated_[id]) pages += table.heap->loaded_blocks();
+    });
+    return pages;
+  }
+
+  // Small tables age by themselves, and so do the ends where rows are added.
+  void Presume(PresumedPast& past) const {
+    constexpr Block kLeastPages = 1000;
+    ForEachTable([&](TableId id, Table<P>& table) {
+      if (table.heap->loaded_blocks() < kLeastPages) return;
+      if (is_updated_[id]) table.heap->Presume(past);
+      for (const auto& tree : table.indexes) tree->Presume(past);
+    });
+  }
+
   uint64_t ChangedPages() const {
     uint64_t pages = 0;
     ForEachTable([&](TableId /*id*/, const Table<P>& table) {
@@ -115,6 +141,7 @@ class Database {
   const Catalog& catalog_;
   std::vector<std::unique_ptr<Table<P>>> tables_;
   std::vector<BTree<P>*> indexes_;
+  std::vector<bool> is_updated_;  // Or deleted from.
   std::vector<std::unique_ptr<Sequence<P>>> sequences_;
   std::optional<TableId> branches_;
 };

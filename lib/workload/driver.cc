@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "base/exceptions.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -30,6 +31,23 @@
 namespace lwsim::internal {
 namespace {
 
+int PgbenchThreads(const Workload& workload) {
+  const Settings& settings = workload.settings;
+  if (!settings.client_threads) return 0;
+  const auto jobs = static_cast<int>(settings.client_jobs);
+  return jobs > 0 ? std::min(jobs, workload.clients) : workload.clients;
+}
+
+template <Platform P>
+bool HasPresumedPast(const Workload& workload, const Database<P>& database) {
+  // Settling has time to change most of so many pages.
+  constexpr uint64_t kMostPagesToAge = 250'000;
+  const PastChoice choice = workload.settings.presumed_past;
+  return workload.is_steady() && choice != PastChoice::kOff &&
+         (choice == PastChoice::kOn ||
+          database.PagesOfUpdatedTables() > kMostPagesToAge);
+}
+
 // Plays pgbench and the postmaster: starts every thread, and says when the
 // clients are measured.
 template <Platform P>
@@ -46,14 +64,21 @@ class Driver final : private SteeredRun {
         autovacuum_(*server_, database_),
         helpers_(kFirstAutovacuumWorker + AutovacuumWorkers(settings_)),
         bench_{workload, hooks, *server_, database_, windows_.time()},
-        threads_(workload.clients * (settings_.client_threads ? 2 : 1) +
-                 helpers_),
+        pgbench_(static_cast<size_t>(PgbenchThreads(workload))),
+        threads_(workload.clients + PgbenchThreads(workload) + helpers_),
         unfinished_(workload.clients),
         gate_(threads_),
         start_gate_(workload.clients),
         latches_(static_cast<size_t>(helpers_), "latches") {
-    for (int number = 0; number < workload.clients; ++number)
-      clients_.emplace_back(bench_, number);
+    for (int number = 0; number < workload.clients; ++number) {
+      clients_.emplace_back(
+          bench_, number,
+          pgbench_.empty()
+              ? nullptr
+              : &pgbench_[static_cast<size_t>(number) % pgbench_.size()]);
+    }
+    if (HasPresumedPast(workload, database_))
+      database_.Presume(past_.emplace(settings_));
     database_.Preload(server_->kernel);
     if (workload.is_steady()) database_.Prewarm(server_->buffers);
   }
@@ -66,7 +91,8 @@ class Driver final : private SteeredRun {
       if (helper < 0) return RunClient(clients_[static_cast<size_t>(number)]);
       MeetAtGate();
       if (helper >= helpers_)
-        return clients_[static_cast<size_t>(helper - helpers_)].Serve();
+        return pgbench_[static_cast<size_t>(helper - helpers_)].Serve(
+            settings_);
       bench_.failure.Attempt([&] {
         RunHelper(helper);
         return absl::OkStatus();
@@ -189,9 +215,11 @@ class Driver final : private SteeredRun {
                                 kFirstAutovacuumWorker,
                             latch);
     } else if (workload_.is_steady()) {
-      settling_ = SteerToSteadyState(
-          *this, {workload_.clients, std::is_same_v<P, Sim>, !beside_.empty()},
-          notes_);
+      settling_ =
+          SteerToSteadyState(*this,
+                             {workload_.clients, std::is_same_v<P, Sim>,
+                              !beside_.empty(), settings_.brief_settling},
+                             notes_);
       Enter(Phase::kStop, 0);
     } else {
       Rest(Duration::max() / 2);
@@ -217,6 +245,11 @@ class Driver final : private SteeredRun {
     } else if (!is_measured && windows_.time().is_open()) {
       windows_.Close(ServerTotals());
       if constexpr (requires { P::EndUsage(); }) P::EndUsage();
+    }
+    if (past_ && pace > 0) {
+      const RunReading totals = TotalsOfClients();
+      past_->Revise({totals.transactions, totals.xids,
+                     server_->wal->Positions().inserted, pace});
     }
     if (std::is_same_v<P, Sim> && pace > 0)
       bench_.pace_ns =
@@ -307,6 +340,13 @@ class Driver final : private SteeredRun {
 
   void CollectSettling(Result& result) {
     result.notes = notes_;
+    if (past_ && past_->FirstChanges() > 0) {
+      result.notes.push_back(absl::StrFormat(
+          "Pages that the run had not reached are presumed to have been long "
+          "in use, and %.0f%% of them to need an image. presumed_past=off "
+          "takes them as loaded.",
+          100 * past_->ShareWithImages()));
+    }
     const uint64_t all = TotalsOfClients().transactions;
     if (workload_.is_steady()) {
       settling_.unmeasured_transactions = all - Transactions();
@@ -377,12 +417,14 @@ class Driver final : private SteeredRun {
   void (*const on_start_)();
   const bool has_logged_tables_ = HasLoggedTables(workload_.program->catalog);
   const std::unique_ptr<Server<P>> server_;
+  std::optional<PresumedPast> past_;
   Database<P> database_;
   Autovacuum<P> autovacuum_;
   const int helpers_;
   std::deque<Session<P>> beside_;
   Windows<P> windows_;
   Bench<P> bench_;
+  std::deque<PgbenchThread<P>> pgbench_;
   std::deque<Client<P>> clients_;
   const int threads_;
 

@@ -18,19 +18,26 @@ bool Executor<P>::TakeSnapshot() {
                                     static_cast<Xid>(settings_.first_xid)));
 }
 
+// The planner studies each relation as it opens it. Paid all at the end, the
+// locks would come in a burst, and backends would form convoys.
 template <Platform P>
-int64_t Executor<P>::LockIndexesOf(TableId table, HeavyMode mode) {
-  const std::vector<IndexId>& indexes = state_.catalog.tables[table].indexes;
-  for (const IndexId index : indexes) {
+void Executor<P>::PayForRelation() {
+  constexpr int64_t kInStatementCost = 2;  // A table and its index.
+  if (++relations_ > kInStatementCost) state_.Work(relation_cost_);
+}
+
+template <Platform P>
+void Executor<P>::LockIndexesOf(TableId table, HeavyMode mode) {
+  for (const IndexId index : state_.catalog.tables[table].indexes) {
     if (state_.ok()) state_.Lock(state_.catalog.indexes[index].relation, mode);
+    PayForRelation();
   }
-  return std::ssize(indexes);
 }
 
 // The source's own table is locked already. With `slots`, it prunes.
 template <Platform P>
-int64_t Executor<P>::LockTree(const Source& source, const Datum* slots,
-                              bool with_indexes) {
+void Executor<P>::LockTree(const Source& source, const Datum* slots,
+                           bool with_indexes) {
   if (slots != nullptr && !source.partition_bounds.empty()) {
     PrunePartitions(state_.catalog, source, slots, state_,
                     /*is_for_scan=*/false, tree_);
@@ -38,47 +45,42 @@ int64_t Executor<P>::LockTree(const Source& source, const Datum* slots,
     tree_.clear();
     ExpandPartitions(state_.catalog, source.table, {}, tree_);
   }
-  int64_t count = std::ssize(tree_) - 1;
   for (const TableId table : tree_) {
     if (!state_.ok() || !state_.Lock(state_.catalog.tables[table].relation,
                                      source.relation_lock))
       break;
-    if (with_indexes) count += LockIndexesOf(table, source.relation_lock);
+    if (table != source.table) PayForRelation();
+    if (with_indexes) LockIndexesOf(table, source.relation_lock);
   }
-  return count;
 }
 
 // get_relation_info. `slots` is null for a generic plan.
 template <Platform P>
-int64_t Executor<P>::LockForPlanning(const Statement& statement,
-                                     const Datum* slots) {
-  int64_t count = 0;
+void Executor<P>::LockForPlanning(const Statement& statement,
+                                  const Datum* slots) {
   ForEachTableSource(statement.query, [&](const Source& source) {
-    count += LockTree(source, source.prunes_in_planning ? slots : nullptr,
-                      /*with_indexes=*/true);
+    LockTree(source, source.prunes_in_planning ? slots : nullptr,
+             /*with_indexes=*/true);
   });
   if (const auto& change = statement.modification;
       change && change->on_conflict != Modification::OnConflict::kFail) {
-    count += LockIndexesOf(change->table,
-                           HeavyMode::kRowExclusive);  // infer_arbiter_indexes.
+    LockIndexesOf(change->table,
+                  HeavyMode::kRowExclusive);  // infer_arbiter_indexes.
   }
   for (const Statement::Probe& probe : statement.probes) {
     if (state_.ok())
       runner_.scanner().Probe(state_.database.index(probe.index),
                               probe.is_backward);
   }
-  return count;
 }
 
 // AcquireExecutorLocks.
 template <Platform P>
-int64_t Executor<P>::LockForGenericPlan(const Statement& statement) {
-  int64_t count = 0;
+void Executor<P>::LockForGenericPlan(const Statement& statement) {
   ForEachTableSource(statement.query, [&](const Source& source) {
     if (state_.catalog.tables[source.table].is_partitioned())
-      count += LockTree(source, nullptr, /*with_indexes=*/false);
+      LockTree(source, nullptr, /*with_indexes=*/false);
   });
-  return count;
 }
 
 // GetCachedPlan, or pg_plan_query.
@@ -99,22 +101,24 @@ Duration Executor<P>::Plan(const Statement& statement, const Datum* slots,
       (statement.parameters == 0 || mode == PlanCacheMode::kForceGenericPlan ||
        (mode == PlanCacheMode::kAuto && times >= kCustomPlansFirst &&
         !statement.prefers_custom_plans));
-  const auto share = [&](int64_t thousandths, int64_t relations) {
-    return settings_.statement_cost * thousandths *
-           std::max<int64_t>(relations + std::ssize(statement.tables) - 2, 0) /
-           1000;
-  };
-  if (state_.is_generic_plan && times == kHasGenericPlan)
-    return share(settings_.row_cost_share, LockForGenericPlan(statement));
+  const bool is_cached = state_.is_generic_plan && times == kHasGenericPlan;
+  relation_cost_ =
+      settings_.statement_cost *
+      (is_cached ? settings_.row_cost_share : settings_.relation_cost_share) /
+      1000;
+  relations_ = 0;
+  for (size_t i = 0; i < statement.tables.size(); ++i) PayForRelation();
+  if (is_cached) {
+    LockForGenericPlan(statement);
+    return {};
+  }
   times = state_.is_generic_plan
               ? kHasGenericPlan
               : std::min<uint8_t>(times + 1, kCustomPlansFirst);
-  const int64_t relations =
-      LockForPlanning(statement, state_.is_generic_plan ? nullptr : slots);
+  LockForPlanning(statement, state_.is_generic_plan ? nullptr : slots);
   if (is_tracked && settings_.pg_stat_statements_track_planning)
     stats_->Store(statement.query_id, /*is_counted=*/true);
-  return settings_.statement_cost / 2 +
-         share(settings_.relation_cost_share, relations);
+  return settings_.statement_cost / 2;
 }
 
 template <Platform P>

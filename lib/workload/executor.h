@@ -38,14 +38,14 @@ class Executor {
 
  private:
   bool TakeSnapshot();
-  // Returns the CPU time.
+  // Returns the CPU time that is left to pay.
   Duration Plan(const Statement& statement, const Datum* slots,
                 bool is_prepared, bool is_tracked);
-  // Each returns how many relations it locked.
-  int64_t LockForPlanning(const Statement& statement, const Datum* slots);
-  int64_t LockForGenericPlan(const Statement& statement);
-  int64_t LockTree(const Source& source, const Datum* slots, bool with_indexes);
-  int64_t LockIndexesOf(TableId table, HeavyMode mode);
+  void LockForPlanning(const Statement& statement, const Datum* slots);
+  void LockForGenericPlan(const Statement& statement);
+  void LockTree(const Source& source, const Datum* slots, bool with_indexes);
+  void LockIndexesOf(TableId table, HeavyMode mode);
+  void PayForRelation();
   void FireTriggers();
 
   const Workload& workload_;
@@ -58,6 +58,8 @@ class Executor {
   Modifier<P> modifier_;
   std::vector<uint8_t> times_planned_;  // By statement, if prepared.
   std::vector<TableId> tree_;
+  int64_t relations_ = 0;  // That the present plan has opened.
+  Duration relation_cost_{};
   std::vector<Datum> last_row_;
   uint64_t row_count_ = 0;
   bool has_transaction_snapshot_ = false;

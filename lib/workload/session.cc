@@ -103,6 +103,8 @@ template <Platform P>
 absl::Status Session<P>::RunUtility(const Statement& statement) {
   using Kind = Statement::Kind;
   const Kind kind = statement.kind;
+  if (const Duration cost = backend_.settings().utility_cost; cost > Duration())
+    state_.Work(cost);
   if (utility_stats_ != nullptr)
     utility_stats_->Store(statement.query_id, /*is_counted=*/true);
   if (kind == Kind::kBegin) {

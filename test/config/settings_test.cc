@@ -145,8 +145,12 @@ TEST(Versions, AreSpelledAsForStats) {
        {"18", "PG18", "18.1", "18beta1", "v18", "PostgreSQL 18.1"})
     EXPECT_EQ(Resolve({.server = name}).value().config.server, "pg18");
   EXPECT_EQ(Resolve({.server = "9.6.24"}).value().config.server, "pg9.6");
-  EXPECT_THAT(ErrorOf(Resolve({.server = "16"})),
-              HasSubstr("between pg14 and pg18"));
+  for (int major = 10; major <= 18; ++major) {
+    EXPECT_EQ(Resolve({.server = absl::StrCat(major)}).value().config.server,
+              absl::StrCat("pg", major));
+  }
+  EXPECT_THAT(ErrorOf(Resolve({.server = "9.5"})),
+              HasSubstr("between pg9.4 and pg9.6"));
   EXPECT_THAT(ErrorOf(Resolve({.server = "pg9.2"})),
               HasSubstr("between pg2012 and pg9.4"));
 }

@@ -37,6 +37,35 @@ TEST(AtomicLWLockSchedule,
   EXPECT_EQ(stats.Total("Test").blk, 0);
 }
 
+// How long a latecomer takes to pass a long queue, if the lock is released just
+// as it joins. The slowest of several timings has the dequeue in it.
+template <template <class...> class Design>
+nanoseconds TimeToLeaveALongQueue() {
+  constexpr int kThreads = 100;
+  nanoseconds slowest{};
+  for (auto release = 100ns; release < 5us; release += 200ns) {
+    const auto contend = [&] {
+      Design<Sim> lock;
+      int holders = 0;
+      EXPECT_OK(Sim::RunThreads(kThreads, [&](int thread) {
+        At(thread == 1 ? 2ms : thread * 10us);
+        const std::lock_guard guard(lock);
+        if (++holders == 2 && thread == 1)
+          slowest = std::max(slowest, Sim::Now() - 2ms);
+        if (thread == 0) At(2ms + release);
+      }));
+    };
+    EXPECT_OK(OnRoundMachine(contend, kThreads));
+  }
+  return slowest;
+}
+
+TEST(AtomicLWLockSchedule, OnlyTheOlderLockWalksTheQueueToLeaveIt) {
+  const auto by_state = TimeToLeaveALongQueue<AtomicLWLock>();
+  ASSERT_GT(by_state, 0ns);
+  EXPECT_GT(TimeToLeaveALongQueue<ListWalkLWLock>(), 2 * by_state);
+}
+
 TEST(AtomicLWLockSchedule, WaitersForAReleaseOrAValueDoNotTakeTheLock) {
   EXPECT_OK(OnRoundMachine([] {
     AtomicLWLock<Sim> lock;

@@ -19,7 +19,11 @@ TEST(MachineFile, BuiltInsHaveEvidenceForEachFigureAndSurviveARoundTrip) {
   for (const Machine& machine : internal::BuiltInMachines()) {
     names.push_back(absl::StrCat(machine.name, ":", machine.Cores()));
     for (const internal::Figure& figure : internal::Figures()) {
-      if (figure.is_optional && figure.In(machine).front() == 0) continue;
+      const Machine plain;
+      if (figure.is_optional &&
+          figure.In(machine).front() == figure.In(plain).front()) {
+        continue;
+      }
       EXPECT_THAT(
           machine.evidence.at(figure.name),
           ::testing::ContainsRegex("^(measured|published|fitted|assumed)"));
@@ -27,9 +31,11 @@ TEST(MachineFile, BuiltInsHaveEvidenceForEachFigureAndSurviveARoundTrip) {
     const std::string text = FormatMachine(machine);
     EXPECT_EQ(FormatMachine(internal::ParseMachine(text).value()), text);
   }
-  EXPECT_THAT(
-      names, ::testing::IsSupersetOf({"opteron-32:32", "epyc-2:2", "xeon-64:64",
-                                      "epyc-96:96", "graviton-64:64"}));
+  EXPECT_THAT(names, ::testing::IsSupersetOf(
+                         {"opteron-32:32", "epyc-2:2", "xeon-64:64",
+                          "epyc-96:96", "graviton-64:64", "xeon-8275cl-2s:48",
+                          "xeon-8168-2s-vm:48", "epyc-192t:96", "epyc-9454p:48",
+                          "epyc-7601:32", "x86-2x22:44"}));
 }
 
 TEST(MachineFile, TheManualsSampleOpensAndEveryFigureIsInIt) {

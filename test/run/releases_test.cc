@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_join.h"
 #include "base/text_file.h"
 #include "cli/command.h"
 #include "formats/reader/json_reader.h"
@@ -96,6 +97,24 @@ TEST(Release1, ItsSweepResumesThoughSettingsHaveBeenAddedSince) {
     older += ToJson(result);
   }
   ExpectNothingToRun(older);
+}
+
+TEST(Release1, ItsSweepGoesOnWithItsOwnMachine) {
+  std::vector<std::string> lines = StoredLines("sweep.jsonl");
+  const Result dropped = internal::ParseResult(lines.back()).value();
+  lines.pop_back();
+  const std::string path =
+      WriteFile("release.jsonl", absl::StrJoin(lines, "\n") + "\n");
+  const Output output = Lwsim(
+      "sweep --on xeon-64 -s 1 -t 2 -c 1 --server pg2011,pg18 "
+      "--set group_clear=off,on -o " +
+      path);
+  EXPECT_THAT(output.err, AllOf(HasSubstr("keeps the earlier figures"),
+                                HasSubstr("already has 3 of the 4 points")));
+  lines = LinesOf(internal::ReadTextFile(path).value());
+  ASSERT_EQ(lines.size(), 4);
+  EXPECT_THAT(internal::ParseResult(lines.back()).value().machine,
+              ::testing::IsSupersetOf(dropped.machine));
 }
 
 TEST(Release1, EveryNameStillExists) {

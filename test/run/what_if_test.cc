@@ -77,7 +77,9 @@ TEST(WhatIf, EveryLockCanBeFreeOrSlowAndTheDataStaysCorrect) {
 
 TEST(WhatIf, AFreeHotRowIsAsGoodAsManyRows) {
   const RunOptions hot =
-      Own(kStock, kUpdateOneStock, 16, {{"synchronous_commit", "on"}});
+      Own(kStock, kUpdateOneStock, 16,
+          // Slow enough that the row's page is not the next limit.
+          {{"synchronous_commit", "on"}, {"statement_cost", "200us"}});
   const double spread =
       TpsOf(Own(kStock,
                 "\\set id 1 + 200 * :client_id\nBEGIN;\nUPDATE stock SET n = n "
@@ -141,14 +143,17 @@ TEST(WhatIf, NoSwitchBeatsItsLocksCeiling) {
                   {{"synchronous_commit", "on"}, {"wal_insert", "parallel"}}),
           "free:wal_device")},
       {"LockManager",
-       {{"fast_path", "all"},
-        {"lock_partitions", "128"},
-        {"lock_padding", "128"}},
+       {{"fast_path", "all"}, {"lock_partitions", "128"}},
        reads},
+      // It pads both arrays of partitions, and moves the locks that follow.
+      {"LockManager",
+       {{"lock_padding", "128"}},
+       If(If(reads, "free:SInvalRead"), "free:BufferMapping")},
+      // The fast path also runs less code, which no ceiling bounds.
       {"LockManager",
        {{"max_locks_per_transaction", "64"}},
        Own(StockWithIndexes(40), "SELECT n FROM stock WHERE id = 1;", 96,
-           {{"max_locks_per_transaction", "16"}})},
+           {{"max_locks_per_transaction", "16"}, {"code_slowdown", "0"}})},
       {"SInvalRead", {{"sinval_has_messages", "on"}}, reads},
       {"BufferMapping", {{"buffer_partitions", "128"}}, reads},
       {"BufferHeader", {{"buffer_atomic_pins", "on"}}, reads},
@@ -156,7 +161,8 @@ TEST(WhatIf, NoSwitchBeatsItsLocksCeiling) {
        {{"buffer_sweep", "spinlock"},
         {"buffer_sweep", "atomic"},
         {"buffer_unlocked_look", "on"}},
-       on_xeon("select-only", {{"shared_buffers", "16MB"}})},
+       on_xeon("select-only",
+               {{"shared_buffers", "16MB"}, {"sinval_has_messages", "on"}})},
       {"WALInfo",
        {{"wal_atomic_positions", "on"}},
        on_xeon("simple-update", {})}};

@@ -59,6 +59,22 @@ TEST(Steady, AUsersScriptIsFastForwardedAsItStands) {
   EXPECT_GT(settling.unmeasured_transactions, 100'000);
 }
 
+// The table is small enough to age in earnest, so the two can be compared.
+TEST(Steady, APresumedPastLogsWhatARealOneDoes) {
+  const auto records = [](const char* past) {
+    const Result result = MustRun(
+        {.clients = 4,
+         .scale = 2,
+         .scripts = {"simple-update"},
+         .on = "xeon-64",
+         .server = "pg18",
+         .settings = {{"presumed_past", past}, {"brief_settling", past}},
+         .steady = true});
+    return PerTransaction(result, result.Lock("WALInsert").exacq);
+  };
+  EXPECT_NEAR(records("on") / records("off"), 1, 0.1);
+}
+
 TEST(Steady, BesideALongTransactionItNeverSettlesAndSaysSo) {
   const Result result = MustRun(Steadily(WithBeside(
       Own(kStock,

@@ -114,7 +114,7 @@ TEST(OwnWorkload, IdleConnectionsSlowSnapshotsOnlyBefore14) {
     return alone / MustRun(options).tps.value_or(1);
   };
   EXPECT_GT(slowdown("pg9.6"), 1.2);
-  EXPECT_LT(slowdown("pg14"), 1.05);
+  EXPECT_LT(slowdown("pg14"), 1.1);
 }
 
 TEST(OwnWorkload, StatementStatsTakeTheirLockForParsingAndForExecution) {

@@ -1,7 +1,7 @@
 // The simulator's side of ReadBatch, which lib/platform/read_batch.h describes.
 //
-// It charges exactly what the same reads would cost one by one. A plain read
-// lets no other thread run, and changes only its own line, so:
+// It charges what the same reads would cost one by one, less their overlap. A
+// plain read lets no other thread run, and changes only its own line, so:
 //
 //  1. A second read of a line hits, and needs no test.
 //  2. A miss can be priced later. Until then the line is only marked as shared.
@@ -20,13 +20,14 @@
 namespace lwsim::internal {
 
 // Prices the misses of the running thread on these lines, and moves them.
-void SimFinishReads(SimLine* const* begin, SimLine* const* end);
+void SimFinishReads(SimLine* const* begin, SimLine* const* end, bool overlap);
 
 class SimReadBatch {
  public:
   static constexpr size_t kStreams = 4;
 
-  [[gnu::always_inline]] SimReadBatch() {
+  [[gnu::always_inline]] explicit SimReadBatch(bool misses_overlap)
+      : misses_overlap_(misses_overlap) {
     if (!Usually(self_ != nullptr && self_->fast_sharer_bit != 0)) return;
     lines_ = self_->lines;
     stride_ = self_->line_stride;
@@ -64,8 +65,8 @@ class SimReadBatch {
  private:
   [[gnu::always_inline]] void Settle() {
     if (reads_ == 0) return;
-    self_->now += reads_ * self_->access_cost;
-    if (end_ != missed_) SimFinishReads(missed_, end_);
+    self_->now += reads_ * self_->batch_cost >> 8;
+    if (end_ != missed_) SimFinishReads(missed_, end_, misses_overlap_);
     reads_ = 0;
     end_ = missed_;
   }
@@ -79,6 +80,7 @@ class SimReadBatch {
   // It matches no address, and so sends every read to ReadAlone.
   static inline constinit SimLine no_line_{};
 
+  const bool misses_overlap_;
   SimThread* const self_ = sim_thread;
   std::byte* lines_ = reinterpret_cast<std::byte*>(&no_line_);
   size_t stride_ = 0;

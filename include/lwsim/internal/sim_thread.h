@@ -16,7 +16,7 @@ namespace lwsim::internal {
 using Ticks = int64_t;
 inline constexpr Ticks kTicksPerNs = 8;
 
-inline constexpr size_t kPiecesOfCode = 256;  // See Sim::EnterCode.
+inline constexpr size_t kPiecesOfCode = 128;  // See Sim::EnterCode.
 inline constexpr size_t kLineBits = 6;
 inline constexpr size_t kTrackedLines = size_t{1} << 18;
 
@@ -30,7 +30,8 @@ struct SimLine {
 
   uint64_t number;           // LineNumberOf, or 0 for none.
   uint64_t requests : 14;    // Made, and not yet granted.
-  uint64_t busy_until : 50;  // The end of the queue for it.
+  uint64_t busy_until : 49;  // The end of the queue for it.
+  bool ends_in_write : 1;    // That queue does.
   int16_t owner;             // The core with the only copy, or -1.
   int16_t writer;  // The core that wrote it last, or is last in line to.
   int16_t reader;  // The core that read it last.
@@ -79,6 +80,7 @@ struct SimThread {
   // These match no line if every access must take the slow path.
   uint64_t fast_sharer_bit = 0;
   int16_t fast_core = 0;
+  int16_t node = 0;  // The socket that it runs on.
   uint32_t sharer_word = 0;
   size_t line_stride = 0;
   Ticks access_cost = 0;
@@ -87,6 +89,8 @@ struct SimThread {
   // A bit for each piece of code that has left its cache and its TLB.
   std::array<uint64_t, kPiecesOfCode / 64> cold_code{};
   Ticks cold_code_cost = 0;
+  Ticks code_pace = 0;   // For 256 ns of Sim::Compute.
+  Ticks batch_cost = 0;  // For 256 hits that do not depend on one another.
   // Grows whenever the thread does something that might end another's wait.
   uint64_t effects = 0;
 

@@ -12,6 +12,8 @@
 //
 // Waking and releaseOK are as in SpinLWLock, but a reader at the front brings
 // every queued reader with it. Readers can starve writers.
+//
+// It follows lwlock.c of PostgreSQL 18, access for access.
 
 #ifndef LWSIM_LOCKS_ATOMIC_LWLOCK_H_
 #define LWSIM_LOCKS_ATOMIC_LWLOCK_H_
@@ -19,14 +21,18 @@
 #include <atomic>
 #include <cstdint>
 
-#include "lwsim/internal/wait_queue.h"
+#include "lwsim/locks/proc_list.h"
 #include "lwsim/locks/spin_delay.h"
 #include "lwsim/platform.h"
 
 namespace lwsim {
+namespace internal {
 
-template <Platform P>
-class AtomicLWLock {
+// How a waiter learns, in step 4, whether it is still in the queue.
+enum class Dequeue : uint8_t { kByItsState, kByWalking };
+
+template <Platform P, Dequeue kDequeue>
+class BasicAtomicLWLock {
  public:
   void lock() {
     if (!try_lock()) [[unlikely]]
@@ -77,17 +83,21 @@ class AtomicLWLock {
   // LWLockUpdateVar, for the exclusive holder. The queue's lock orders it with
   // a waiter's recheck.
   void UpdateVar(Atomic<P, uint64_t>& variable, uint64_t value) {
-    variable.store(value, std::memory_order_release);
+    variable.exchange(value, std::memory_order_release);
+    WakeList woken;
     LockQueue();
-    Waiter* woken = queue_.TakeWatchers();
-    UnlockQueue(0);
-    Waiter::WakeChain(woken);
+    queue_.ForEach([&](Waiter& waiter) {
+      if (waiter.waits_for.get() != WaitsFor::kRelease) return false;
+      MoveTo(woken, waiter);
+      return true;
+    });
+    UnlockQueue();
+    Wake(woken);
   }
 
  private:
-  using Waiter = internal::Waiter<P>;
-  using WaitsFor = internal::WaitsFor;
-  using Pick = typename internal::WaitQueue<P>::Pick;
+  using Waiter = Proc<P>;
+  using WakeList = ProcList<P, Unshared>;
 
   static constexpr uint32_t kExclusive = 1 << 24;  // Below it, the readers.
   static constexpr uint32_t kHolders = 2 * kExclusive - 1;
@@ -122,31 +132,72 @@ class AtomicLWLock {
     return !slept;
   }
 
-  // Steps 2 to 5: LWLockQueueSelf, and perhaps LWLockDequeueSelf. Returns
-  // whether `recheck` spared it the sleep.
+  // Steps 2 to 5. Returns whether `recheck` spared it the sleep.
   template <class Recheck>
   bool QueueAndSleep(WaitsFor waits_for, Recheck recheck) {
-    Waiter& self = Waiter::Mine(waits_for);
+    Waiter& self = P::template Local<Waiter>();
+    QueueSelf(self, waits_for);
+    const bool is_spared = recheck();
+    is_spared ? DequeueSelf(self) : Sleep(self, /*is_counted=*/true);
+    return is_spared;
+  }
+
+  // LWLockQueueSelf.
+  void QueueSelf(Waiter& self, WaitsFor waits_for) {
+    if (self.state.load(std::memory_order_relaxed) != WaitState::kNotWaiting)
+      P::Fail("AtomicLWLock: queueing while waiting for another lock");
     LockQueue();
     state_.fetch_or(kHasWaiters, std::memory_order_relaxed);
+    self.state.store(WaitState::kWaiting, std::memory_order_relaxed);
+    self.waits_for.set(waits_for);
     waits_for == WaitsFor::kRelease ? queue_.PushFront(self)
                                     : queue_.PushBack(self);
-    UnlockQueue(0);
-    if (!recheck()) {
-      self.Sleep();
-      return false;
-    }
-    internal::NoteWait<P>(&internal::LockCounters::self_dequeues);
+    UnlockQueue();
+  }
+
+  // LWLockDequeueSelf.
+  void DequeueSelf(Waiter& self) {
+    NoteWait<P>(&LockCounters::self_dequeues);
     LockQueue();
-    const bool was_queued = queue_.Take([&](const Waiter& waiter) {
-      return &waiter == &self ? Pick::kTakeLast : Pick::kSkip;
-    }) != nullptr;
-    UnlockQueue(queue_.first() == nullptr ? kHasWaiters : 0);
-    if (!was_queued) {
-      state_.fetch_or(kReleaseOk, std::memory_order_relaxed);
-      self.Sleep(/*is_counted=*/false);
+    const bool was_queued = IsQueued(self);
+    if (was_queued) queue_.Remove(self);
+    if (queue_.empty() &&
+        (state_.load(std::memory_order_relaxed) & kHasWaiters) != 0) {
+      state_.fetch_and(~kHasWaiters, std::memory_order_relaxed);
     }
-    return true;
+    UnlockQueue();
+    if (was_queued) {
+      self.state.store(WaitState::kNotWaiting, std::memory_order_relaxed);
+    } else {
+      state_.fetch_or(kReleaseOk, std::memory_order_relaxed);
+      Sleep(self, /*is_counted=*/false);
+    }
+  }
+
+  // Requires the queue's lock.
+  bool IsQueued(const Waiter& self) {
+    if constexpr (kDequeue == Dequeue::kByItsState)
+      return self.state.load(std::memory_order_relaxed) == WaitState::kWaiting;
+    bool is_found = false;
+    queue_.ForEach([&](const Waiter& waiter) {
+      is_found = &waiter == &self;
+      return !is_found;
+    });
+    return is_found;
+  }
+
+  // The semaphore has other uses, so a post is ours only if the waker has
+  // finished with us. The others are given back.
+  static void Sleep(Waiter& self, bool is_counted) {
+    typename P::Semaphore& own = *self.semaphore.get();
+    is_counted ? own.Wait() : own.WaitUncounted();
+    int stray_posts = 0;
+    // The acquire pairs with the release in Wake.
+    for (; self.state.load(std::memory_order_acquire) != WaitState::kNotWaiting;
+         ++stray_posts) {
+      own.WaitUncounted();
+    }
+    for (; stray_posts > 0; --stray_posts) own.Post();
   }
 
   // LWLockRelease.
@@ -163,17 +214,47 @@ class AtomicLWLock {
     if ((state & kExclusive) != 0)
       P::Fail("AtomicLWLock: unlock of a lock that is not held");
     if ((state & (kHolders | kReleaseOk)) != kReleaseOk) return;
-    LockQueue();
+    WakeList woken;
     bool has_acquirer = false;
-    Waiter* woken = queue_.Take([&](const Waiter& waiter) {
+    LockQueue();
+    queue_.ForEach([&](Waiter& waiter) {
       const WaitsFor waits_for = waiter.waits_for.get();
-      if (waits_for == WaitsFor::kExclusive && has_acquirer) return Pick::kSkip;
+      if (waits_for == WaitsFor::kExclusive && has_acquirer) return true;
+      MoveTo(woken, waiter);
       has_acquirer |= waits_for != WaitsFor::kRelease;
-      return waits_for == WaitsFor::kExclusive ? Pick::kTakeLast : Pick::kTake;
+      return waits_for != WaitsFor::kExclusive;
     });
-    UnlockQueue((has_acquirer ? kReleaseOk : 0) |
-                (woken == nullptr ? kHasWaiters : 0));
-    Waiter::WakeChain(woken);
+    // One swap sets the flags and unlocks the queue. The release pairs with the
+    // acquire in LockQueue.
+    const uint32_t cleared =
+        kQueueLocked | kReleaseOk | (woken.empty() ? kHasWaiters : 0);
+    state = state_.load(std::memory_order_relaxed);
+    while (!state_.compare_exchange_weak(
+        state, (state & ~cleared) | (has_acquirer ? 0 : kReleaseOk),
+        std::memory_order_release, std::memory_order_relaxed)) {
+    }
+    Wake(woken);
+  }
+
+  // Requires the queue's lock.
+  void MoveTo(WakeList& woken, Waiter& waiter) {
+    queue_.Remove(waiter);
+    woken.PushBack(waiter);
+    if constexpr (kDequeue == Dequeue::kByItsState)
+      waiter.state.store(WaitState::kPendingWakeUp, std::memory_order_relaxed);
+  }
+
+  // Call without the queue's lock: these are system calls.
+  static void Wake(WakeList& woken) {
+    woken.ForEach([&](Waiter& waiter) {
+      woken.Remove(waiter);
+      typename P::Semaphore* const its = waiter.semaphore.get();
+      // The release keeps the accesses above ahead of the waiter's reuse of its
+      // links; it pairs with the acquire in Sleep.
+      waiter.state.store(WaitState::kNotWaiting, std::memory_order_release);
+      its->Post();
+      return true;
+    });
   }
 
   // LWLockWaitListLock. The acquire pairs with the release in UnlockQueue.
@@ -181,19 +262,32 @@ class AtomicLWLock {
     while ((state_.fetch_or(kQueueLocked, std::memory_order_acquire) &
             kQueueLocked) != 0) {
       SpinDelay<P> delay;
-      while ((state_.load(std::memory_order_relaxed) & kQueueLocked) != 0 &&
-             !delay.WaitForClear(state_, kQueueLocked)) {
+      while (!delay.WaitForClear(state_, kQueueLocked) &&
+             (state_.load(std::memory_order_relaxed) & kQueueLocked) != 0) {
       }
       delay.Finish();
     }
   }
-  void UnlockQueue(uint32_t also_clear) {
-    state_.fetch_and(~(kQueueLocked | also_clear), std::memory_order_release);
+  void UnlockQueue() {
+    state_.fetch_and(~kQueueLocked, std::memory_order_release);
   }
 
   Atomic<P, uint32_t> state_{kReleaseOk};
-  internal::WaitQueue<P> queue_;
+  ProcList<P> queue_;
 };
+
+}  // namespace internal
+
+template <Platform P>
+class AtomicLWLock
+    : public internal::BasicAtomicLWLock<P, internal::Dequeue::kByItsState> {};
+
+// As it was before commit a4adc31f69, which 16 was the first to have. A waiter
+// that leaves the queue first looks for itself there, with the queue locked,
+// and that takes a cache miss for each waiter ahead of it.
+template <Platform P>
+class ListWalkLWLock
+    : public internal::BasicAtomicLWLock<P, internal::Dequeue::kByWalking> {};
 
 }  // namespace lwsim
 

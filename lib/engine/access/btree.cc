@@ -321,6 +321,8 @@ typename BTree<P>::Page& BTree<P>::ToChange(Block block) {
       first_blocks_.begin() - 1);
   Page& page = NewPage(level);
   Build(page, block - first_blocks_[level]);
+  if (past_ != nullptr)
+    std::construct_at(&page.lsn, past_->NoteFirstChange(block));
   pages_.Set(block, &page);
   return page;
 }

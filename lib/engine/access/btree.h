@@ -81,6 +81,8 @@ class BTree : public InPlatformMemory<P> {
   size_t columns() const { return columns_; }
   size_t entry_bytes() const { return index_.entry_bytes + kLinePointerBytes; }
   Block blocks() const { return blocks_; }
+  // Before any page has changed.
+  void Presume(PresumedPast& past) { past_ = &past.Add(blocks_); }
 
   // Of a unique index, the newer tuples of a row tend to come first.
   Datum TieOf(Tid tid) const { return heap_.layout().Pack(tid) ^ tie_mask_; }
@@ -178,6 +180,7 @@ class BTree : public InPlatformMemory<P> {
   std::vector<uint64_t> spans_;
   std::vector<Block> level_sizes_;
   std::vector<Block> first_blocks_;
+  PresumedPast::Relation* past_ = nullptr;
   SparseArray<Page> pages_;
   std::mutex store_mutex_;  // No fiber switches while it holds this.
   PageArena<P> arena_;

@@ -37,10 +37,28 @@ HeapPage<P> Heap<P>::Store(Block block) {
   if (block < loaded_blocks_) {
     page.Load(*table_.loaded, layout_.PositionOf({block, 0}),
               LoadedRowsOn(block));
-    ++counts_.changed_pages;
+    if (past_ != nullptr) {
+      page.Presume(past_->NoteFirstChange(block),
+                   LoadedRowsOn(block) == layout_.max_rows);
+    } else {
+      ++counts_.changed_pages;
+    }
   }
   pages_.Set(block, bytes);
   return page;
+}
+
+template <Platform P>
+void Heap<P>::PruneThePast(Backend<P>& backend, const Buffer<P>& buffer,
+                           Block block) const {
+  if (past_ == nullptr) return;
+  const HeapPage<P> page = Find(block);
+  if (!page.header().owes_prune.get()) return;
+  page.header().owes_prune.set(false);
+  // An XID from before the first has a page of zeros, which is as slow to read.
+  backend.LookUp(backend.top_xid() - past_->AgeOf(block));
+  LogChange(backend, buffer, page, kPruneRecord, 2 * sizeof(OffsetNumber));
+  ++backend.activity().prunes;
 }
 
 template <Platform P>

@@ -9,6 +9,7 @@
 #include "base/sparse_array.h"
 #include "engine/access/free_space_map.h"
 #include "engine/access/heap_page.h"
+#include "engine/access/presumed_past.h"
 #include "engine/backend.h"
 #include "platform/page_arena.h"
 
@@ -57,6 +58,12 @@ class Heap : public InPlatformMemory<P> {
   Racy<P, Block>& blocks() { return blocks_; }
   FreeSpaceMap<P>& free_space() { return free_space_; }
   Counts& counts() { return counts_; }
+  // Before any page has changed.
+  void Presume(PresumedPast& past) { past_ = &past.Add(loaded_blocks_); }
+  // For an updater, with the content lock exclusive: what it would have done
+  // for the page's presumed last change.
+  void PruneThePast(Backend<P>& backend, const Buffer<P>& buffer,
+                    Block block) const;
 
   HeapPage<P> Find(Block block) const { return {pages_.Find(block), layout_}; }
   // Gives it storage. Call it before taking the lock: it may throw bad_alloc.
@@ -120,6 +127,7 @@ class Heap : public InPlatformMemory<P> {
   const HeapLayout layout_;
   const uint64_t loaded_rows_;
   const Block loaded_blocks_;
+  PresumedPast::Relation* past_ = nullptr;
   SparseArray<std::byte> pages_;
   std::mutex store_mutex_;  // No fiber switches while it holds this.
   PageArena<P> arena_;

@@ -133,13 +133,16 @@ class HeapPage {
     Plain<P, uint16_t> first_free_slot;
     Racy<P, bool> full;  // An update has found no room.
     Racy<P, bool> all_visible;
+    // See PresumedPast. All its rows stay, and only its free space grows.
+    Racy<P, bool> has_lost_row;
+    Plain<P, bool> owes_prune;
     // Of the rows as loaded; or if rows are not kept, of those added since.
     Plain<P, uint64_t> checksum;
   };
 
   static size_t Bytes(const HeapLayout& layout) {
     if (!layout.keeps_rows) return sizeof(Header);
-    return SlotsOffset(layout) + layout.max_rows * SlotBytes(layout);
+    return SlotsOffset(layout) + (layout.max_rows + 1) * SlotBytes(layout);
   }
 
   // All-zero bytes are an empty page.
@@ -173,6 +176,14 @@ class HeapPage {
     std::construct_at(&header().checksum, checksum);
   }
 
+  // After Load, and likewise unseen.
+  void Presume(Lsn lsn, bool has_lost_row) const {
+    std::construct_at(&header().lsn, lsn);
+    std::construct_at(&header().all_visible, false);
+    std::construct_at(&header().has_lost_row, has_lost_row);
+    std::construct_at(&header().owes_prune, true);
+  }
+
   Header& header() const { return *reinterpret_cast<Header*>(bytes_); }
   // Readers race to set hints here. One may undo another's, which is harmless.
   Racy<P, ItemId>& item(OffsetNumber offset) const {
@@ -187,7 +198,8 @@ class HeapPage {
   // These three need no lock, but are exact only with it.
   size_t UsedBytes() const {
     return kPageHeaderBytes + header().items.get() * kLinePointerBytes +
-           header().tuples.get() * layout_->row_bytes;
+           (header().tuples.get() - size_t{header().has_lost_row.get()}) *
+               layout_->row_bytes;
   }
   // PageGetHeapFreeSpace.
   size_t FreeBytes() const {
@@ -224,7 +236,7 @@ class HeapPage {
       slot = static_cast<uint16_t>(free - 1);
       page.first_free_slot.set(static_cast<uint16_t>(SlotAt(slot).ctid.get()));
     }
-    if (offset >= layout_->max_items || slot >= layout_->max_rows) {
+    if (offset >= layout_->max_items || slot > layout_->max_rows) {
       P::Fail("a heap page is corrupt: two backends changed it at once");
     }
     flags.state = ItemId::kNormal;

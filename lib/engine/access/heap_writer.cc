@@ -135,6 +135,7 @@ absl::StatusOr<TupleOutcome> HeapWriter<P>::Delete(Heap<P>& heap, Tid tid) {
   const Buffer<P> buffer = heap.Read(backend_, tid.block);
   std::optional<Buffer<P>> map = PinMapIfAllVisible(heap, tid.block);
   const Hold hold(buffer.content(), kExclusive);
+  heap.PruneThePast(backend_, buffer, tid.block);
   LWSIM_ASSIGN_OR_RETURN(const TupleOutcome outcome,
                          locker_.Claim(heap, buffer, tid, RowLockMode::kUpdate,
                                        WaitPolicy::kWait));
@@ -161,6 +162,7 @@ absl::StatusOr<typename HeapWriter<P>::Updated> HeapWriter<P>::Update(
   const Buffer<P> buffer = heap.Read(backend_, tid.block);
   std::optional<Buffer<P>> map = PinMapIfAllVisible(heap, tid.block);
   const Hold hold(buffer.content(), kExclusive);
+  heap.PruneThePast(backend_, buffer, tid.block);
   LWSIM_ASSIGN_OR_RETURN(
       const TupleOutcome outcome,
       locker_.Claim(heap, buffer, tid, mode, WaitPolicy::kWait));

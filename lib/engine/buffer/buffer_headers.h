@@ -1,9 +1,11 @@
 #ifndef LWSIM_LIB_ENGINE_BUFFER_BUFFER_HEADERS_H_
 #define LWSIM_LIB_ENGINE_BUFFER_BUFFER_HEADERS_H_
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "locks/spin_meter.h"
 #include "lwsim/xid.h"
@@ -83,12 +85,20 @@ class BufferHeaders {
   // The end of the page's last record. Requires the content lock.
   Plain<P, Lsn>& lsn(BufferId id) const { return headers_[id].lsn; }
 
+  // From 9.6 a buffer's content lock shares the line, so that one who has just
+  // pinned the buffer has the lock's line too. This is the first buffer's.
+  std::span<std::byte> RoomForContentLock() const {
+    if (!lock_free_ || sizeof(Header) != kCacheLine) return {};
+    return headers_[0].content_lock;
+  }
+
  private:
   struct alignas(kCacheLine) Header {
     SpinLock<P> lock;
     Racy<P, uint32_t> guarded_word;
     Atomic<P, uint32_t> word;
     Plain<P, Lsn> lsn;
+    alignas(32) std::array<std::byte, 32> content_lock;
   };
 
   const ZeroedArray<P, Header> headers_;

@@ -29,7 +29,10 @@ BufferPool<P>::BufferPool(const Settings& settings, size_t expected_pages,
                  .lazy = true,
                  .is_counted = settings.buffer_io_locks}),
       content_locks_(kBufferContentLock, locks,
-                     {.size = size(), .as_class = true, .lazy = true}),
+                     {.size = size(),
+                      .as_class = true,
+                      .lazy = true,
+                      .lodging = headers_.RoomForContentLock()}),
       sync_queue_lock_(kCheckpointerCommLock, locks),
       entries_(size(), "buffer table"),
       // A multiple of the partitions, so that a bucket lies in one of them.
@@ -40,8 +43,8 @@ BufferPool<P>::BufferPool(const Settings& settings, size_t expected_pages,
   constexpr size_t kMostReady = size_t{1} << 18;
   built_ = std::min(size(), expected_pages);
   const size_t ready = std::min(built_.load(), kMostReady);
+  headers_.Prefault(ready);  // First: it zeroes the locks that lodge there.
   ConstructLocksUpTo(ready);
-  headers_.Prefault(ready);
   entries_.Prefault(ready);
   buckets_.Prefault(std::min(buckets_.size(), 8 * kMostReady));
 }
@@ -210,7 +213,8 @@ bool BufferPool<P>::Backend::FlushBuffer(Id id) {
   if (!pool_.headers_.Change(id, clean).dirty) return false;
   if (const Lsn lsn = pool_.headers_.lsn(id).get(); lsn != 0)
     pool_.flush_wal_(lsn);
-  pool_.kernel_.Write(PageId::FromBits(pool_.entries_[id].page.get()));
+  last_written_ = PageId::FromBits(pool_.entries_[id].page.get());
+  pool_.kernel_.Write(last_written_);
   ++activity_.buffer_writes;
   return true;
 }

@@ -91,6 +91,7 @@ class BufferPool {
     // and `wanted` accepts its state. Returns that state, with `dirty` only if
     // it wrote.
     BufferState WriteIf(Id id, bool (*wanted)(BufferState));
+    PageId last_written() const { return last_written_; }
 
    private:
     friend Buffer;
@@ -113,6 +114,7 @@ class BufferPool {
 
     BufferPool& pool_;
     Activity& activity_;
+    PageId last_written_{};
     std::vector<PrivatePin> pins_ = std::vector<PrivatePin>(kMaxPinsPerBackend);
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <mutex>
 
 #include "base/exceptions.h"
 #include "base/status_macros.h"
@@ -28,8 +29,18 @@ int64_t TimeFor(uint64_t count, std::chrono::nanoseconds each) {
 
 template <Platform P>
 struct Device<P>::State : internal::InPlatformMemory<P> {
+  // As iostat's %util, it is busy while it has any request.
+  void NoteInFlight(int64_t from, int64_t to) {
+    const std::lock_guard guard(mutex);
+    in_flight_ns += std::max<int64_t>(0, to - std::max(from, answered_ns));
+    answered_ns = std::max(answered_ns, to);
+  }
+
   Atomic<P, int64_t> busy_until_ns{0};
-  std::atomic<uint64_t> submitted_ns{0};  // No part of the machine.
+  // These are no part of the machine. No fiber switches while it holds this.
+  std::mutex mutex;
+  int64_t in_flight_ns = 0;
+  int64_t answered_ns = 0;
 };
 
 template <Platform P>
@@ -45,6 +56,8 @@ absl::StatusOr<std::unique_ptr<Device<P>>> Device<P>::Create(
   LWSIM_RETURN_IF_ERROR(
       internal::CheckRange("bytes_per_second", options.bytes_per_second, 1,
                            std::numeric_limits<int64_t>::max()));
+  LWSIM_RETURN_IF_ERROR(
+      internal::CheckRange("queue_depth", options.queue_depth, 1, 4096));
   return internal::UnlessOutOfMemory(
       [&]() -> absl::StatusOr<std::unique_ptr<Device>> {
         return std::unique_ptr<Device>(new Device(options));
@@ -77,7 +90,7 @@ void Device<P>::Copy(uint64_t bytes) {
 
 template <Platform P>
 void Device<P>::Sync(uint64_t bytes) {
-  P::Sleep(Submit(bytes, 0));
+  if (options_.syncs) P::Sleep(Submit(bytes, 0));
 }
 
 template <Platform P>
@@ -86,8 +99,11 @@ std::chrono::nanoseconds Device<P>::Submit(uint64_t bytes, uint64_t seeks) {
   const double transfer_ns = 1e9 * static_cast<double>(bytes) /
                              static_cast<double>(options_.bytes_per_second);
   const int64_t service_ns =
-      options_.latency.count() + TimeFor(seeks, options_.seek) +
+      (options_.latency.count() + TimeFor(seeks, options_.seek)) /
+          options_.queue_depth +
       static_cast<int64_t>(std::min(transfer_ns, double{kLongestServiceNs}));
+  const int64_t overlapped_ns = options_.latency.count() -
+                                options_.latency.count() / options_.queue_depth;
   const int64_t now = P::Now().count();
   int64_t busy_until = busy_until_ns.load(std::memory_order_relaxed);
   int64_t done = 0;
@@ -97,20 +113,20 @@ std::chrono::nanoseconds Device<P>::Submit(uint64_t bytes, uint64_t seeks) {
            std::min(service_ns, std::numeric_limits<int64_t>::max() - start);
   } while (!busy_until_ns.compare_exchange_weak(busy_until, done,
                                                 std::memory_order_relaxed));
-  (*state_)->submitted_ns += static_cast<uint64_t>(service_ns);
-  return std::chrono::nanoseconds(done - now);
+  const int64_t answered =
+      done +
+      std::min(overlapped_ns, std::numeric_limits<int64_t>::max() - done);
+  (*state_)->NoteInFlight(now, answered);
+  return std::chrono::nanoseconds(answered - now);
 }
 
 template <Platform P>
 std::chrono::nanoseconds Device<P>::BusyTime() const {
   const int64_t now = P::Now().count();
-  int64_t until = 0;
-  internal::Untimed<P>([&] {
-    until = (*state_)->busy_until_ns.load(std::memory_order_relaxed);
-  });
+  State& state = **state_;
+  const std::lock_guard guard(state.mutex);
   return std::chrono::nanoseconds(
-      static_cast<int64_t>((*state_)->submitted_ns.load()) -
-      std::max<int64_t>(0, until - now));
+      state.in_flight_ns - std::max<int64_t>(0, state.answered_ns - now));
 }
 
 template class Device<internal::ThisPlatform>;

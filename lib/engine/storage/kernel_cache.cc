@@ -152,14 +152,36 @@ bool KernelCache<P>::WriteBackExpired(Latch<P>& latch) {
 }
 
 template <Platform P>
-bool KernelCache<P>::SyncFiles(Latch<P>& latch) {
+bool KernelCache<P>::SyncFiles(Latch<P>& latch, size_t request_pages) {
+  if (request_pages == 0) request_pages = kPagesPerFile + 1;
   for (File* file : Files()) {
     if (file->needs_sync && file->needs_sync.exchange(false) &&
-        !WriteOut(*file, kPagesPerFile + 1, latch)) {
+        !WriteOut(*file, request_pages, latch)) {
       return false;
     }
   }
   return true;
+}
+
+template <Platform P>
+std::chrono::nanoseconds KernelCache<P>::StartWriteBack(
+    std::span<PageId> pages) {
+  std::sort(pages.begin(), pages.end(),
+            [](PageId a, PageId b) { return IndexOf(a) < IndexOf(b); });
+  size_t dirty = 0;
+  size_t seeks = 0;
+  size_t next = 0;
+  for (const PageId page : pages) {
+    const size_t index = IndexOf(page);
+    if (page.fork != Fork::kMain ||
+        (DirtyWordOf(index).fetch_and(~BitOf(index)) & BitOf(index)) == 0) {
+      continue;
+    }
+    ++dirty;
+    if (std::exchange(next, index + 1) != index) ++seeks;
+  }
+  return dirty > 0 ? device_.Submit(dirty * kPageSize, seeks)
+                   : std::chrono::nanoseconds();
 }
 
 template class KernelCache<ThisPlatform>;

@@ -2,8 +2,9 @@
 //
 // A write only dirties a page here. The disk's work comes later: in the
 // background, a little at a time, once a file has been dirty for 30 seconds; or
-// all at once when a checkpoint syncs the file, and then whoever else needs
-// that disk waits. Each run of adjacent pages costs one seek.
+// when its writer asks; or all at once when a checkpoint syncs the file, and
+// then whoever else needs that disk waits. Each run of adjacent pages costs one
+// seek.
 
 #ifndef LWSIM_LIB_ENGINE_STORAGE_KERNEL_CACHE_H_
 #define LWSIM_LIB_ENGINE_STORAGE_KERNEL_CACHE_H_
@@ -15,6 +16,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "base/reservation.h"
@@ -45,8 +47,13 @@ class KernelCache {
   // These wait for the disk on `latch`, and return false if it is stopped.
   // One round of the kernel's flusher.
   bool WriteBackExpired(Latch<P>& latch);
-  // Syncs each file that has been written since its last sync.
-  bool SyncFiles(Latch<P>& latch);
+  // Syncs each file that has been written since its last sync, in requests of
+  // so many pages. With 0, a file is one request.
+  bool SyncFiles(Latch<P>& latch, size_t request_pages = 0);
+
+  // sync_file_range: has the disk write these, so far as they are dirty, and
+  // returns how long that will take. It sorts them.
+  std::chrono::nanoseconds StartWriteBack(std::span<PageId> pages);
 
  private:
   using Word = std::atomic<uint64_t>;

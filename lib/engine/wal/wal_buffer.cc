@@ -41,6 +41,13 @@ Settings SettingsOf(const WalBufferOptions<P>& options) {
           .wal_atomic_positions = options.atomic_positions};
 }
 
+// The server's time to put a record together and compute its CRC, before it
+// takes an insertion lock. See docs/machines.md, "Measured on a real server".
+inline int64_t AssemblyNs(size_t bytes, bool has_crc32c) {
+  const auto size = static_cast<int64_t>(bytes);
+  return has_crc32c ? 235 + size / 7 : 235 + size * 2;
+}
+
 }  // namespace internal
 
 template <Platform P>
@@ -48,7 +55,9 @@ struct alignas(internal::kCacheLine) WalBuffer<P>::State {
   using Deferred = internal::DeferredExceptions<P>;
 
   explicit State(const internal::WalParts<P>& parts)
-      : inserter(MakeInserter(parts)), writer(inserter->writer()) {}
+      : inserter(MakeInserter(parts)),
+        writer(inserter->writer()),
+        has_crc32c(parts.settings.wal_crc32c) {}
 
   std::unique_ptr<internal::WalInserter<P>> MakeInserter(
       internal::WalParts<P> parts) {
@@ -62,6 +71,7 @@ struct alignas(internal::kCacheLine) WalBuffer<P>::State {
   Deferred deferred;
   const std::unique_ptr<internal::WalInserter<P>> inserter;
   internal::WalWriter<P>& writer;
+  const bool has_crc32c;
 };
 
 template <Platform P>
@@ -140,6 +150,7 @@ absl::StatusOr<Lsn> WalBuffer<P>::Backend::Insert(const WalRecord& record) {
       return absl::InvalidArgumentError(absl::StrCat(
           "a WAL record may have 1 MB, not ", payload.size(), " bytes"));
     }
+    P::Compute(internal::AssemblyNs(payload.size(), state.has_crc32c));
     const std::optional<Lsn> before =
         inserter.Insert(record, payload, insert_lock_, logwrt_result_);
     if (!before.has_value()) continue;

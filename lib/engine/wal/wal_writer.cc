@@ -20,6 +20,13 @@ WalWriter<P>::WalWriter(const WalParts<P>& parts)
       flush_after_(static_cast<Lsn>(parts.settings.wal_writer_flush_after)),
       writer_delay_(parts.settings.wal_writer_delay),
       wake_writer_(parts.wake_writer),
+      segments_(parts.segments),
+      active_transactions_(parts.settings.fsync &&
+                                   parts.settings.commit_delay > 0
+                               ? parts.active_transactions
+                               : nullptr),
+      commit_delay_(parts.settings.commit_delay),
+      commit_siblings_(parts.settings.commit_siblings),
       atomic_(parts.settings.wal_atomic_positions
                   ? std::make_unique<AtomicPositions>()
                   : nullptr),
@@ -130,6 +137,19 @@ bool WalWriter<P>::LockToFlush() {
 }
 
 template <Platform P>
+bool WalWriter<P>::DelayCommit() const {
+  constexpr std::chrono::microseconds kTimerSlack(50);  // Linux's default.
+  // MinimumActiveBackends. The count includes this one.
+  if (active_transactions_ == nullptr ||
+      *active_transactions_ <= commit_siblings_) {
+    return false;
+  }
+  InState<P>(WaitEvent::kCommitDelay,
+             [&] { P::Sleep(commit_delay_ + kTimerSlack); });
+  return true;
+}
+
+template <Platform P>
 void WalWriter<P>::RefreshXLogWriteResult(WalPositions& logwrt_result) const {
   if (atomic_ == nullptr) {
     logwrt_result.written = written_.get();
@@ -159,6 +179,10 @@ void WalWriter<P>::XLogWrite(Lsn target, bool sync,
     logwrt_result.flushed = logwrt_result.written;
   };
   while (logwrt_result.written < target) {
+    if (logwrt_result.written % kWalSegmentSize == 0 && segments_ != nullptr &&
+        segments_->MustCreateNext()) {
+      CreateSegment();
+    }
     const Lsn end =
         std::min(target, PageStart(logwrt_result.written) + kPageSize);
     const std::span<const std::byte> bytes(At(logwrt_result.written),
@@ -172,6 +196,12 @@ void WalWriter<P>::XLogWrite(Lsn target, bool sync,
   }
   if (sync && logwrt_result.flushed < target) sync_written();
   Publish(logwrt_result);
+}
+
+template <Platform P>
+void WalWriter<P>::CreateSegment() {
+  InState<P>(WaitEvent::kWalInitWrite, [&] { device_->Copy(kWalSegmentSize); });
+  InState<P>(WaitEvent::kWalInitSync, [&] { device_->Sync(kWalSegmentSize); });
 }
 
 template <Platform P>

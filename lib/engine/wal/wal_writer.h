@@ -62,6 +62,7 @@ class WalWriter {
   void XLogFlush(Lsn lsn, WalPositions& logwrt_result, Prepare prepare,
                  Extend extend) {
     Lsn prepared = 0;
+    if (!group_commit_) DelayCommit();
     do {
       if (atomic_ != nullptr && IsFlushed(lsn, logwrt_result)) return;
       const Lsn requested = ReadLogwrtRqst(logwrt_result).write;
@@ -73,6 +74,7 @@ class WalWriter {
     if (lsn <= Flushed()) {
       RefreshXLogWriteResult(logwrt_result);
     } else {
+      if (group_commit_ && DelayCommit()) prepared = prepare(prepared);
       XLogWrite(extend(prepared), /*sync=*/true, logwrt_result);
     }
     write_lock_[0].Unlock(kExclusive);
@@ -109,11 +111,14 @@ class WalWriter {
   // From 9.2, LWLockAcquireOrWait: false if it only waited for somebody else's
   // flush.
   bool LockToFlush();
+  // Returns whether it slept for commit_delay.
+  bool DelayCommit() const;
   // Without atomic_, it requires WALWriteLock or info_lock_.
   void RefreshXLogWriteResult(WalPositions& logwrt_result) const;
   // These require WALWriteLock.
   Lsn Flushed() const;
   void XLogWrite(Lsn target, bool sync, WalPositions& logwrt_result);
+  void CreateSegment();
   void Publish(const WalPositions& logwrt_result);
 
   ZeroedArray<P, std::byte> ring_;
@@ -124,6 +129,11 @@ class WalWriter {
   const Lsn flush_after_;
   const std::chrono::nanoseconds writer_delay_;
   const std::function<void()> wake_writer_;
+  WalSegments* const segments_;  // May be null.
+  // Null unless commits are delayed.
+  const std::atomic<int>* const active_transactions_;
+  const std::chrono::microseconds commit_delay_;
+  const int64_t commit_siblings_;
   const std::unique_ptr<AtomicPositions> atomic_;
   const SpinMeter<P> info_meter_;
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "platform/instantiate.h"
+#include "platform/read_batch.h"
 #include "stats/client_clock.h"
 
 namespace lwsim::internal {
@@ -100,9 +101,10 @@ bool Slru<P>::CleanOldest() {
 template <Platform P>
 std::optional<size_t> Slru<P>::Find(uint32_t number) const {
   const size_t first = size_t{BankOfPage(number)} * slots_per_bank_;
+  ReadBatch<P> reads(Fields::kStable);
   for (size_t slot = first, end = first + slots_per_bank_; slot < end; ++slot) {
-    if (numbers_[slot].get() == number &&
-        states_[slot].get() != SlotState::kEmpty) {
+    if (reads.Get(numbers_[slot]) == number &&
+        reads.Get(states_[slot], 1) != SlotState::kEmpty) {
       return slot;
     }
   }
@@ -166,29 +168,36 @@ template <Platform P>
 size_t Slru<P>::ChooseVictim(size_t bank) {
   const uint32_t now = ClockOf(bank).get();
   ClockOf(bank).set(now + 1);
-  const auto first_entry = [this](size_t slot) {
-    return numbers_[slot].get() * entries_per_page_ + kFirstNormalXid;
-  };
   const size_t first = bank * slots_per_bank_;
+  const size_t end = first + slots_per_bank_;
   size_t victim = first;
   std::pair victim_rank(false, -1);
-  for (size_t slot = first; slot < first + slots_per_bank_; ++slot) {
-    const SlotState state = states_[slot].get();
-    if (state == SlotState::kEmpty) return slot;
-    auto age = static_cast<int32_t>(now - last_used_[slot].get());
-    if (age < 0) {  // Racing readers have set the clock back.
+  bool is_clock_behind = false;  // Racing readers can set it back.
+  {
+    ReadBatch<P> reads(Fields::kStable);
+    const auto first_entry = [&](size_t slot) {
+      return reads.Get(numbers_[slot]) * entries_per_page_ + kFirstNormalXid;
+    };
+    for (size_t slot = first; slot < end; ++slot) {
+      const SlotState state = reads.Get(states_[slot], 1);
+      if (state == SlotState::kEmpty) return slot;
+      const auto age =
+          static_cast<int32_t>(now - reads.Get(last_used_[slot], 2));
+      is_clock_behind |= age < 0;
+      if (reads.Get(numbers_[slot]) == reads.Get(latest_number_, 3)) continue;
+      const std::pair rank(skips_busy_victims_ && state == SlotState::kValid,
+                           std::max(age, 0));
+      if (rank > victim_rank ||
+          (rank == victim_rank &&
+           XidPrecedes(first_entry(slot), first_entry(victim)))) {
+        victim = slot;
+        victim_rank = rank;
+      }
+    }
+  }
+  for (size_t slot = first; is_clock_behind && slot < end; ++slot) {
+    if (static_cast<int32_t>(now - last_used_[slot].get()) < 0)
       last_used_[slot].set(now);
-      age = 0;
-    }
-    if (numbers_[slot].get() == latest_number_.get()) continue;
-    const std::pair rank(skips_busy_victims_ && state == SlotState::kValid,
-                         age);
-    if (rank > victim_rank ||
-        (rank == victim_rank &&
-         XidPrecedes(first_entry(slot), first_entry(victim)))) {
-      victim = slot;
-      victim_rank = rank;
-    }
   }
   return victim;
 }

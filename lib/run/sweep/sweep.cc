@@ -4,10 +4,13 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
 #include "config/command_line.h"
+#include "config/machine_settings.h"
 #include "config/option_table.h"
+#include "machine/machine_file.h"
 #include "run/options.h"
 #include "run/parallel.h"
 #include "run/run_resolved.h"
@@ -53,7 +56,50 @@ std::string KeyOfConfig(RunOptions config) {
   return key;
 }
 
+// What it had no figure for, it had no mechanism for.
+std::optional<Machine> MachineOf(const Result& result) {
+  if (result.machine.empty()) return std::nullopt;
+  Machine machine;
+  machine.name = result.config.on;
+  for (const Figure& figure : Figures()) {
+    const auto then = result.machine.find(figure.name);
+    if (then == result.machine.end() && figure.is_optional) continue;
+    const std::span<double> values = figure.In(machine);
+    if (then == result.machine.end() || then->second.size() != values.size())
+      return std::nullopt;
+    std::copy(then->second.begin(), then->second.end(), values.begin());
+    for (const double value : values) {
+      if (!figure.Check(value).ok()) return std::nullopt;
+    }
+  }
+  return machine;
+}
+
+// Null unless it is a built-in machine whose figures have since changed.
+std::shared_ptr<const Machine> EarlierMachineOf(const Result& result) {
+  const std::vector<Machine>& all = BuiltInMachines();
+  const auto built_in = std::find_if(all.begin(), all.end(), [&](auto& one) {
+    return one.name == result.config.on;
+  });
+  std::optional<Machine> then = MachineOf(result);
+  RunOptions config = result.config;
+  if (built_in == all.end() || !then) return nullptr;
+  const Machine now = MachineFor(config).value_or(Machine());
+  if (std::all_of(Figures().begin(), Figures().end(), [&](const Figure& one) {
+        return std::ranges::equal(one.In(now), one.In(*then));
+      })) {
+    return nullptr;
+  }
+  then->cores = built_in->cores;
+  then->fits.resize(static_cast<size_t>(std::clamp(config.fit, 1, 1000)));
+  return std::make_shared<const Machine>(*std::move(then));
+}
+
 }  // namespace
+
+std::optional<Machine> SweepPoint::machine() const {
+  return earlier_machine ? std::optional(*earlier_machine) : std::nullopt;
+}
 
 RunOptions SweepPoint::OptionsWithTexts() const {
   RunOptions whole = options;
@@ -62,7 +108,7 @@ RunOptions SweepPoint::OptionsWithTexts() const {
 }
 
 std::string KeyOf(const Result& result) {
-  return KeyOfConfig(WithDefaults(result.config));
+  return KeyOfConfig(WithDefaults(result.config, MachineOf(result)));
 }
 
 absl::StatusOr<std::vector<SweepPoint>> PlanSweep(
@@ -93,11 +139,46 @@ absl::StatusOr<std::vector<SweepPoint>> PlanSweep(
   return points;
 }
 
+std::set<std::string> KeepEarlierMachines(std::span<const Result> stored,
+                                          std::vector<SweepPoint>& points) {
+  std::map<std::pair<std::string, int>, std::shared_ptr<const Machine>> earlier;
+  std::unordered_set<std::string> keys[2];  // Of today's machines, and others.
+  for (const Result& result : stored) {
+    const auto machine = EarlierMachineOf(result);
+    keys[machine != nullptr ? 1 : 0].insert(KeyOf(result));
+    if (machine != nullptr)
+      earlier.emplace(std::pair(machine->name, result.config.fit), machine);
+  }
+  if (earlier.empty()) return {};
+  std::vector<SweepPoint> moved = points;
+  std::set<std::string> names;
+  for (SweepPoint& point : moved) {
+    const auto found = earlier.find(
+        {absl::AsciiStrToLower(point.options.on), point.options.fit});
+    if (found == earlier.end()) continue;
+    if (keys[0].contains(point.key)) return {};
+    RunOptions options = point.OptionsWithTexts();
+    options.random_seed = 1;
+    absl::StatusOr<ResolvedRun> run = Resolve(options, *found->second);
+    if (!run.ok()) continue;
+    run->config.random_seed = point.options.random_seed;
+    point.key = KeyOfConfig(run->config);
+    point.earlier_machine = found->second;
+    if (keys[1].contains(point.key)) names.insert(found->first.first);
+  }
+  for (size_t i = 0; i < points.size(); ++i) {
+    if (moved[i].earlier_machine &&
+        names.contains(moved[i].earlier_machine->name))
+      points[i] = moved[i];
+  }
+  return names;
+}
+
 absl::Status CheckSameMachine(const SweepPoint& point, const Result& result) {
   if (!point.is_simulated) return absl::OkStatus();
   RunOptions options = point.OptionsWithTexts();
   options.random_seed = 1;
-  const absl::StatusOr<ResolvedRun> run = Resolve(options);
+  const absl::StatusOr<ResolvedRun> run = Resolve(options, point.machine());
   if (!run.ok()) return run.status();
   for (const Figure& figure : Figures()) {
     const std::span<const double> now = figure.In(*run->machine);

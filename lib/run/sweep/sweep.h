@@ -7,12 +7,15 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "lwsim/result.h"
+#include "machine/machine.h"
 
 namespace lwsim::internal {
 
@@ -22,6 +25,8 @@ struct SweepPoint {
   // With the files as they were when the sweep was planned.
   RunOptions OptionsWithTexts() const;
 
+  std::optional<Machine> machine() const;  // Empty for the usual one.
+
   RunOptions options;  // As they were given.
   std::string key;     // The KeyOf its result.
   bool is_simulated = false;
@@ -29,6 +34,8 @@ struct SweepPoint {
   double weight = 0;
   size_t bytes = 0;  // Of memory, generously.
   std::shared_ptr<const std::map<std::string, std::string>> texts = nullptr;
+  // In place of today's built-in machine of that name.
+  std::shared_ptr<const Machine> earlier_machine = nullptr;
 };
 
 // The same for two results exactly if one repeats the other's run.
@@ -38,6 +45,13 @@ std::string KeyOf(const Result& result);
 // failure names the point.
 absl::StatusOr<std::vector<SweepPoint>> PlanSweep(
     std::span<const RunOptions> options);
+
+// A release may refit a built-in machine. A sweep that an earlier one began
+// goes on with the figures that its results have, so that its points can be
+// compared. This moves the points to such a machine, if `stored` has some of
+// them on it and none on today's. It returns the names of the machines.
+std::set<std::string> KeepEarlierMachines(std::span<const Result> stored,
+                                          std::vector<SweepPoint>& points);
 
 // Fails if the point's machine no longer has the figures that gave `result`.
 absl::Status CheckSameMachine(const SweepPoint& point, const Result& result);

@@ -30,6 +30,9 @@ class SweepFile {
   // Durable once it returns. A failure leaves the file as it was.
   absl::Status Append(std::string_view line);
 
+  // Gives each result again.
+  absl::Status Read(const std::function<absl::Status(Result)>& each);
+
   bool had_torn_line() const { return had_torn_line_; }
 
  private:
@@ -37,7 +40,6 @@ class SweepFile {
       : path_(std::move(path)), descriptor_(descriptor) {}
 
   absl::Status Lock();
-  absl::Status Read(const std::function<absl::Status(Result)>& each);
 
   const std::string path_;
   const int descriptor_;

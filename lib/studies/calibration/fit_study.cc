@@ -17,20 +17,8 @@
 namespace lwsim::internal {
 namespace {
 
-struct Parameter {
-  // Within the range, and to three digits.
-  double Tidied(double value) const {
-    return std::stod(absl::StrFormat("%.3g", std::clamp(value, least, most)));
-  }
-
-  const char* figure;
-  double least;
-  double most;
-  const char* range;
-};
-
 // clang-format off
-constexpr std::array<Parameter, 7> kSearched = {{
+constexpr std::array<FittedFigure, 7> kSearched = {{
     {"statement_ns", 100e3, 300e3, "from 2 to 6 times a current CPU's"},
     {"access_ns", 1.5, 25, "from an L1 hit to an L3 hit with a function call"},
     {"directory_ns", 10, 290, "up to two more two-hop transfers"},
@@ -38,7 +26,7 @@ constexpr std::array<Parameter, 7> kSearched = {{
     {"cold_cache_ns", 10e3, 800e3, "up to the 8,192 lines of an L2 cache, from another socket"},
     {"wake_call_ns", 1e3, 20e3, "from a futex to a crowded System V semaphore"},
     {"wake_ns", 2e3, 230e3, "up to the deepest published idle state"}}};
-constexpr Parameter kWalSpeed =
+constexpr FittedFigure kWalSpeed =
     {"wal_mb_per_second", 5, 500, "from one old disk to an array"};
 // clang-format on
 
@@ -60,10 +48,6 @@ double ErrorOf(const Comparison& one) {
   return (one.ours - recorded) / std::max(one.slack, one.tolerance * recorded);
 }
 
-std::string Describe(const Fit& fit) {
-  return absl::StrJoin(fit, " ", absl::PairFormatter("="));
-}
-
 constexpr size_t kEnoughFits = 5;
 constexpr double kUntried = -1;
 
@@ -81,21 +65,17 @@ class Fitter {
   }
 
   absl::StatusOr<std::vector<Finalist>> FindFinalists() const {
-    SearchPlan plan = {
-        {}, {}, {}, options_.quick ? size_t{2} : 6, options_.quick ? 12 : 40};
-    for (const Parameter& one : kSearched) {
-      plan.start.push_back(std::log(
-          one.Tidied(machine_.*FindFigure(one.figure).value()->number)));
-      plan.least.push_back(std::log(one.least));
-      plan.most.push_back(std::log(one.most));
-    }
-    LWSIM_ASSIGN_OR_RETURN(
-        const auto bests,
-        Search(plan, [this](const Point& point) { return Try(FitAt(point)); }));
+    const SearchPlan plan = PlanSearch(
+        kSearched, machine_, options_.quick ? 2 : 6, options_.quick ? 12 : 40);
+    LWSIM_ASSIGN_OR_RETURN(const auto bests,
+                           Search(plan, [this](const Point& point) {
+                             return Try(FitAt(kSearched, point));
+                           }));
     std::vector<Finalist> finalists;
     finalists.reserve(bests.size());
     for (const Sample& sample : bests) {
-      finalists.push_back({FitAt(sample.point), sample.WorstError(), {}});
+      finalists.push_back(
+          {FitAt(kSearched, sample.point), sample.WorstError(), {}});
     }
     return finalists;
   }
@@ -110,7 +90,7 @@ class Fitter {
           Compare(cell, StudyRunAsFitted(cell), finalist.fit));
       std::string line =
           absl::StrCat("full length, ", cell.clients, " clients, ",
-                       Describe(finalist.fit), ":");
+                       DescribeFit(finalist.fit), ":");
       for (const Comparison& one : comparisons) {
         absl::StrAppendFormat(&line, " %s %.4g%s;", one.measure, one.ours,
                               one.Misses() ? " MISS" : "");
@@ -124,14 +104,6 @@ class Fitter {
   }
 
  private:
-  static Fit FitAt(const Point& point) {
-    Fit fit;
-    for (size_t i = 0; i < kSearched.size(); ++i) {
-      fit[kSearched[i].figure] = kSearched[i].Tidied(std::exp(point[i]));
-    }
-    return fit;
-  }
-
   absl::StatusOr<std::vector<Comparison>> Compare(const StudyCell& cell,
                                                   const RunOptions& run,
                                                   const Fit& fit) const {
@@ -157,7 +129,7 @@ class Fitter {
       }
     }
     options_.log(absl::StrFormat("window, %s: the worst is %s of its tolerance",
-                                 Describe(fit), worst));
+                                 DescribeFit(fit), worst));
     return sample.errors;
   }
 
@@ -171,7 +143,8 @@ class Fitter {
           const auto tps,
           Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit));
       options_.log(absl::StrFormat("full length, permanent, %s: tps %.0f",
-                                   Describe(finalist.fit), tps.front().ours));
+                                   DescribeFit(finalist.fit),
+                                   tps.front().ours));
       error = std::abs(ErrorOf(tps.front()));
       if (error < 0.7) break;
       speed *= kPermanentCell.tps / tps.front().ours;
@@ -183,12 +156,6 @@ class Fitter {
   Machine machine_;
   const FitOptions& options_;
 };
-
-void NoteRange(const Parameter& parameter, Machine& machine) {
-  machine.evidence[parameter.figure] = absl::StrFormat(
-      "fitted within %g to %g, %s; the value here only starts the search",
-      parameter.least, parameter.most, parameter.range);
-}
 
 }  // namespace
 
@@ -221,15 +188,15 @@ absl::StatusOr<Machine> FitToStudy(Machine machine, const FitOptions& options) {
     const bool is_kept = options.quick || one.worst_error <= 1;
     options.log(absl::StrFormat(
         "%s, with a worst error of %.2f of its tolerance: %s",
-        is_kept ? "kept" : "dropped", one.worst_error, Describe(one.fit)));
+        is_kept ? "kept" : "dropped", one.worst_error, DescribeFit(one.fit)));
     if (is_kept) machine.fits.push_back(one.fit);
   }
   if (machine.fits.empty()) {
     return absl::NotFoundError(
         "no fit within the plausible ranges meets the targets");
   }
-  for (const Parameter& parameter : kSearched) NoteRange(parameter, machine);
-  NoteRange(kWalSpeed, machine);
+  for (const FittedFigure& figure : kSearched) figure.NoteIn(machine);
+  kWalSpeed.NoteIn(machine);
   return machine;
 }
 

@@ -1,6 +1,7 @@
 #include "studies/host/measure_host.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -16,7 +17,7 @@
 namespace lwsim::internal {
 
 absl::StatusOr<Machine> MeasureHost() {
-  LWSIM_ASSIGN_OR_RETURN(Machine base, LoadMachine("epyc-2"));
+  LWSIM_ASSIGN_OR_RETURN(Machine base, LoadMachine("x86-server"));
   Machine machine = Borrowing(base);
   const auto set = [&](const char* name, double value, const char* how) {
     const Figure& figure = *FindFigure(name).value();
@@ -25,8 +26,7 @@ absl::StatusOr<Machine> MeasureHost() {
     machine.evidence[name] = absl::StrCat("measured: ", how);
   };
   LWSIM_ASSIGN_OR_RETURN(const Topology host, FindTopology());
-  // A simulated core has one thread. A host of one core has only its threads to
-  // pass a line between.
+  // A host of one core has only its threads to pass a line between.
   const std::vector<int> cpus = host.cores.size() > 1 ? host.cores : HostCpus();
   const int first = cpus.front();
 
@@ -61,6 +61,9 @@ absl::StatusOr<Machine> MeasureHost() {
     set("wake_ns", wake.until_running_ns,
         "from that post until the thread runs");
   }
+  machine.threads_per_core =
+      std::clamp(std::floor(static_cast<double>(host.threads) / machine.cores),
+                 1.0, double{kMaxThreadsPerCore});
   machine.name = "host";
   machine.description =
       absl::StrCat(std::string(Trimmed(host.model)), " (cores ",

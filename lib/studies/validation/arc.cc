@@ -44,6 +44,7 @@ absl::StatusOr<CaseOutcome> Tabulate(const ValidationOptions& options) {
   for (const ServerVersion& version : ServerVersions()) {
     for (const int clients : kClients) runs.push_back(ArcRun(version, clients));
   }
+  for (RunOptions& run : runs) options.ApplyTo(run);
   LWSIM_ASSIGN_OR_RETURN(const std::vector<Result> results,
                          RunAll(runs, options.hooks));
   TextRows rows = {{"  clients"}};

@@ -146,6 +146,7 @@ class Study {
                               const ValidationOptions& options) {
     RunOptions run = options.quick ? StudyWindow(cell) : StudyRun(cell);
     run.fit = options.fit;
+    options.ApplyTo(run);
     return run;
   }
 
@@ -181,7 +182,7 @@ RunOptions StudyRunAsFitted(const StudyCell& cell) {
 // With few clients, CLOG misses cost next to nothing, so age hardly matters.
 RunOptions StudyWindow(const StudyCell& cell) {
   RunOptions options = StudyRunAsFitted(cell);
-  options.seconds = cell.clients == 32 ? 4 : 2;
+  options.seconds = cell.clients > 8 ? 4 : 2;
   options.settings["aged_transactions"] =
       std::to_string(cell.clients > 8 ? kStudyAge : 2000);
   return options;

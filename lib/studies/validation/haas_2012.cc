@@ -135,6 +135,7 @@ class PatchStudy {
     RunOptions run = Haas2012Run(patch);
     run.fit = options.fit;
     run.settings.insert(more.begin(), more.end());
+    options.ApplyTo(run);
     if (!HasTarget(patch) || !more.empty()) run.seconds = kShortSeconds;
     return run;
   }

@@ -88,6 +88,7 @@ absl::StatusOr<CaseOutcome> RerunLane(const ValidationOptions& options) {
         runs.push_back(LaneRun(scale, policy, clients));
     }
   }
+  for (RunOptions& run : runs) options.ApplyTo(run);
   LWSIM_ASSIGN_OR_RETURN(const std::vector<Result> results,
                          RunAll(runs, options.hooks));
 

@@ -5,12 +5,20 @@
 #include <cmath>
 #include <mutex>
 
+#include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "run/parallel.h"
 #include "run/run_resolved.h"
 
 namespace lwsim::internal {
+namespace {
+
+std::string FamilyOf(const ValidationCase& one) {
+  return absl::StrReplaceAll(one.suite, {{"-fitted", ""}, {"-predicted", ""}});
+}
+
+}  // namespace
 
 std::optional<double> Comparison::Error() const {
   if (!recorded || *recorded == 0) return std::nullopt;
@@ -81,23 +89,26 @@ absl::Status RunCases(const std::vector<ValidationCase>& cases,
 absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names) {
   std::vector<ValidationCase> cases;
-  for (const auto suite : {RealServerCases, HostCases, Haas2011Cases,
-                           Haas2012Cases, LaneCases, ArcCases, WorkloadCases}) {
+  for (const auto suite :
+       {RealServerCases, HostCases, Haas2011Cases, Haas2012Cases, LaneCases,
+        ArcCases, WorkloadCases, ServerCases, LockhammerCases}) {
     for (ValidationCase& one : suite()) cases.push_back(std::move(one));
   }
   std::vector<std::string> known;
   for (const ValidationCase& one : cases) {
-    known.insert(known.end(), {one.suite, one.name});
+    known.insert(known.end(), {one.suite, FamilyOf(one), one.name});
   }
   for (const std::string& name : names) {
     LWSIM_RETURN_IF_ERROR(FindName("case", name, known).status());
   }
   std::erase_if(cases, [&](const ValidationCase& one) {
-    return !names.empty() && std::none_of(names.begin(), names.end(),
-                                          [&](const std::string& name) {
-                                            return SameName(name, one.suite) ||
-                                                   SameName(name, one.name);
-                                          });
+    return !names.empty() &&
+           std::none_of(names.begin(), names.end(),
+                        [&](const std::string& name) {
+                          return SameName(name, one.suite) ||
+                                 SameName(name, FamilyOf(one)) ||
+                                 SameName(name, one.name);
+                        });
   });
   return cases;
 }

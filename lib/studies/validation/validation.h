@@ -4,6 +4,7 @@
 #define LWSIM_LIB_STUDIES_VALIDATION_VALIDATION_H_
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,9 @@ struct Comparison {
   std::optional<double> floor = {};
   // The same on every machine and in every run, so that a miss is a fault.
   bool is_repeatable = false;
+  // Comparisons of one pool also have a target for their median error.
+  std::string pool = {};
+  double pool_tolerance = 0;
 };
 
 // It is empty if the case has no quick form.
@@ -45,10 +49,17 @@ struct CaseOutcome {
 };
 
 struct ValidationOptions {
+  // For a run on a simulated machine.
+  void ApplyTo(RunOptions& run) const {
+    for (const auto& [name, value] : settings) run.settings[name] = value;
+  }
+
   // Shorter runs, and only the comparisons that those can decide.
   bool quick = false;
   int fit = 1;     // Of the simulated machine.
   RunHooks hooks;  // A run that they interrupt makes its case kCancelled.
+  // Settings and figures to try in place of the cases' own.
+  std::map<std::string, std::string> settings = {};
 };
 
 struct ValidationCase {
@@ -58,7 +69,8 @@ struct ValidationCase {
   bool is_simulated = false;  // So other work on the host cannot disturb it.
 };
 
-// Those that have one of `names`, or whose suite has; all if there are none.
+// Those that have one of `names`, or whose suite has, with or without its
+// "-fitted" or "-predicted"; all if there are none.
 absl::StatusOr<std::vector<ValidationCase>> SelectCases(
     const std::vector<std::string>& names);
 
@@ -82,6 +94,8 @@ std::vector<ValidationCase> LaneCases();
 std::vector<ValidationCase> ArcCases();
 std::vector<ValidationCase> HostCases();
 std::vector<ValidationCase> WorkloadCases();
+std::vector<ValidationCase> ServerCases();
+std::vector<ValidationCase> LockhammerCases();
 
 }  // namespace lwsim::internal
 
