@@ -32,6 +32,7 @@ target_precompile_headers(unit_tests PRIVATE test_support.h)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.sh)
+add_test(NAME Names.NoTwoTypesShareOne COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/names_test.sh)
 
 if(LWSIM_BUILD_PROGRAMS)
   # A script exits with 77 if it lacks Chromium or GNU parallel.

@@ -13,15 +13,15 @@
 namespace lwsim::internal {
 namespace {
 
-absl::StatusOr<Measurement> MeasurementOf(const PgbenchFigures& run,
-                                          const RunOptions& usual) {
+absl::StatusOr<CurveRun> CurveRunOf(const PgbenchFigures& run,
+                                    const RunOptions& usual) {
   const RunOptions& said = run.config;
   if (said.clients == 0 || run.tps.value_or(0) <= 0 || run.was_aborted) {
     return absl::InvalidArgumentError(
         "one of pgbench's runs was aborted, or lacks its summary of clients "
         "and tps");
   }
-  Measurement one = {"", usual, {said.clients, run.tps.value_or(0), run.jobs}};
+  CurveRun one = {"", usual, {said.clients, run.tps.value_or(0), run.jobs}};
   if (!said.protocol.empty()) one.options.protocol = said.protocol;
   const bool is_built_in =
       !said.scripts.empty() &&
@@ -46,7 +46,7 @@ absl::StatusOr<Measurement> MeasurementOf(const PgbenchFigures& run,
 
 absl::StatusOr<std::vector<Curve>> ReadCurves(
     const RunOptions& usual, const std::vector<std::string>& paths) {
-  std::vector<Measurement> all;
+  std::vector<CurveRun> all;
   LogReader log({});
   const auto read = [&](auto& /*path*/, LineReader& lines) -> absl::Status {
     const std::string name = lines.name();
@@ -66,7 +66,7 @@ absl::StatusOr<std::vector<Curve>> ReadCurves(
   };
   LWSIM_RETURN_IF_ERROR(ForEachInput(paths, read));
   for (const PgbenchFigures& run : log.PgbenchRuns()) {
-    LWSIM_ASSIGN_OR_RETURN(all.emplace_back(), MeasurementOf(run, usual));
+    LWSIM_ASSIGN_OR_RETURN(all.emplace_back(), CurveRunOf(run, usual));
   }
   return GatherCurves(all);
 }

@@ -91,7 +91,7 @@ absl::StatusOr<double> ReadFigureCell(const std::string& column,
 
 // A name that is no setting, such as "host=a", only tells curves apart.
 void ReadSettingsCell(const std::string& cell, CurveRow& row,
-                      Measurement& measurement) {
+                      CurveRun& measurement) {
   for (const auto part :
        absl::StrSplit(cell, absl::ByAnyChar("; "), absl::SkipEmpty())) {
     const std::pair<std::string, std::string> pair =
@@ -106,8 +106,8 @@ void ReadSettingsCell(const std::string& cell, CurveRow& row,
   }
 }
 
-absl::StatusOr<Measurement> ReadCurveRow(CurveRow row, char separator,
-                                         Measurement measurement) {
+absl::StatusOr<CurveRun> ReadCurveRow(CurveRow row, char separator,
+                                      CurveRun measurement) {
   RunOptions& options = measurement.options;
   ReadSettingsCell(row["settings"], row, measurement);
   const auto number = [&](const char* column, auto& value) -> absl::Status {
@@ -147,9 +147,10 @@ bool LooksLikeCurveTable(std::string_view text) {
   return false;
 }
 
-absl::StatusOr<std::vector<Measurement>> ReadCurveTable(
-    std::string_view text, const std::string& file, const RunOptions& usual) {
-  std::vector<Measurement> measurements;
+absl::StatusOr<std::vector<CurveRun>> ReadCurveTable(std::string_view text,
+                                                     const std::string& file,
+                                                     const RunOptions& usual) {
+  std::vector<CurveRun> measurements;
   TableCells columns;
   std::string header;
   char separator = ',';
@@ -189,7 +190,7 @@ absl::StatusOr<std::vector<Measurement>> ReadCurveTable(
         !(unit.empty() || SameName(unit, "tps") || SameName(unit, "qps"))) {
       continue;
     }
-    absl::StatusOr<Measurement> one =
+    absl::StatusOr<CurveRun> one =
         ReadCurveRow(row, separator, {file, usual, {}});
     if (!one.ok()) {
       return absl::InvalidArgumentError(
@@ -202,7 +203,7 @@ absl::StatusOr<std::vector<Measurement>> ReadCurveTable(
 }
 
 absl::StatusOr<std::vector<Curve>> GatherCurves(
-    const std::vector<Measurement>& measurements) {
+    const std::vector<CurveRun>& measurements) {
   std::vector<Curve> curves;
   std::map<std::string, size_t> places;
   // By curve, and then by clients and jobs.

@@ -13,7 +13,7 @@
 namespace lwsim::internal {
 
 // One run. Those with the same label and options are on one curve.
-struct Measurement {
+struct CurveRun {
   std::string label;
   RunOptions options;
   CurvePoint point;
@@ -24,12 +24,13 @@ struct Measurement {
 bool LooksLikeCurveTable(std::string_view text);
 
 // docs/calibration.md has the columns. What they leave unsaid is as in `usual`.
-absl::StatusOr<std::vector<Measurement>> ReadCurveTable(
-    std::string_view text, const std::string& file, const RunOptions& usual);
+absl::StatusOr<std::vector<CurveRun>> ReadCurveTable(std::string_view text,
+                                                     const std::string& file,
+                                                     const RunOptions& usual);
 
 // Repeated runs give their median. Fails for a curve of one point.
 absl::StatusOr<std::vector<Curve>> GatherCurves(
-    const std::vector<Measurement>& measurements);
+    const std::vector<CurveRun>& measurements);
 
 }  // namespace lwsim::internal
 

@@ -21,7 +21,7 @@ constexpr double kLeastNoise = 0.02;  // What --steady aims for.
 constexpr double kWorthHaving = 0.05;
 
 struct Attempt {
-  Trial trial;
+  Alternative trial;
   Limit limit = {};
 };
 
@@ -184,7 +184,7 @@ class Explainer {
       if (attempts.size() == kMostCeilings ||
           (limit.share < kLeastWait && !attempts.empty()))
         continue;
-      Trial trial = {"free:" + limit.subject, options_};
+      Alternative trial = {"free:" + limit.subject, options_};
       if (limit.CanBeFreed()) {
         trial.options.what_if.push_back(trial.name);
       } else if (limit.kind == Limit::Kind::kCpus &&
@@ -227,12 +227,12 @@ class Explainer {
     std::vector<Attempt> attempts;
     std::set<std::string> names;
     for (const Limit& limit : limits) {
-      for (Trial& trial : RemediesFor(limit, options_, spelled_)) {
+      for (Alternative& trial : RemediesFor(limit, options_, spelled_)) {
         if (attempts.size() < kMostSettings && names.insert(trial.name).second)
           attempts.push_back({std::move(trial), limit});
       }
     }
-    for (Trial& trial :
+    for (Alternative& trial :
          VersionsAndDesignsFor(explanation_.limit, options_, spelled_))
       attempts.push_back({std::move(trial), explanation_.limit});
     return attempts;

@@ -77,8 +77,8 @@ std::string ValueOf(const std::string& value, const std::string& present) {
       factor * ParseQuantity(present, kByteUnits, 1).value_or(0), kByteUnits);
 }
 
-void AddIfNew(Trial trial, const RunOptions& spelled,
-              std::vector<Trial>& trials) {
+void AddIfNew(Alternative trial, const RunOptions& spelled,
+              std::vector<Alternative>& trials) {
   const absl::StatusOr<ResolvedRun> run = Resolve(trial.options);
   if (run.ok() && CommandLineFor(run->config) != CommandLineFor(spelled))
     trials.push_back(std::move(trial));
@@ -86,14 +86,15 @@ void AddIfNew(Trial trial, const RunOptions& spelled,
 
 }  // namespace
 
-std::vector<Trial> RemediesFor(const Limit& limit, const RunOptions& options,
-                               const RunOptions& spelled) {
+std::vector<Alternative> RemediesFor(const Limit& limit,
+                                     const RunOptions& options,
+                                     const RunOptions& spelled) {
   const SettingTexts& present = spelled.settings;
-  std::vector<Trial> trials;
+  std::vector<Alternative> trials;
   for (const Remedy& remedy : kRemedies) {
     if (!IsFor(remedy, limit)) continue;
     std::string setting = remedy.setting;
-    Trial trial = {"-M prepared", options};
+    Alternative trial = {"-M prepared", options};
     if (setting == "max_locks_per_transaction" &&
         present.at("fast_path_groups") != "on")
       continue;
@@ -111,20 +112,20 @@ std::vector<Trial> RemediesFor(const Limit& limit, const RunOptions& options,
   return trials;
 }
 
-std::vector<Trial> VersionsAndDesignsFor(const Limit& limit,
-                                         const RunOptions& options,
-                                         const RunOptions& spelled) {
-  std::vector<Trial> trials;
+std::vector<Alternative> VersionsAndDesignsFor(const Limit& limit,
+                                               const RunOptions& options,
+                                               const RunOptions& spelled) {
+  std::vector<Alternative> trials;
   const ServerVersion& newest = ServerVersions().back();
-  Trial upgrade = {"--server " + newest.name, options};
+  Alternative upgrade = {"--server " + newest.name, options};
   upgrade.options.server = newest.name;
   AddIfNew(std::move(upgrade), spelled, trials);
   if (limit.kind == Limit::Kind::kLock) {
     const bool has_newest =
         FindVersion(spelled.server).value()->lwlock == newest.lwlock;
     const std::string design = has_newest ? "AdaptiveLock" : newest.lwlock;
-    Trial redesign = {absl::StrCat("--lock ", limit.subject, "=", design),
-                      options};
+    Alternative redesign = {absl::StrCat("--lock ", limit.subject, "=", design),
+                            options};
     redesign.options.locks[limit.subject] = design;
     AddIfNew(std::move(redesign), spelled, trials);
   }

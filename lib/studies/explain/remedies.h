@@ -11,20 +11,21 @@
 
 namespace lwsim::internal {
 
-struct Trial {
+struct Alternative {
   std::string name;  // The options that make it, as one would type them.
   RunOptions options;
 };
 
 // The likeliest first. Each is valid, and changes something. `spelled` is the
 // config of a result of `options`.
-std::vector<Trial> RemediesFor(const Limit& limit, const RunOptions& options,
-                               const RunOptions& spelled);
+std::vector<Alternative> RemediesFor(const Limit& limit,
+                                     const RunOptions& options,
+                                     const RunOptions& spelled);
 
 // The newest server, and another design for a lock. Each may be left out.
-std::vector<Trial> VersionsAndDesignsFor(const Limit& limit,
-                                         const RunOptions& options,
-                                         const RunOptions& spelled);
+std::vector<Alternative> VersionsAndDesignsFor(const Limit& limit,
+                                               const RunOptions& options,
+                                               const RunOptions& spelled);
 
 }  // namespace lwsim::internal
 
