@@ -10,4 +10,5 @@ cd build/alone
 run_lines() { xargs -d '\n' -n 1 -P "$(nproc)" sh -c; }
 ninja -t commands >lines
 grep -F -e -emit-pch lines | run_lines
-grep -E ' -c .*\.cc$' lines | sed 's/$/ -fsyntax-only/' | run_lines
+# The engine is the same source on every platform, so once will do.
+grep -E ' -c .*\.cc$' lines | grep -vE 'lwsim_on_(native|check)' | sed 's/$/ -fsyntax-only/' | run_lines

@@ -98,7 +98,6 @@ size_t BTree<P>::LowerBound(const IndexKey& key, Page& page) const {
     narrow(guess - kNear);
     if (low > 0) narrow(guess + kNear - 1);
   }
-  // NOLINTNEXTLINE(bugprone-infinite-loop): narrow moves one of the two.
   while (low < high) narrow((low + high) / 2);
   return low;
 }

@@ -26,7 +26,7 @@ constexpr const char* kSkewed =
 
 std::string SysbenchScript(std::string_view name) {
   const std::string key = "\\set id $key\n";
-  const std::string of_k = key + "UPDATE $t SET k = k + 1 WHERE id = :id;\n";
+  std::string of_k = key + "UPDATE $t SET k = k + 1 WHERE id = :id;\n";
   const std::string of_c = "UPDATE $t SET c = 'new' WHERE id = :id;\n";
   if (name == "point-select") return key + "SELECT c FROM $t WHERE id = :id;\n";
   if (name == "update-index") return of_k;

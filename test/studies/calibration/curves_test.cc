@@ -24,8 +24,7 @@ std::string PointsIn(const std::string& text) {
 TEST(Curves, ReadAlikeHoweverTheyWereSaved) {
   for (const char* text :
        {"clients,tps\n1,950.5\n8,7200\n", "1,950.5\n8,7200",
-        "\xEF\xBB\xBF"
-        "Clients;TPS\r\n8;7200\r\n1;950,5\r\n;\r\n",
+        "\uFEFFClients;TPS\r\n8;7200\r\n1;950,5\r\n;\r\n",
         "# host a\nthreads\tqps\n1\t950.5\n8\t7200\n",
         "tps,clients,note\n950.5,1,cold\n\"7,200\",8,\n",
         "| clients | tps |\n|---|---|\n| 1 | 950.5 |\n| 8 | 7200 |\n",
