@@ -21,7 +21,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "lwsim/locks/proc_list.h"
+#include "lwsim/internal/proc_list.h"
 #include "lwsim/locks/spin_delay.h"
 #include "lwsim/platform.h"
 

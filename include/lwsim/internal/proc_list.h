@@ -1,8 +1,8 @@
 // PostgreSQL's proclist: the doubly linked queue of an LWLock from 9.6 on. It
 // makes the same accesses in the same order, since each may be a cache miss.
 
-#ifndef LWSIM_LOCKS_PROC_LIST_H_
-#define LWSIM_LOCKS_PROC_LIST_H_
+#ifndef LWSIM_INTERNAL_PROC_LIST_H_
+#define LWSIM_INTERNAL_PROC_LIST_H_
 
 #include <cstdint>
 
@@ -80,4 +80,4 @@ class ProcList {
 
 }  // namespace lwsim::internal
 
-#endif  // LWSIM_LOCKS_PROC_LIST_H_
+#endif  // LWSIM_INTERNAL_PROC_LIST_H_
