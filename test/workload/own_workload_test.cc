@@ -109,12 +109,13 @@ TEST(OwnWorkload, IdleConnectionsSlowSnapshotsOnlyBefore14) {
   const auto slowdown = [](const char* server) {
     RunOptions options = Own(kStock, "SELECT n FROM stock WHERE id = 1;", 4);
     options.server = server;
+    options.transactions = 200;  // Even 14 scans for a client's first snapshot.
     const double alone = MustRun(options).tps.value_or(0);
     options.idle = 5000;
     return alone / MustRun(options).tps.value_or(1);
   };
   EXPECT_GT(slowdown("pg9.6"), 1.2);
-  EXPECT_LT(slowdown("pg14"), 1.1);
+  EXPECT_LT(slowdown("pg14"), 1.05);
 }
 
 TEST(OwnWorkload, StatementStatsTakeTheirLockForParsingAndForExecution) {
