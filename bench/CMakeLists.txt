@@ -1,5 +1,6 @@
 add_executable(lwsim_main lwsim_main.cc)
-set_target_properties(lwsim_main PROPERTIES OUTPUT_NAME lwsim)
+set_target_properties(lwsim_main PROPERTIES OUTPUT_NAME lwsim EXPORT_NAME program)
+add_executable(lwsim::program ALIAS lwsim_main)
 lwsim_source_target(lwsim_main)
 target_link_libraries(lwsim_main PRIVATE lwsim::cli lwsim_allocator)
 

@@ -6,26 +6,13 @@
 #include "families.h"
 #include "kit/benchmark/harness.h"
 #include "lwsim/check.h"
+#include "lwsim/locks/spin_ticket_lock.h"
 
 namespace lwsim::internal {
 namespace {
 
-template <Platform P>
-class TicketLock {
- public:
-  void lock() {
-    const uint32_t mine = next_.fetch_add(1, std::memory_order_relaxed);
-    while (serving_.load(std::memory_order_acquire) != mine) P::Pause();
-  }
-  void unlock() { serving_.fetch_add(1, std::memory_order_release); }
-
- private:
-  Atomic<P, uint32_t> next_{0};
-  Atomic<P, uint32_t> serving_{0};
-};
-
 void ThreeThreadsOnceEach() {
-  TicketLock<Check> lock;
+  SpinTicketLock<Check> lock;
   Plain<Check, int> count;
   Check::RunThreads(3, [&](int /*thread*/) {
     const std::lock_guard guard(lock);
@@ -54,7 +41,7 @@ void RegisterCheckerCases() {
                          {.max_schedules = 0, .random_schedules = 1'000'000});
   });
   RegisterSearch("Checker/DefaultCheckLock",
-                 [] { return CheckLock<TicketLock>(); });
+                 [] { return CheckLock<SpinTicketLock>(); });
 }
 
 }  // namespace lwsim::internal

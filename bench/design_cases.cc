@@ -70,6 +70,9 @@ std::vector<std::pair<std::string, LockTrials>> Contenders() {
        LockTrials::OfBare<WriterPreferringLock<Native>>()},
       {"PhaseFairLock", LockTrials::OfBare<PhaseFairLock<Native>>()},
       {"McsLock", LockTrials::OfBare<McsLock<Native>>()},
+      {"SpinMcsLock", LockTrials::OfBare<SpinMcsLock<Native>>()},
+      {"SpinTicketLock", LockTrials::OfBare<SpinTicketLock<Native>>()},
+      {"CompactNumaLock", LockTrials::OfBare<CompactNumaLock<Native>>()},
       {"BravoLock", LockTrials::OfBare<BravoLock<Native>>()},
       {"SpinLock", LockTrials::OfBare<SpinLock<Native>>()},
   };
@@ -117,10 +120,10 @@ void RegisterDesignComparison() {
     LockMix mix;
     std::vector<int> threads;
   };
-  for (const Case& one :
-       {Case{"Exclusive", {kAlways}, {1}}, Case{"Shared", {kNever}, {1, 2}},
-        Case{"MixedEmpty", {kTypicalMix.writes}, {2, 8, 32}},
-        Case{"MixedHeld", kTypicalMix, {2, 8, 32}}}) {
+  for (const Case& one : {Case{"Exclusive", {kAllWrites}, {1}},
+                          Case{"Shared", {kNoWrites}, {1, 2}},
+                          Case{"MixedEmpty", {kTypicalMix.writes}, {2, 8, 32}},
+                          Case{"MixedHeld", kTypicalMix, {2, 8, 32}}}) {
     for (const auto& [name, trials] : Contenders()) {
       RegisterMix({.native_threads = one.threads},
                   "Designs/" + one.name + "/" + name, trials, one.mix,

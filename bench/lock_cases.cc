@@ -57,9 +57,9 @@ void RegisterLockCases() {
     return MeasureCountingCost(BenchmarkFlags::Get().window);
   });
   const LockTrials spin_lock = LockTrials::OfCounted<SpinLock>();
-  RegisterMix({}, "SpinDelay/Empty", spin_lock, {kAlways});
+  RegisterMix({}, "SpinDelay/Empty", spin_lock, {kAllWrites});
   RegisterMix({}, "SpinDelay/Held", spin_lock,
-              {kAlways, kTypicalMix.hold, kTypicalMix.think});
+              {kAllWrites, kTypicalMix.hold, kTypicalMix.think});
 }
 
 }  // namespace lwsim::internal

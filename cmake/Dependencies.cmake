@@ -27,7 +27,7 @@ else()
 endif()
 
 set(LWSIM_HAS_TOOLS ON)
-foreach(needed CLI11::CLI11 lwsim::archive lwsim::hwloc lwsim::nlopt)
+foreach(needed CLI11::CLI11 lwsim::archive lwsim::dw lwsim::elf lwsim::hwloc lwsim::nlopt)
   if(TARGET ${needed})
     continue()
   elseif(LWSIM_BUILD_PROGRAMS OR LWSIM_BUILD_TESTS)

@@ -14,6 +14,8 @@ function(lwsim_import name header)
 endfunction()
 
 lwsim_import(archive archive.h archive)
+lwsim_import(dw elfutils/libdw.h dw)
+lwsim_import(elf gelf.h elf)
 lwsim_import(hwloc hwloc.h hwloc)
 lwsim_import(nlopt nlopt.h nlopt nlopt_cxx)
 lwsim_import(pg_query pg_query.h pg_query)

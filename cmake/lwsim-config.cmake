@@ -15,3 +15,4 @@ find_package(benchmark QUIET)
 find_package(GTest QUIET)
 
 include(${CMAKE_CURRENT_LIST_DIR}/lwsim-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/AddCheck.cmake)

@@ -51,7 +51,8 @@ endif()
 
 if(LWSIM_HAS_TOOLS)
   set(tool_folders formats/reader logs report/compare report/html run/sweep
-                   studies/calibration studies/explain studies/host studies/validation unpack)
+                   studies/bench studies/calibration studies/explain studies/host
+                   studies/validation unmodified unpack)
   lwsim_sources_in(tools ${tool_folders})
   add_library(lwsim_tools STATIC ${tools})
   lwsim_compile_folders(lwsim_tools COLD formats/reader report/compare report/html run/sweep
@@ -62,9 +63,13 @@ if(LWSIM_HAS_TOOLS)
   target_include_directories(lwsim_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(lwsim_tools
     PUBLIC lwsim
-    PRIVATE absl::flat_hash_map absl::str_format absl::strings lwsim::archive lwsim::hwloc
-            lwsim::nlopt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+    PRIVATE absl::flat_hash_map absl::str_format absl::strings lwsim::archive lwsim::dw
+            lwsim::elf lwsim::hwloc lwsim::nlopt Boost::context ZLIB::ZLIB ${CMAKE_DL_LIBS}
+            $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   include(../cmake/Report.cmake)
+  set(guest_files atomic_wait exports forms postgres_adapter postgres_prelude)
+  list(TRANSFORM guest_files REPLACE .+ unmodified/guest/\\0.h)
+  lwsim_embed(guest_files.inc ${guest_files})
 
   lwsim_sources_in(cli cli)
   add_library(lwsim_cli STATIC ${cli})

@@ -15,8 +15,8 @@ namespace internal {
 CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options);
 }  // namespace internal
 
-// Searches 2 and 3 threads in every mix of modes, with repeated acquisition and
-// any try_ forms; then 4 and 5 threads at random.
+// Searches 2 to 4 threads in every mix of modes, with repeated acquisition and
+// whatever other forms the design has; then 4 and 5 threads at random.
 template <template <class...> class Design, class Lock = Design<Check>>
 CheckResult CheckLock(const CheckOptions& options = {}) {
   return internal::CheckLockOps(internal::LockOps::Of<Check, Lock>(), options);

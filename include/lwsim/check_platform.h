@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <type_traits>
 
 #include "absl/status/status.h"
 #include "lwsim/internal/check_cell.h"
@@ -36,6 +37,7 @@ struct Check {
     Semaphore() = default;
     Semaphore(const Semaphore&) = delete;
     Semaphore& operator=(const Semaphore&) = delete;
+    ~Semaphore();
 
     void Post(Site site = Site::Here());
     void HandOff(Site site = Site::Here()) { Post(site); }
@@ -63,16 +65,20 @@ struct Check {
   // It advances by a microsecond at each call, and by each Sleep and Work.
   static std::chrono::nanoseconds Now();
 
-  static uint64_t Random() { return Context().random.Next(); }
-  static int ThreadIndex() { return Context().index; }
+  static uint64_t Random();
+  static int ThreadIndex();
+  // 0 or 1. Every placement is tried, and a move is a weak outcome.
+  static int Node();
   static Semaphore& ThreadSemaphore();
   template <class T>
   static T& Local() {
-    return Context().locals.Get<T>();
+    T& local = Context().locals.Get<T>();
+    NoteLocal(&local, sizeof(T), !std::is_trivially_destructible_v<T>);
+    return local;
   }
 
   static void* Allocate(size_t size);
-  static void Free(void* address, size_t size);
+  static void Free(void* address, size_t size, Site site = Site::Here());
   static void Label(const void* address, size_t size, std::string_view name);
 
   // For the scenario itself to call, with at most 14 threads.
@@ -95,6 +101,7 @@ struct Check {
   static void Adopt(std::shared_ptr<internal::Lifetime> lifetime);
 
  private:
+  static void NoteLocal(const void* address, size_t size, bool owns_more);
   static void* SingletonFor(const void* type, size_t size);
 };
 

@@ -112,6 +112,7 @@ struct Native {
 
   static uint64_t Random() { return Context().random.Next(); }
   static int ThreadIndex() { return Context().index; }
+  static int Node();
   static Semaphore& ThreadSemaphore();
   template <class T>
   static T& Local() {

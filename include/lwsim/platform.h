@@ -67,6 +67,10 @@ concept Platform = requires(typename P::Semaphore semaphore,
   { P::ThreadSemaphore() } -> std::same_as<typename P::Semaphore&>;
   { P::template Local<int>() } -> std::same_as<int&>;
 
+  // The NUMA node that it runs on, from 0. That may change at any time, so a
+  // lock must remember the answer that it acted on.
+  { P::Node() } -> std::same_as<int>;
+
   // Zeroed memory on a 128-byte boundary. Large blocks cost nothing until
   // touched. Label names a range for reports.
   { P::Allocate(size) } -> std::same_as<void*>;

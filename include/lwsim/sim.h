@@ -96,6 +96,9 @@ struct Sim {
 
   static uint64_t Random() { return Context().random.Next(); }
   static int ThreadIndex() { return Context().index; }
+  static int Node() {
+    return internal::sim_thread != nullptr ? internal::sim_thread->node : 0;
+  }
   static Semaphore& ThreadSemaphore();
   template <class T>
   static T& Local() {

@@ -63,8 +63,8 @@ bool Chooser::HasDiverged() const {
                      script_.end(), [](uint8_t choice) { return choice != 0; });
 }
 
-size_t Chooser::ChooseFreely(uint32_t values) {
-  const Options options = {Lowest(values), values};
+size_t Chooser::ChooseFreely(uint32_t values, uint32_t also_valid) {
+  const Options options = {Lowest(values), values, 0, also_valid};
   if (mode_ != Mode::kRandom) return Follow(options, preemptions_left_);
   for (auto skip = random_.Below(static_cast<uint32_t>(std::popcount(values)));
        skip > 0; --skip) {
@@ -81,12 +81,11 @@ size_t Chooser::Follow(const Options& options, int& budget) {
       value = script_[depth] - size_t{1};
   } else if (depth < frames_.size()) {
     value = frames_[depth].value;
-  } else {
-    frames_.push_back(
-        {value,
-         (options.free | (budget > 0 ? options.costly : 0)) & ~Only(value)});
+  } else if (mode_ == Mode::kSearch) {
+    frames_.push_back({value, Alternatives(options, budget)});
   }
-  if ((Only(value) & (Only(options.usual) | options.free | options.costly)) ==
+  if (value == options.usual) return Record(options, value);
+  if ((Only(value) & (options.free | options.costly | options.pointless)) ==
       0) {
     has_diverged_ = true;
     value = options.usual;

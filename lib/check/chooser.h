@@ -24,6 +24,7 @@ class Chooser {
     size_t usual;
     uint32_t free = 0;
     uint32_t costly = 0;
+    uint32_t pointless = 0;  // Free, but not worth a search's time.
   };
 
   void BeginSearch(int preemptions, int weak_outcomes);
@@ -38,6 +39,22 @@ class Chooser {
   // A replay asked for a value that was not on offer, or for too many.
   bool HasDiverged() const;
 
+  int preemptions_left() const { return preemptions_left_; }
+  int weak_outcomes_left() const { return weak_left_; }
+  bool is_searching() const { return mode_ == Mode::kSearch; }
+  // The next choice is not one that was made before.
+  bool IsInventing() const {
+    return mode_ == Mode::kRandom ||
+           (mode_ == Mode::kSearch && choices_.size() >= frames_.size());
+  }
+  // The search has not been here by this way, and would branch.
+  bool WouldBranch(const Options& options) const {
+    return mode_ == Mode::kSearch && choices_.size() >= frames_.size() &&
+           Alternatives(options, preemptions_left_) != 0;
+  }
+  // The rest of this execution of the search makes the usual choices.
+  void Coast() { mode_ = Mode::kCoast; }
+
   // A costly thread is a preemption.
   size_t ChooseThread(const Options& options, size_t self, bool self_yields) {
     ++thread_choices_;
@@ -46,7 +63,8 @@ class Chooser {
   }
   // For a yield that leaves no choice.
   void Demote(size_t thread) { priorities_[thread] = --lowest_priority_; }
-  size_t ChooseFreely(uint32_t values);
+  // A replay may also ask for any of `also_valid`.
+  size_t ChooseFreely(uint32_t values, uint32_t also_valid = 0);
   // Returns 0 for the ordinary outcome, or else from 1 to `unusual`.
   size_t ChooseOutcome(size_t unusual) {
     if (mode_ == Mode::kRandom) {
@@ -58,7 +76,7 @@ class Chooser {
   }
 
  private:
-  enum class Mode : uint8_t { kSearch, kRandom, kReplay };
+  enum class Mode : uint8_t { kSearch, kCoast, kRandom, kReplay };
   static constexpr size_t kMostChanges = 4;
 
   struct Frame {
@@ -66,6 +84,10 @@ class Chooser {
     uint32_t untried;
   };
 
+  static uint32_t Alternatives(const Options& options, int budget) {
+    return (options.free | (budget > 0 ? options.costly : 0)) &
+           ~Only(options.usual);
+  }
   void Restart(Mode mode);
   size_t Follow(const Options& options, int& budget);
   size_t ByPriority(const Options& options, size_t self, bool self_yields);

@@ -30,6 +30,14 @@ Execution::Execution(Chooser& chooser, const CheckOptions& options)
   overflow_watch_.Watch(watched_stacks_);
 }
 
+void Execution::BeginSearch(Merging merging, bool may_abandon) {
+  // Racing plain accesses are not in a fingerprint.
+  merging_ = stops_at_races_ ? merging : Merging::kNever;
+  may_abandon_ = may_abandon;
+  states_.clear();
+  endless_pasts_.clear();
+}
+
 const Execution::Outcome& Execution::Run(const std::function<void()>& scenario,
                                          Trace* trace) {
   scenario_ = &scenario;
@@ -42,6 +50,9 @@ const Execution::Outcome& Execution::Run(const std::function<void()>& scenario,
   self_ = 0;
   enabled_ = Only(0);
   unfinished_ = yielded_ = parked_ = stirred_ = hopeless_ = launched_ = 0;
+  held_back_ = sleeping_ = 0;
+  has_placed_a_thread_ = false;
+  globals_.clear();
   Launch(0);
 
   current_ = this;
@@ -52,23 +63,32 @@ const Execution::Outcome& Execution::Run(const std::function<void()>& scenario,
     threads_[Lowest(launched_)].context.locals.Clear();
   }
   residents_.Evict(/*are_intact=*/std::exchange(scenario_has_returned_, false));
-  for (const auto& [address, size] : allocations_) Native::Free(address, size);
-  allocations_.clear();
+  heap_.Reset();
   singletons_.Clear();
   return outcome_;
 }
 
-// Nothing is freed before the end, or a reused address would seem to race.
-void* Execution::Allocate(size_t size) {
-  return allocations_.emplace_back(Native::Allocate(size), size).first;
+void* Execution::Singleton(const void* type, size_t size) {
+  // As the scenario's, so that it has one address whoever asks first.
+  const size_t self = std::exchange(self_, 0);
+  void* address = singletons_.Get<Check>(type, size);
+  self_ = self;
+  return address;
 }
 
 void Execution::Launch(size_t index) {
   Thread& thread = threads_[index];
+  thread.past = index;
   thread.is_fresh = true;
-  thread.is_spinning_on = false;
-  thread.quiet_steps = thread.spin = 0;
-  thread.turn = thread.loop = 0;
+  thread.never_forgets = false;
+  thread.node = kNoNode;
+  thread.quiet_steps = thread.idle_pauses = thread.spin_left = 0;
+  thread.is_on_long_spin = true;
+  thread.turn.Clear();
+  thread.loop.Clear();
+  thread.frame = 0;
+  thread.lowest_in_use = UINTPTR_MAX;
+  thread.locals.clear();
   std::construct_at(&thread.semaphore);
   ThreadContext& context = thread.context;
   context.locals.Clear();
@@ -105,6 +125,7 @@ void Execution::ThreadMain() {
     execution.scenario_has_returned_ = true;
     execution.threads_[0].fiber.SwitchTo(execution.host_);
   }
+  execution.NoteFrame(execution.watched_stacks_[self].top);
   execution.enabled_ &= ~Only(self);
   execution.unfinished_ &= ~Only(self);
   if (execution.unfinished_ == 0) execution.enabled_ = Only(0);
@@ -112,7 +133,8 @@ void Execution::ThreadMain() {
 }
 
 absl::Status Execution::RunThreads(int count,
-                                   const std::function<void(int)>& body) {
+                                   const std::function<void(int)>& body,
+                                   ThreadSet twins) {
   if (self_ != 0 || count > kMaxCheckedThreads) {
     Stop(Verdict::kBadInput,
          [] { return "only the scenario may start threads, and at most 14"; });
@@ -124,7 +146,9 @@ absl::Status Execution::RunThreads(int count,
     memory_.StartThread(thread);
     Launch(thread);
   }
-  enabled_ = unfinished_ = Only(last + 1) - 2;
+  unfinished_ = Only(last + 1) - 2;
+  held_back_ = twins << 1;
+  enabled_ = unfinished_ & ~held_back_;
   yielded_ = 0;
   GiveWay(/*yields=*/false);
   for (size_t thread = 1; thread <= last; ++thread) memory_.JoinThread(thread);
@@ -141,23 +165,29 @@ void Execution::Stop(Verdict verdict,
 
 void Execution::SwitchTo(size_t thread) {
   yielded_ &= ~Only(thread);
+  enabled_ |= held_back_ & Only(thread + 1);
+  held_back_ &= ~Only(thread + 1);
   const size_t previous = std::exchange(self_, thread);
   if (previous != thread)
     threads_[previous].fiber.SwitchTo(threads_[thread].fiber);
 }
 
-void Execution::BeginStep(Site site) {
+void Execution::BeginStep(Site site, const void* address) {
   // A loop without a pause is treated as if it had one.
   constexpr int kQuietSteps = 100;
   Thread& self = threads_[self_];
   ++accesses_;
   if (++self.quiet_steps > kQuietSteps) Pause("loops", kQuietSteps, site);
-  const uint64_t line = uint64_t{1} << (site.line & 63);
-  self.turn |= line;
-  if (self.is_spinning_on) {
-    if ((self.loop & line) != 0) return;
+  const uint64_t step = AddressOf(address) ^ static_cast<uint64_t>(site.line)
+                                                 << 44;
+  self.turn.steps.push_back(step);
+  self.past += step;
+  if (IsSpinningOn()) {
+    const std::vector<uint64_t>& loop = self.loop.steps;
+    if (std::find(loop.begin(), loop.end(), step) != loop.end()) return;
     EndSpin(site);
   }
+  Observe(0);
   if (++outcome_.steps > max_steps_) {
     Stop(Verdict::kLivelock, [&] {
       return absl::StrCat("the threads have not finished after ", max_steps_,
@@ -166,16 +196,7 @@ void Execution::BeginStep(Site site) {
   }
   const ThreadSet others = enabled_ & ~Only(self_);
   if (std::exchange(self.is_fresh, false) || others == 0) return;
-  SwitchTo(
-      chooser_.ChooseThread({self_, 0, others}, self_, /*self_yields=*/false));
-}
-
-void Execution::EndSpin(Site site) {
-  Thread& self = threads_[self_];
-  self.is_spinning_on = self.is_fresh = false;
-  self.spin = 0;
-  if (trace_ != nullptr)
-    trace_->Add(self_, site, "has spun on, until it left the loop");
+  SwitchTo(ChooseThread({self_, 0, others}, /*yields=*/false));
 }
 
 void Execution::Work() {
@@ -185,49 +206,54 @@ void Execution::Work() {
   threads_[self_].quiet_steps = 0;
 }
 
-void Execution::Pause(const char* name, int weight, Site site) {
+std::chrono::nanoseconds Execution::Now() {
+  has_read_clock_ = true;
+  clock_ += std::chrono::microseconds(1);
+  Observe(static_cast<uint64_t>(clock_.count()));
+  return clock_;
+}
+
+// The clock neither goes back nor overflows.
+void Execution::Advance(std::chrono::nanoseconds duration) {
+  constexpr std::chrono::nanoseconds kEnd = std::chrono::hours(24 * 73'050);
+  clock_ += std::max(std::min(duration, kEnd - clock_), {});
+}
+
+// There are two nodes. The first thread to ask is on 0, since they are alike,
+// and each other may be on either. To move between them is a weak outcome.
+int Execution::Node() {
   Thread& self = threads_[self_];
-  const ThreadSet me = Only(self_);
-  self.spin += weight;
-  self.quiet_steps = 0;
-  // A back-off of several pauses is one.
-  const bool is_new_turn = self.turn != 0;
-  if (is_new_turn && !self.is_spinning_on) self.loop = self.turn;
-  self.turn = 0;
-  if (self.spin >= kSpinLimit) {
-    self.spin = 0;
-    endless_loops_.push_back(self.loop);
-    // Parking, which has been or will be tried, comes to the same.
-    if (enabled_ != me) Stop(Verdict::kPassed, [] { return ""; });
-    hopeless_ |= me;
-  } else if (self.is_spinning_on || !is_new_turn) {
-    return;
-  } else if (trace_ != nullptr) {
-    trace_->Add(self_, site, name);
+  if (self_ == 0) return 0;
+  if (self.node == kNoNode) {
+    self.node = std::exchange(has_placed_a_thread_, true)
+                    ? static_cast<int>(chooser_.ChooseFreely(0b11))
+                    : 0;
+    Note(self.node == 0 ? "is on node 0" : "is on node 1");
+  } else if (!IsSpinningOn() && chooser_.ChooseOutcome(1) == 1) {
+    self.node = 1 - self.node;
+    Note(self.node == 0 ? "has MOVED to node 0" : "has MOVED to node 1");
   }
-  self.is_spinning_on = false;
-  self.spin = 0;
-  if ((std::exchange(stirred_, stirred_ & ~me) & me) != 0) {
-    yielded_ |= me;
-    return GiveWay(/*yields=*/true);
+  Observe(static_cast<uint64_t>(self.node));
+  return self.node;
+}
+
+size_t Execution::ChooseThread(const Chooser::Options& options, bool yields) {
+  if (merging_ != Merging::kNever && chooser_.WouldBranch(options) &&
+      !IsNewState(options)) {
+    GiveUp();
   }
-  // It is a choice even if the loop is known, so that a token needs no memory.
-  const bool is_endless =
-      std::find(endless_loops_.begin(), endless_loops_.end(), self.loop) !=
-      endless_loops_.end();
-  if (enabled_ != me &&
-      chooser_.ChooseFreely(is_endless && trace_ == nullptr ? 0b01 : 0b11) ==
-          1) {
-    self.is_spinning_on = true;
-    return;
-  }
-  enabled_ &= ~me;
-  parked_ |= me;
-  GiveWay(/*yields=*/true);
+  return chooser_.ChooseThread(options, self_, yields);
+}
+
+void Execution::GiveUp() {
+  if (!chooser_.is_searching()) return;
+  if (may_abandon_) Stop(Verdict::kPassed, [] { return ""; });
+  chooser_.Coast();
 }
 
 void Execution::GiveWay(bool yields) {
   const size_t self = self_;
+  threads_[self].is_fresh = true;
   const ThreadSet others = enabled_ & ~Only(self);
   size_t next = self;
   if (others != 0) {
@@ -236,8 +262,7 @@ void Execution::GiveWay(bool yields) {
     const ThreadSet later = others & ~(Only(self) - 1);
     next = Lowest(eager != 0 ? eager : later != 0 ? later : others);
     if (others != Only(next)) {
-      next = chooser_.ChooseThread({next, eager, others & ~eager & ~Only(next)},
-                                   self, yields);
+      next = ChooseThread({next, eager, others & ~eager & ~Only(next)}, yields);
     } else if (yields) {
       chooser_.Demote(self);
     }
@@ -245,21 +270,6 @@ void Execution::GiveWay(bool yields) {
     next = RouseParked();
   }
   SwitchTo(next);
-  threads_[self].is_fresh = true;
-}
-
-// Nobody else can run, so a bounded spin is bound to run out.
-size_t Execution::RouseParked() {
-  const ThreadSet candidates = parked_ & ~hopeless_;
-  if (candidates == 0) {
-    Stop(parked_ != 0 ? Verdict::kLivelock : Verdict::kDeadlock,
-         [&] { return WhoIsStuck(); });
-  }
-  const size_t thread = Lowest(candidates);
-  parked_ &= ~Only(thread);
-  enabled_ |= Only(thread);
-  threads_[thread].is_spinning_on = true;
-  return thread;
 }
 
 std::string Execution::WhoIsStuck() const {

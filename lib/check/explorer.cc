@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/exceptions.h"
 #include "base/text.h"
 #include "check/execution.h"
@@ -23,30 +24,26 @@ CheckResult BadInput(std::string summary) {
   return result;
 }
 
+std::string Count(int number, const char* noun) {
+  return absl::StrCat(number, " ", noun, number == 1 ? "" : "s");
+}
+
 class Explorer {
  public:
-  Explorer(std::span<const Scenario> scenarios, const CheckOptions& options)
-      : scenarios_(scenarios),
+  Explorer(const Plan& plan, const CheckOptions& options)
+      : plan_(plan),
+        scenarios_(plan.scenarios),
         options_(options),
         execution_(chooser_, options) {}
 
-  CheckResult Run(const std::string& scope) {
+  CheckResult Run() {
     bool is_exhaustive = options_.max_schedules > 0;
-    uint64_t sampled = 0;
-    for (size_t i = 0; i < scenarios_.size() && !failure_; ++i) {
-      sampled += scenarios_[i].is_sampled ? 1U : 0U;
-      // The fewest preemptions first, since those are the easiest to follow.
-      for (int bound = 0; scenarios_[i].is_searched &&
-                          bound <= options_.preemptions && !failure_;
-           ++bound) {
-        is_exhaustive &= Search(i, bound);
-      }
+    for (const Pass& pass : plan_.passes) {
+      if (!failure_ && pass.max_schedules > 0)
+        is_exhaustive &= RunPass(pass, /*least_preemptions=*/0);
     }
-    const uint64_t searched = schedules_;
-    for (size_t i = 0; i < scenarios_.size() && !failure_; ++i) {
-      if (scenarios_[i].is_sampled)
-        Sample(i, (options_.random_schedules + sampled - 1) / sampled);
-    }
+    if (!failure_) SampleAll();
+    if (is_exhaustive && plan_.goes_deeper) GoDeeper();
     if (failure_) {
       Shorten(*failure_);
       CheckResult result = Replay(*failure_);
@@ -56,21 +53,22 @@ class Explorer {
           "share nothing between runs, and use only the platform's clock and "
           "random numbers");
     }
+    if (plan_.has_twins && execution_.has_told_threads_apart()) {
+      searched_.emplace_back(
+          "the lock tells threads apart, and those that make the same calls "
+          "were started in every order only in the first search and at random");
+    }
     CheckResult result;
     result.schedules = schedules_;
     result.is_exhaustive = is_exhaustive;
-    result.summary = absl::StrCat(
-        scope, is_exhaustive ? ": all " : ": NOT all, but ",
-        WithCommas(searched), " schedules with up to ", options_.preemptions,
-        " preemptions and ", options_.weak_outcomes,
-        " stale reads or spurious failures, and ",
-        WithCommas(schedules_ - searched), " at random");
+    result.summary = absl::StrJoin(searched_, ";\n  ");
     return result;
   }
 
   CheckResult Replay(const Schedule& schedule) {
     const Scenario& scenario = scenarios_[schedule.scenario];
     Trace trace;
+    execution_.BeginSearch(Merging::kNever, plan_.may_abandon);
     chooser_.BeginReplay(schedule.choices);
     const Execution::Outcome& outcome = execution_.Run(scenario.run, &trace);
     if (outcome.verdict == Verdict::kPassed && chooser_.HasDiverged()) {
@@ -98,16 +96,75 @@ class Explorer {
     }
   }
 
-  // Returns whether it finished. After a failure it looks a little further, for
-  // a shorter one.
-  bool Search(size_t scenario, int preemptions) {
-    chooser_.BeginSearch(preemptions, options_.weak_outcomes);
-    for (int extra = 200; schedules_ < options_.max_schedules && extra > 0;
+  // Returns whether it finished.
+  bool RunPass(const Pass& pass, int least_preemptions) {
+    const uint64_t before = schedules_;
+    bool is_whole = true;
+    // The fewest preemptions first, since those are the easiest to follow.
+    for (int bound = least_preemptions; bound <= pass.preemptions; ++bound) {
+      for (const size_t scenario : pass.scenarios) {
+        if (is_whole && !failure_) is_whole = Search(pass, scenario, bound);
+      }
+    }
+    searched_.push_back(absl::StrCat(
+        pass.scope, is_whole ? ": all" : ": NOT all", " schedules with up to ",
+        Count(pass.preemptions, "preemption"), " and ",
+        Count(pass.weak_outcomes, "weak outcome"),
+        is_whole ? ", in " : ", but ", WithCommas(schedules_ - before),
+        " runs"));
+    return is_whole;
+  }
+
+  // After a failure it looks a little further, for a shorter one.
+  bool Search(const Pass& pass, size_t scenario, int preemptions) {
+    execution_.BeginSearch(pass.merging, plan_.may_abandon);
+    chooser_.BeginSearch(preemptions, pass.weak_outcomes);
+    for (int extra = 200;
+         extra > 0 && (schedules_ < pass.max_schedules || HasTimeLeft());
          extra -= failure_ ? 1 : 0) {
       Execute(scenario);
       if (!chooser_.Backtrack()) return true;
     }
     return false;
+  }
+
+  bool HasTimeLeft() const {
+    return options_.time.count() > 0 &&
+           std::chrono::steady_clock::now() - start_ < options_.time;
+  }
+
+  void GoDeeper() {
+    constexpr int kDeepest = 12;
+    Pass pass = plan_.passes.back();
+    pass.max_schedules = schedules_ + options_.deeper_schedules;
+    if (options_.deeper_schedules == 0 && !HasTimeLeft()) return;
+    // Only the deepest that was finished is worth a line.
+    std::optional<size_t> last_line;
+    bool is_whole = true;
+    while (is_whole && !failure_ && ++pass.preemptions <= kDeepest) {
+      is_whole = RunPass(pass, pass.preemptions);
+      if (!is_whole) {
+        searched_.pop_back();
+      } else if (last_line) {
+        searched_[*last_line] = std::move(searched_.back());
+        searched_.pop_back();
+      } else {
+        last_line = searched_.size() - 1;
+      }
+    }
+  }
+
+  void SampleAll() {
+    const uint64_t before = schedules_;
+    const uint64_t count = plan_.sampled.size();
+    for (const size_t scenario : plan_.sampled) {
+      execution_.BeginSearch(Merging::kNever, plan_.may_abandon);
+      Sample(scenario, (options_.random_schedules + count - 1) / count);
+    }
+    if (schedules_ == before) return;
+    searched_.push_back(absl::StrCat(plan_.sampled_scope, ": ",
+                                     WithCommas(schedules_ - before),
+                                     " schedules at random"));
   }
 
   void Sample(size_t scenario, uint64_t count) {
@@ -136,8 +193,12 @@ class Explorer {
     }
   }
 
+  const Plan& plan_;
   const std::span<const Scenario> scenarios_;
   const CheckOptions& options_;
+  const std::chrono::steady_clock::time_point start_ =
+      std::chrono::steady_clock::now();
+  std::vector<std::string> searched_;
   Chooser chooser_;
   Execution execution_;
   uint64_t schedules_ = 0;
@@ -145,17 +206,15 @@ class Explorer {
   int failure_steps_ = 0;
 };
 
-CheckResult SearchOrReplay(std::span<const Scenario> scenarios,
-                           const std::string& scope,
-                           const CheckOptions& options) {
-  Explorer explorer(scenarios, options);
+CheckResult SearchOrReplay(const Plan& plan, const CheckOptions& options) {
+  Explorer explorer(plan, options);
   if (options.replay.empty()) {
     if (options.max_schedules > 0 || options.random_schedules > 0)
-      return explorer.Run(scope);
+      return explorer.Run();
     return BadInput("max_schedules and random_schedules are both 0");
   }
   const std::optional<Schedule> schedule = FromToken(Trimmed(options.replay));
-  if (!schedule || schedule->scenario >= scenarios.size()) {
+  if (!schedule || schedule->scenario >= plan.scenarios.size()) {
     return BadInput(Quoted(options.replay) + " is not a token of this check");
   }
   return explorer.Replay(*schedule);
@@ -163,12 +222,12 @@ CheckResult SearchOrReplay(std::span<const Scenario> scenarios,
 
 }  // namespace
 
-CheckResult Explore(std::span<const Scenario> scenarios,
-                    const std::string& scope, const CheckOptions& options) {
+CheckResult Explore(const Plan& plan, const CheckOptions& options) {
   if (Execution::Current() != nullptr)
     return BadInput("a check cannot start another");
   for (const absl::Status& range :
        {CheckRange("preemptions", options.preemptions, 0, 100),
+        CheckRange("deep_preemptions", options.deep_preemptions, 0, 100),
         CheckRange("weak_outcomes", options.weak_outcomes, 0, 100),
         CheckRange("max_steps", options.max_steps, 1, 30'000),
         CheckStackBytes(options.stack_bytes)}) {
@@ -178,7 +237,7 @@ CheckResult Explore(std::span<const Scenario> scenarios,
   const __lsan::ScopedDisabler dropped_stacks_leak;
 #endif
   try {
-    return SearchOrReplay(scenarios, scope, options);
+    return SearchOrReplay(plan, options);
   } catch (const std::bad_alloc&) {
     CheckResult result = BadInput(
         std::string(StatusOfException(std::current_exception()).message()));
@@ -191,23 +250,30 @@ CheckResult Explore(std::span<const Scenario> scenarios,
 
 CheckResult CheckScenario(const std::function<void()>& scenario,
                           const CheckOptions& options) {
-  const internal::check::Scenario only = {scenario, ""};
-  return internal::check::Explore({&only, 1}, "the scenario", options);
+  // It merges no states, since a scenario's own bookkeeping is out of sight.
+  return internal::check::Explore({.scenarios = {{scenario, ""}},
+                                   .passes = {{"the scenario",
+                                               {0},
+                                               options.preemptions,
+                                               options.weak_outcomes,
+                                               internal::check::Merging::kNever,
+                                               options.max_schedules}},
+                                   .sampled_scope = "the scenario",
+                                   .sampled = {0}},
+                                  options);
 }
 
 std::string CheckResult::ToString() const {
   constexpr std::array kNames = {
-      "Passed",   "Broken exclusion", "Data race", "Lost wake-up",
-      "Deadlock", "Livelock",         "Failed",    "Bad input"};
+      "Passed",   "Broken exclusion", "Data race", "Lost wake-up", "Deadlock",
+      "Livelock", "Failed",           "Bad input", "Use after end"};
   std::string text = absl::StrCat(kNames[static_cast<size_t>(verdict)], ": ",
                                   summary, ".\n", steps);
   if (ok()) {
     return text +
-           "Not modelled: load buffering; stores to a location in any but "
-           "their order of "
-           "execution; reads more than 3 stores stale; data outside Atomic and "
-           "Plain; "
-           "starvation.\n";
+           "Not modelled: load buffering; accesses more than 3 stores stale; "
+           "code behind more than 1,000 pauses of a spin; data that the "
+           "checker is not shown; starvation.\n";
   }
   return token.empty() ? text
                        : absl::StrCat(text, "Replay it with {.replay = \"",

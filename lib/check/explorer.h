@@ -2,9 +2,10 @@
 #define LWSIM_LIB_CHECK_EXPLORER_H_
 
 #include <functional>
-#include <span>
 #include <string>
+#include <vector>
 
+#include "check/execution.h"
 #include "lwsim/internal/check_scenario.h"
 
 namespace lwsim::internal::check {
@@ -12,14 +13,35 @@ namespace lwsim::internal::check {
 struct Scenario {
   std::function<void()> run;
   std::string description;
-  bool is_searched = true;  // Exhaustively, within the bounds.
-  bool is_sampled = true;   // It has a share of the random schedules.
+};
+
+// Every schedule of some scenarios, within bounds.
+struct Pass {
+  std::string scope;  // What those are, for the summary.
+  std::vector<size_t> scenarios;
+  int preemptions = 0;
+  int weak_outcomes = 0;
+  Merging merging = Merging::kNever;
+  // It gives up once the check has run so many.
+  uint64_t max_schedules = 0;
+};
+
+struct Plan {
+  // A token names one by its place here.
+  std::vector<Scenario> scenarios;
+  std::vector<Pass> passes;
+  // Then those that share the random schedules.
+  std::string sampled_scope;
+  std::vector<size_t> sampled;
+  // Then the last pass again, with more preemptions, as the options allow.
+  bool goes_deeper = false;
+  bool may_abandon = false;  // See Execution::BeginSearch.
+  bool has_twins = false;    // See Execution::RunThreads.
 };
 
 // Stops at the first scenario that fails; the last execution is then the one
-// that is reported. `scope` says what they cover, for the summary of a pass.
-CheckResult Explore(std::span<const Scenario> scenarios,
-                    const std::string& scope, const CheckOptions& options);
+// that is reported.
+CheckResult Explore(const Plan& plan, const CheckOptions& options);
 
 }  // namespace lwsim::internal::check
 

@@ -23,7 +23,7 @@ constexpr Times AllAt(int16_t time) {
 }  // namespace
 
 void MemoryModel::Reset() {
-  used_ = 0;
+  words_.Reset();
   seq_cst_time_ = 0;
   fenced_ = {};
   threads_[0] = {};
@@ -40,14 +40,37 @@ void MemoryModel::JoinThread(size_t thread) {
   Tick(0);
 }
 
-MemoryModel::History& MemoryModel::Register(CheckWord& word) {
-  if (used_ == histories_.size()) histories_.emplace_back();
-  History& history = histories_[used_++];
-  word.history = static_cast<uint32_t>(used_);
-  history.word = &word;
-  history.readers = history.sleepers = 0;
-  history.stores.clear();
-  history.stores.push_back({word.bits, {}, AllAt(-1)});
+// For an atomic that is new, or a part of a wider one, or wider than before.
+MemoryModel::History& MemoryModel::Register(const Target& target) {
+  const uintptr_t start = AddressOf(target.address);
+  std::vector<History>& histories = words_.At(start & -kWordBytes).histories;
+  Store first = {{}, AllAt(-1), target.Peek(), 0, false};
+  ThreadSet readers = 0;
+  History* unused = nullptr;
+  for (History& other : histories) {
+    if (!other.stores.empty()) {
+      const Target& whole = other.whole;
+      const bool is_intact =
+          target.mark == nullptr && other.latest() == whole.Peek();
+      if (AddressRange::Of(whole.address, whole.size).Contains(start) &&
+          whole.size >= target.size) {
+        if (is_intact) return other;
+      } else if (AddressRange{start, target.size}.Contains(
+                     AddressOf(whole.address))) {
+        first.released.Join(other.stores.back().released);
+        readers |= other.readers;
+      } else {
+        continue;
+      }
+      other.stores.clear();
+    }
+    unused = &other;
+  }
+  History& history = unused != nullptr ? *unused : histories.emplace_back();
+  if (target.mark != nullptr) *target.mark = CheckWord::kInUse;
+  history.whole = target;
+  history.readers = readers;
+  history.stores.push_back(first);
   return history;
 }
 
@@ -78,22 +101,26 @@ void MemoryModel::MarkSeen(size_t thread, Store& store,
   }
 }
 
-uint64_t MemoryModel::Load(size_t thread, History& history, size_t staleness,
-                           std::memory_order order) {
+const MemoryModel::Store& MemoryModel::Load(size_t thread, History& history,
+                                            size_t staleness,
+                                            std::memory_order order) {
   Store& store = history.stores[history.stores.size() - 1 - staleness];
   MarkSeen(thread, store, order);
   ThreadState& state = threads_[thread];
   (Acquires(order) ? state.now : state.for_acquire_fence).Join(store.released);
-  return store.bits;
+  return store;
 }
 
 void MemoryModel::Write(size_t thread, History& history, uint64_t bits,
-                        std::memory_order order, bool is_modify) {
+                        uint64_t origin, std::memory_order order,
+                        bool is_modify, size_t earliness) {
   const ThreadState& state = threads_[thread];
-  Store store = {bits, Releases(order) ? state.now : state.at_release_fence,
-                 AllAt(INT16_MAX)};
+  Store store = {Releases(order) ? state.now : state.at_release_fence,
+                 AllAt(INT16_MAX), bits, origin, is_modify};
   if (is_modify) store.released.Join(history.stores.back().released);
-  MarkSeen(thread, history.stores.emplace_back(store), order);
+  MarkSeen(thread, store, order);
+  history.stores.insert(
+      history.stores.end() - static_cast<ptrdiff_t>(earliness), store);
   Tick(thread);
 }
 

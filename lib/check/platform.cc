@@ -21,41 +21,53 @@ Execution& Executing() {
   return *execution;
 }
 
+// Inlined, so that the frame is that of the code under test.
+[[gnu::always_inline]] inline Execution& Entering() {
+  Execution& execution = Executing();
+  execution.NoteFrame(__builtin_dwarf_cfa());
+  return execution;
+}
+
+bool IsChecking() { return Execution::Current() != nullptr; }
+
 constexpr std::chrono::nanoseconds kCentury = std::chrono::hours(24 * 36'525);
 
-// The clock neither goes back nor overflows.
-void Advance(std::chrono::nanoseconds duration) {
-  std::chrono::nanoseconds& clock = Executing().clock();
-  clock += std::max(std::min(duration, 2 * kCentury - clock), {});
+bool TakePost(Execution& execution, CheckWord& posts,
+              Execution::Patience patience, Site site) {
+  const auto one_fewer = [](uint64_t count) {
+    return count > 0 ? std::optional(count - 1) : std::nullopt;
+  };
+  return execution.Take(posts, one_fewer, patience, "takes a post of", site);
 }
 
 }  // namespace
 
 uint64_t CheckLoad(CheckWord& word, const AtomicCall& call) {
-  return Execution::Current() != nullptr ? Executing().Load(word, call)
-                                         : word.bits;
+  return IsChecking() ? Entering().Load(word, call) : word.bits;
 }
 
 void CheckStore(CheckWord& word, uint64_t bits, const AtomicCall& call) {
-  if (Execution::Current() != nullptr)
-    return Executing().Store(word, bits, call);
+  if (IsChecking()) {
+    Entering().BeginAccess(word, call);
+    return Executing().EndStore(word, bits, call);
+  }
   word.bits = bits;
 }
 
-void CheckBeginModify(const AtomicCall& call) {
-  if (Execution::Current() != nullptr) Executing().BeginStep(call.site);
+void CheckBeginModify(CheckWord& word, const AtomicCall& call) {
+  if (IsChecking()) Entering().BeginAccess(word, call);
 }
 
 void CheckEndModify(CheckWord& word, uint64_t bits, const AtomicCall& call) {
-  if (Execution::Current() != nullptr)
-    return Executing().EndModify(word, bits, call);
+  if (IsChecking()) return Executing().EndModify(word, bits, call);
   word.bits = bits;
 }
 
 bool CheckCompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
                           bool is_weak, std::memory_order failure,
                           const AtomicCall& call) {
-  if (Execution::Current() != nullptr) {
+  if (IsChecking()) {
+    Entering().BeginAccess(word, call);
     return Executing().CompareExchange(word, expected, desired, is_weak,
                                        failure, call);
   }
@@ -66,28 +78,39 @@ bool CheckCompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
 
 void CheckWait(CheckWord& word, uint64_t old, const AtomicCall& call) {
   NoteWait<Check>(&LockCounters::blocks);
-  Executing().Wait(word, old, call);
+  Entering().Wait(word, old, call);
 }
 
 void CheckNotify(CheckWord& word, bool all, Site site) {
-  Executing().Notify(word, all, site);
+  Entering().Wake(all ? "notify_all" : "notify_one", &word,
+                  all ? check::kMaxCheckedThreads : 1, Execution::kAnyWaiter,
+                  site);
 }
 
 }  // namespace internal
 
+using internal::Entering;
 using internal::Executing;
 using internal::check::Execution;
 using std::chrono::nanoseconds;
 
-void Check::Semaphore::Post(Site site) { Executing().Post(posts_, site); }
+Check::Semaphore::~Semaphore() {
+  // Or the compiler would drop a store to an object that is ending.
+  *static_cast<volatile uint64_t*>(&posts_.mark) = internal::CheckWord::kEnded;
+}
+
+void Check::Semaphore::Post(Site site) {
+  Entering().Give(
+      posts_, [](uint64_t count) { return count + 1; }, "post", site);
+}
 
 void Check::Semaphore::Wait(Site site) {
   internal::NoteWait<Check>(&internal::LockCounters::blocks);
-  WaitUncounted(site);
+  internal::TakePost(Entering(), posts_, Execution::Patience::kEndless, site);
 }
 
 void Check::Semaphore::WaitUncounted(Site site) {
-  Executing().Take(posts_, /*blocks=*/true, site);
+  internal::TakePost(Entering(), posts_, Execution::Patience::kEndless, site);
 }
 
 bool Check::Semaphore::WaitFor(nanoseconds timeout, Site site) {
@@ -95,54 +118,73 @@ bool Check::Semaphore::WaitFor(nanoseconds timeout, Site site) {
     Wait(site);
     return true;
   }
-  if (Executing().Take(posts_, /*blocks=*/false, site)) return true;
+  constexpr auto kAtOnce = Execution::Patience::kNone;
+  if (internal::TakePost(Entering(), posts_, kAtOnce, site)) return true;
   if (timeout <= nanoseconds::zero()) return false;
   Sleep(timeout, site);
-  return Executing().Take(posts_, /*blocks=*/false, site);
+  return internal::TakePost(Entering(), posts_, kAtOnce, site);
 }
 
 void Check::Fence(std::memory_order order, Site site) {
-  if (Execution::Current() != nullptr) Executing().Fence(order, site);
+  if (internal::IsChecking()) Entering().Fence(order, site);
 }
 
 void Check::NoteRead(const void* address, size_t size, Site site) {
-  if (Execution::Current() != nullptr)
-    Executing().AccessPlain(address, size, /*writes=*/false, site);
+  if (internal::IsChecking())
+    Entering().AccessPlain(address, size, /*writes=*/false, site);
 }
 
 void Check::NoteWrite(const void* address, size_t size, Site site) {
-  if (Execution::Current() != nullptr)
-    Executing().AccessPlain(address, size, /*writes=*/true, site);
+  if (internal::IsChecking())
+    Entering().AccessPlain(address, size, /*writes=*/true, site);
 }
 
-void Check::Pause(Site site) { Executing().Pause("pause", 1, site); }
+void Check::Pause(Site site) { Entering().Pause("pause", 1, site); }
 
-void Check::Yield(Site site) { Executing().Pause("yield", 10, site); }
+void Check::Yield(Site site) {
+  Entering().Pause("yield", Execution::kYieldWeight, site);
+}
 
-// A loop may sleep a hundred times before it is taken for endless.
 void Check::Sleep(nanoseconds duration, Site site) {
-  internal::Advance(duration);
-  Executing().Pause("sleep", Execution::kSpinLimit / 100, site);
+  Executing().Advance(duration);
+  Entering().Pause("sleep", Execution::kSleepWeight, site);
 }
 
 void Check::Work(nanoseconds duration) {
-  internal::Advance(duration);
-  Executing().Work();
+  Executing().Advance(duration);
+  Entering().Work();
 }
 
-nanoseconds Check::Now() {
-  return Executing().clock() += std::chrono::microseconds(1);
+nanoseconds Check::Now() { return Executing().Now(); }
+
+uint64_t Check::Random() {
+  Executing().NoteIdentity();
+  return Context().random.Next();
+}
+
+int Check::ThreadIndex() {
+  Executing().NoteIdentity();
+  return Context().index;
+}
+
+int Check::Node() { return Executing().Node(); }
+
+void Check::NoteLocal(const void* address, size_t size, bool owns_more) {
+  Executing().NoteLocal(internal::check::AddressRange::Of(address, size),
+                        owns_more);
 }
 
 Check::Semaphore& Check::ThreadSemaphore() { return Executing().semaphore(); }
 
 void* Check::SingletonFor(const void* type, size_t size) {
-  return Executing().singletons().Get<Check>(type, size);
+  return Executing().Singleton(type, size);
 }
 
 void* Check::Allocate(size_t size) { return Executing().Allocate(size); }
 
-void Check::Free(void* /*address*/, size_t /*size*/) {}
+void Check::Free(void* address, size_t /*size*/, Site site) {
+  if (internal::IsChecking()) Entering().Free(address, site);
+}
 
 void Check::Adopt(std::shared_ptr<internal::Lifetime> lifetime) {
   Executing().residents().Add(std::move(lifetime));

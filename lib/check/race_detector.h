@@ -3,76 +3,59 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
+#include <span>
 #include <vector>
 
 #include "check/memory_model.h"
-#include "lwsim/internal/random.h"
+#include "check/word_table.h"
 
 namespace lwsim::internal::check {
 
-// The last write of each plain address, and each thread's last read since.
+// The last write of each plain byte, and each thread's last read since.
 class RaceDetector {
  public:
-  void Reset() {
-    ++execution_;
-    used_ = 0;
-  }
-
-  // Returns a thread whose conflicting access does not happen before this one.
-  std::optional<size_t> Access(const void* address, size_t thread, bool writes,
-                               const Times& ordered) {
-    Cell& cell = CellAt(address);
-    if (cell.written_at > ordered.lanes[cell.writer]) return cell.writer;
-    if (!writes) {
-      cell.read_at.lanes[thread] = ordered.lanes[thread];
-      return std::nullopt;
+  struct Access {
+    bool IsKnownAt(const Times& ordered) const {
+      return time <= ordered.lanes[thread];
     }
-    if (cell.read_at.AnyAfter(ordered)) {
-      size_t reader = 0;
-      while (cell.read_at.lanes[reader] <= ordered.lanes[reader]) ++reader;
-      return reader;
-    }
-    cell.writer = static_cast<uint16_t>(thread);
-    cell.written_at = ordered.lanes[thread];
-    return std::nullopt;
-  }
 
- private:
-  struct Cell {
-    const void* address = nullptr;
-    uint64_t execution = 0;  // It is free unless this is the present one.
-    uint16_t writer = 0;
-    int16_t written_at = 0;
-    Times read_at = {};
+    int16_t time;
+    uint8_t thread;
+    uint8_t bytes;  // A bit for each of the word's.
+    bool writes;
+  };
+  struct Word {
+    void Reuse(uintptr_t word) {
+      address = word;
+      written = 0;
+      accesses.clear();
+    }
+
+    uintptr_t address = 0;
+    uint64_t initial = 0;  // Before the first write.
+    uint8_t written = 0;   // Bytes.
+    std::vector<Access> accesses;
+  };
+  // An earlier access that does not happen before the present one.
+  struct Race {
+    size_t thread;
+    uintptr_t address;
   };
 
-  // Open addressing, so that a reset costs nothing.
-  Cell& Probe(const void* address) {
-    for (size_t at = Mix(reinterpret_cast<uintptr_t>(address));; ++at) {
-      Cell& cell = cells_[at & (cells_.size() - 1)];
-      if (cell.execution != execution_ || cell.address == address) return cell;
-    }
-  }
+  void Reset() { words_.Reset(); }
+  std::span<const Word> words() const { return words_.entries(); }
 
-  Cell& CellAt(const void* address) {
-    if (2 * used_ >= cells_.size()) [[unlikely]] {
-      for (const Cell& old :
-           std::exchange(cells_, std::vector<Cell>(2 * cells_.size()))) {
-        if (old.execution == execution_) Probe(old.address) = old;
-      }
-    }
-    Cell& cell = Probe(address);
-    if (cell.execution != execution_) {
-      cell = {address, execution_};
-      ++used_;
-    }
-    return cell;
-  }
+  std::optional<Race> Record(AddressRange range, size_t thread, bool writes,
+                             const Times& ordered);
+  // For an atomic access, which races with a plain write, and if it is a store,
+  // with a plain read. It must lie in one word.
+  std::optional<Race> Test(AddressRange range, bool writes,
+                           const Times& ordered);
+  // The end of an object is its last write.
+  std::optional<Race> End(AddressRange range, const Times& ordered);
 
-  std::vector<Cell> cells_ = std::vector<Cell>(64);
-  size_t used_ = 0;
-  uint64_t execution_ = 0;
+ private:
+  WordTable<Word> words_;
 };
 
 }  // namespace lwsim::internal::check

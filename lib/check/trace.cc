@@ -1,21 +1,20 @@
 #include "check/trace.h"
 
 #include <array>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
 namespace lwsim::internal::check {
-namespace {
 
-std::string Line(Site site) {
+std::string Trace::Line(Site site) const {
   if (site.file == nullptr) return "";
+  if (symbols_.line) return symbols_.line(site);
   const std::string_view path = site.file;
   return absl::StrCat(std::string(path.substr(path.rfind('/') + 1)), ":",
                       site.line);
 }
-
-}  // namespace
 
 void Trace::Label(const void* address, size_t size, std::string_view name) {
   labels_.push_back(
@@ -24,21 +23,29 @@ void Trace::Label(const void* address, size_t size, std::string_view name) {
 
 void Trace::Add(size_t thread, Site site, std::string text, const void* address,
                 size_t size) {
-  steps_.push_back({thread, site, std::move(text),
-                    reinterpret_cast<uintptr_t>(address), size});
+  steps_.push_back(
+      {thread, Line(site),
+       symbols_.source && site.file != nullptr ? symbols_.source(site) : "",
+       std::move(text), reinterpret_cast<uintptr_t>(address), size});
 }
 
 void Trace::AddAtomic(size_t thread, const AtomicCall& call,
-                      const void* address, const std::string& values) {
+                      const void* address, size_t size,
+                      const std::string& values) {
   constexpr std::array kOrders = {"relaxed", "consume", "acquire",
                                   "release", "acq_rel", "seq_cst"};
   Add(thread, call.site,
-      absl::StrCat(
-          call.name, address != nullptr ? " " + Place(address) + ": " : "",
-          values, " (", kOrders[static_cast<size_t>(call.order)], ")"));
+      absl::StrCat(call.name,
+                   address != nullptr ? " " + Place(address, size) + ": " : "",
+                   values, " (", kOrders[static_cast<size_t>(call.order)],
+                   ")"));
 }
 
-std::string Trace::Place(const void* address) {
+std::string Trace::Place(const void* address, size_t size) {
+  if (symbols_.place) {
+    if (std::string name = symbols_.place(address, size); !name.empty())
+      return name;
+  }
   const auto at = reinterpret_cast<uintptr_t>(address);
   for (auto range = labels_.rbegin(); range != labels_.rend(); ++range) {
     if (at - range->start >= range->size) continue;
@@ -78,14 +85,13 @@ std::string Trace::LastAccess(size_t thread, const void* address,
 
 std::string Trace::LastLine(size_t thread) const {
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    if (step->thread == thread && step->site.file != nullptr)
-      return Line(step->site);
+    if (step->thread == thread && !step->line.empty()) return step->line;
   }
   return "its start";
 }
 
 std::string Trace::Legend() const {
-  if (unlabelled_.empty()) return "";
+  if (unlabelled_.empty() || symbols_.place) return "";
   return "A place such as #1 has no name; each step's line shows what it is. "
          "To name one, call Check::Label(&data, sizeof(data), \"data\") in "
          "the scenario.\n";
@@ -94,9 +100,10 @@ std::string Trace::Legend() const {
 std::string Trace::ToString() const {
   constexpr size_t kEach = 100;
   size_t width = 0;
-  for (const Step& step : steps_)
-    width = std::max(width, Line(step.site).size());
+  for (const Step& step : steps_) width = std::max(width, step.line.size());
   std::string text;
+  std::string sources;
+  std::set<std::string> quoted;
   for (size_t i = 0; i < steps_.size(); ++i) {
     if (i == kEach && steps_.size() > 3 * kEach) {
       i = steps_.size() - kEach;
@@ -104,8 +111,12 @@ std::string Trace::ToString() const {
     }
     const Step& step = steps_[i];
     absl::StrAppendFormat(&text, "%4d  %-9s %-*s  %s\n", i + 1,
-                          Who(step.thread), width, Line(step.site), step.text);
+                          Who(step.thread), width, step.line, step.text);
+    if (!step.source.empty() && quoted.insert(step.line).second)
+      absl::StrAppendFormat(&sources, "  %-*s  %s\n", width, step.line,
+                            step.source);
   }
+  if (!sources.empty()) text += "Those lines are:\n" + sources;
   return text;
 }
 

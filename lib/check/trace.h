@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,15 +16,24 @@ namespace lwsim::internal::check {
 // The steps of one execution, in words. No host address appears in them.
 class Trace {
  public:
+  // For code whose sites are addresses, and whose data has debugging
+  // information. Each returns "" for what it does not know.
+  struct Symbols {
+    std::function<std::string(Site)> line;  // "file:line".
+    std::function<std::string(Site)> source;
+    std::function<std::string(const void* address, size_t size)> place;
+  };
+
+  void UseSymbols(Symbols symbols) { symbols_ = std::move(symbols); }
   void Label(const void* address, size_t size, std::string_view name);
 
   void Add(size_t thread, Site site, std::string text,
            const void* address = nullptr, size_t size = 0);
   // "<name> <place> <values> (<order>)".
   void AddAtomic(size_t thread, const AtomicCall& call, const void* address,
-                 const std::string& values);
+                 size_t size, const std::string& values);
 
-  std::string Place(const void* address);
+  std::string Place(const void* address, size_t size = 0);
   std::string Value(uint64_t bits);
   static std::string Who(size_t thread);
 
@@ -42,7 +52,8 @@ class Trace {
  private:
   struct Step {
     size_t thread;
-    Site site;
+    std::string line;
+    std::string source;
     std::string text;
     uintptr_t address;
     size_t size;
@@ -53,6 +64,9 @@ class Trace {
     std::string name;
   };
 
+  std::string Line(Site site) const;
+
+  Symbols symbols_;
   std::vector<Step> steps_;
   std::vector<Range> labels_;
   std::map<uintptr_t, size_t> unlabelled_;  // Numbered as they appear.

@@ -51,6 +51,8 @@ Action RunCommand(Grammar& grammar);
 Action SweepCommand(Grammar& grammar);
 Action ExplainCommand(Grammar& grammar);
 Action PlanCommand(Grammar& grammar);
+Action CheckCommand(Grammar& grammar);
+Action BenchCommand(Grammar& grammar);
 Action StatsCommand(Grammar& grammar);
 Action CompareCommand(Grammar& grammar);
 Action ReportCommand(Grammar& grammar);

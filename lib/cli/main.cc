@@ -11,8 +11,10 @@
 #include "cli/commands.h"
 #include "cli/pgbench_words.h"
 #include "cli/terminal.h"
+#include "locks/designs.h"
 #include "lwsim/cli.h"
 #include "report/text/text_table.h"
+#include "unmodified/designs.h"
 
 namespace lwsim {
 namespace internal {
@@ -34,6 +36,8 @@ constexpr Command kCommands[] = {
     {"sweep", "Run every combination of lists of values", SweepCommand, true},
     {"explain", "Say what limits a workload, and what a remedy would gain", ExplainCommand, true},
     {"plan", "Print what each statement of a workload scans and locks", PlanCommand, true},
+    {"check", "Search a lock's own source for races and lost wake-ups", CheckCommand},
+    {"bench", "Measure and simulate a lock's own source, beside our designs", BenchCommand},
     {"stats", "Sum the LWLOCK_STATS lines of a server's log", StatsCommand},
     {"compare", "Set two results side by side, lock by lock", CompareCommand},
     {"report", "Plot results in one HTML file", ReportCommand},
@@ -160,6 +164,7 @@ absl::Status Execute(CLI::App& app, std::vector<std::string> words,
 int Main(int argc, const char* const* argv) {
   CLI::App app("PostgreSQL's hot locks, measured and simulated in-process",
                "lwsim");
+  internal::SetDesignLoader(internal::unmodified::LoadDesign);
   app.set_version_flag("--version", "lwsim " LWSIM_VERSION);
   app.require_subcommand(1);
   app.footer("`lwsim help COMMAND` shows a command's options.");

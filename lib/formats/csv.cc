@@ -241,6 +241,8 @@ void AppendLine(std::initializer_list<const Row*> parts,
 
 }  // namespace
 
+std::string CsvCell(const std::string& text) { return Cell(text); }
+
 std::string ToCsv(std::span<const Result> results, CsvRows rows) {
   std::set<std::string> names;
   for (const Result& result : results) {

@@ -20,6 +20,9 @@ enum class CsvRows : uint8_t {
   kScripts,
 };
 
+// Quoted if need be, and never taken for a formula.
+std::string CsvCell(const std::string& text);
+
 // RFC 4180 with a header, in which every row repeats its result's options. What
 // a result does not say is empty.
 std::string ToCsv(std::span<const Result> results,

@@ -1,165 +1,173 @@
-// The scenarios of CheckLock.
+// What CheckLock searches.
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "check/execution.h"
 #include "check/explorer.h"
+#include "kit/lock_scenario.h"
 #include "kit/platform_use.h"
 
 namespace lwsim::internal {
 namespace {
 
-using check::Execution;
+using check::Merging;
 using check::Verdict;
 
-// What each thread does: X and S acquire, and x and s try to.
-using ThreadPlans = std::vector<std::string>;
-
-// The holders are counted outside the platform, so that counting orders
-// nothing.
-class LockScenario {
- public:
-  explicit LockScenario(const LockOps& ops) : ops_(ops) {}
-
-  void Run(const ThreadPlans& program) {
-    holders_ = {};
-    alignas(128) std::array<std::byte, 1024> room;
-    lock_ = ops_.size <= room.size() ? room.data() : Check::Allocate(ops_.size);
-    ops_.construct(lock_);
-    Check::Label(lock_, ops_.size, "lock");
-    Check::Label(&data_, sizeof(data_), "the guarded data");
-    Check::RunThreads(static_cast<int>(program.size()), [&](int thread) {
-      for (const char action : program[static_cast<size_t>(thread)])
-        Use(action);
-    }).IgnoreError();
-    Use('X');  // It must have been left free.
-    ops_.destroy(lock_);
+// The ways to use a lock, beyond lock and lock_shared.
+struct Forms {
+  void Add(bool is_there, const char* its_actions, const char* name) {
+    if (!is_there) return;
+    actions += its_actions;
+    if (std::find(names.begin(), names.end(), name) == names.end())
+      names.emplace_back(name);
   }
 
-  bool IsHeld() const { return holders_[kShared] + holders_[kExclusive] > 0; }
-
- private:
-  void Use(char action) {
-    Execution& execution = *Execution::Current();
-    const LockMode mode = action == 'X' || action == 'x' ? kExclusive : kShared;
-    if (action == 'X' || action == 'S') {
-      ops_.lock[mode](lock_);
-    } else if (!ops_.try_lock[mode](lock_)) {
-      return execution.Note("does not get the lock");
-    }
-    execution.Note(mode == kShared ? "HOLDS the lock, shared"
-                                   : "HOLDS the lock");
-    if (holders_[kExclusive] > 0 ||
-        (mode == kExclusive && holders_[kShared] > 0)) {
-      execution.Stop(Verdict::kBrokenExclusion, [&] {
-        return absl::StrCat(mode == kShared ? "a reader" : "a writer",
-                            " got in while ",
-                            holders_[kExclusive] > 0 ? "a writer" : "a reader",
-                            " held the lock");
-      });
-    }
-    ++holders_[mode];
-    mode == kShared ? Check::NoteRead(&data_, sizeof(data_), {})
-                    : Check::NoteWrite(&data_, sizeof(data_), {});
-    Check::Work({});
-    --holders_[mode];
-    ops_.unlock[mode](lock_);
-  }
-
-  const LockOps& ops_;
-  void* lock_ = nullptr;
-  std::array<int, 2> holders_{};
-  int data_ = 0;
+  std::string actions;
+  std::vector<std::string> names;
 };
 
+Forms FormsOf(const LockOps& ops) {
+  Forms forms;
+  forms.Add(ops.try_lock[kExclusive] != nullptr, "x", "tries");
+  forms.Add(ops.has_shared_mode && ops.try_lock[kShared] != nullptr, "s",
+            "tries");
+  forms.Add(ops.try_lock_for[kExclusive] != nullptr, "T", "timed waits");
+  forms.Add(ops.try_lock_for[kShared] != nullptr, "t", "timed waits");
+  forms.Add(ops.upgrade != nullptr, "Uu", "upgrades");
+  forms.Add(ops.try_upgrade != nullptr, "P", "upgrades");
+  forms.Add(ops.downgrade != nullptr, "D", "downgrades");
+  forms.Add(ops.read_begin != nullptr, "O", "optimistic reads");
+  forms.Add(ops.acquire_or_wait != nullptr, "A", "AcquireOrWait");
+  forms.Add(ops.wait_for_var != nullptr, "", "WaitForVar");
+  forms.Add(ops.meets_stray_posts, "", "stray posts");
+  return forms;
+}
+
+// Appends `first` with each choice of `count` more from `kinds`, in any order.
+// NOLINTNEXTLINE(misc-no-recursion)
+void AddMixes(std::vector<Scripts>& all, const Scripts& first,
+              std::span<const std::string> kinds, int count) {
+  if (count == 0) return all.push_back(first);
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    Scripts longer = first;
+    longer.push_back(kinds[i]);
+    AddMixes(all, longer, kinds.subspan(i), count - 1);
+  }
+}
+
+Scripts Modes(const LockOps& ops) {
+  return ops.has_shared_mode ? Scripts{"X", "S"} : Scripts{"X"};
+}
+
 // The smallest first.
-std::vector<ThreadPlans> SearchedPrograms(const LockOps& ops) {
-  const std::string modes = ops.has_shared_mode ? "XS" : "X";
-  std::vector<std::string> once;
-  std::vector<std::string> twice;
-  for (const char first : modes) {
-    once.push_back({first});
-    for (const char second : modes) twice.push_back({first, second});
+std::vector<Scripts> TwoAndThreeThreads(const LockOps& ops) {
+  const Scripts once = Modes(ops);
+  Scripts twice;
+  for (const std::string& first : once) {
+    for (const std::string& second : once) twice.push_back(first + second);
   }
-  std::vector<ThreadPlans> programs;
-  const auto add_pairs = [&](const ThreadPlans& rest,
-                             const std::vector<std::string>& kinds) {
-    for (size_t i = 0; i < kinds.size(); ++i) {
-      for (size_t j = i; j < kinds.size(); ++j) {
-        ThreadPlans& program = programs.emplace_back(rest);
-        program.insert(program.end(), {kinds[i], kinds[j]});
-      }
-    }
-  };
-  add_pairs({}, once);
-  add_pairs({}, twice);
-  for (const std::string& first : once) add_pairs({first}, once);
-  for (const std::string& first : twice) add_pairs({first}, once);
-  for (const char mode : modes) {
-    if (ops.try_lock[mode == 'X' ? kExclusive : kShared] == nullptr) continue;
-    const std::string attempt(1, mode == 'X' ? 'x' : 's');
-    for (const std::string& other : twice)
-      programs.push_back({attempt + attempt, other});
-    add_pairs({attempt}, once);
+  std::vector<Scripts> all;
+  AddMixes(all, {}, once, 2);
+  AddMixes(all, {}, twice, 2);
+  AddMixes(all, {}, once, 3);
+  for (const std::string& first : twice) AddMixes(all, {first}, once, 2);
+  for (const char action : FormsOf(ops).actions) {
+    const std::string form(1, action);
+    AddMixes(all, {form + form}, twice, 1);
+    AddMixes(all, {form}, once, 2);
+    if (action == 'x' || action == 's') continue;
+    all.push_back({form + "X", form + once.back()});
+    AddMixes(all, {form, form}, once, 1);
   }
-  return programs;
+  if (ops.wait_for_var != nullptr)
+    all.insert(all.end(), {{"V", "WX"}, {"V", "W", "X"}, {"V", "W", "W"}});
+  if (ops.meets_stray_posts)
+    all.insert(all.end(), {{"XX", "+XX"}, {"X", "+X", "+" + once.back()}});
+  return all;
 }
 
-std::vector<ThreadPlans> SampledPrograms(const LockOps& ops) {
-  std::vector<ThreadPlans> programs = {{"XX", "XS", "SX", "SS"},
-                                       {"XXX", "SSS", "SSS", "SXS"},
-                                       {"X", "X", "S", "S", "S"},
-                                       {"xX", "sS", "Xs", "Sx"}};
-  for (ThreadPlans& program : programs) {
-    for (std::string& actions : program) {
-      for (char& action : actions) {
-        if (action == 's' && ops.try_lock[kShared] == nullptr) action = 'S';
-        if (action == 'x' && ops.try_lock[kExclusive] == nullptr) action = 'X';
-      }
-    }
-  }
-  return programs;
+std::vector<Scripts> FourThreads(const LockOps& ops) {
+  std::vector<Scripts> all;
+  AddMixes(all, {}, Modes(ops), 4);
+  return all;
 }
 
-std::string Describe(const ThreadPlans& program, bool has_shared_mode) {
-  std::string text;
-  for (size_t thread = 0; thread < program.size(); ++thread) {
-    const auto name = [&](std::string* out, char action) {
-      absl::StrAppend(
-          out, action == 'x' || action == 's' ? "try_lock" : "lock",
-          has_shared_mode && (action == 'S' || action == 's') ? "_shared" : "");
+std::vector<Scripts> FourAndFiveThreads(const LockOps& ops) {
+  std::vector<Scripts> all = {{"XX", "XS", "SX", "SS"},
+                              {"XXX", "SSS", "SSS", "SXS"},
+                              {"X", "X", "S", "S", "S"},
+                              {"XX", "XX", "X", "X", "X"}};
+  if (const std::string forms = FormsOf(ops).actions; !forms.empty()) {
+    const auto form = [&](size_t i) {
+      return std::string(1, forms[i % forms.size()]);
     };
-    absl::StrAppend(&text, "Thread ", thread, " calls ",
-                    absl::StrJoin(program[thread], ", then ", name), ".\n");
+    all.push_back({form(0) + "X" + form(4), form(1) + "S" + form(5),
+                   "X" + form(2) + form(6), "S" + form(3) + form(7)});
   }
-  return text;
+  return all;
+}
+
+check::Plan PlanFor(LockScenario& scenario, const LockOps& ops,
+                    const CheckOptions& options) {
+  check::Plan plan;
+  const auto add = [&](const std::vector<Scripts>& all, bool in_order) {
+    std::vector<size_t> numbers;
+    for (const Scripts& scripts : all) {
+      numbers.push_back(plan.scenarios.size());
+      plan.scenarios.push_back(
+          {[&scenario, scripts, in_order] { scenario.Run(scripts, in_order); },
+           DescribeScripts(scripts, ops)});
+    }
+    return numbers;
+  };
+  // Those that free the lock come last, so that no token depends on the option.
+  const std::vector<Scripts> few = TwoAndThreeThreads(ops);
+  std::vector<size_t> any_order = add(few, /*in_order=*/false);
+  std::vector<size_t> in_order = add(few, /*in_order=*/true);
+  const std::vector<size_t> four = add(FourThreads(ops), /*in_order=*/true);
+  plan.sampled = add(FourAndFiveThreads(ops), /*in_order=*/false);
+  plan.sampled_scope = "4 and 5 threads";
+  const std::vector<size_t> freeing =
+      add({{"F", "F"}, {"F", "F", "F"}}, /*in_order=*/false);
+
+  std::vector<std::string> forms = FormsOf(ops).names;
+  if (options.frees_lock) {
+    forms.emplace_back("a last user that frees the lock");
+    any_order.insert(any_order.end(), freeing.begin(), freeing.end());
+    in_order.insert(in_order.end(), freeing.begin(), freeing.end());
+  }
+  plan.passes.push_back(
+      {absl::StrCat("2 and 3 threads in every mix of modes",
+                    forms.empty() ? "" : ", with ", absl::StrJoin(forms, ", ")),
+       any_order, options.preemptions, options.weak_outcomes,
+       Merging::kSameStores, options.max_schedules});
+  plan.may_abandon = !ops.owns_memory;
+  if (options.deep_preemptions == 0) return plan;
+
+  const uint64_t most = std::min(options.max_schedules, UINT64_MAX / 5) * 5;
+  in_order.insert(in_order.end(), four.begin(), four.end());
+  plan.passes.push_back({"2 to 4 threads", in_order, options.deep_preemptions,
+                         options.weak_outcomes, Merging::kSameValues, most});
+  plan.goes_deeper = true;
+  plan.has_twins = most > 0;
+  return plan;
 }
 
 }  // namespace
 
 CheckResult CheckLockOps(const LockOps& lock, const CheckOptions& options) {
-  LockScenario state(lock);
-  std::vector<check::Scenario> scenarios;
-  for (const bool is_searched : {true, false}) {
-    for (const ThreadPlans& program :
-         is_searched ? SearchedPrograms(lock) : SampledPrograms(lock)) {
-      scenarios.push_back({[&state, program] { state.Run(program); },
-                           Describe(program, lock.has_shared_mode), is_searched,
-                           !is_searched});
-    }
-  }
-  CheckResult result = check::Explore(
-      scenarios, "2 and 3 threads in every mix of modes, and 4 and 5 at random",
-      options);
-  if (result.verdict == Verdict::kDeadlock && !state.IsHeld()) {
+  LockScenario scenario(lock);
+  CheckResult result =
+      check::Explore(PlanFor(scenario, lock, options), options);
+  if (result.verdict == Verdict::kDeadlock && !scenario.IsHeld()) {
     result.verdict = Verdict::kLostWakeUp;
     result.summary = "nobody holds the lock, yet " + result.summary;
   }
-  if (result.verdict == Verdict::kDataRace ||
-      result.verdict == Verdict::kBrokenExclusion) {
+  if (!lock.is_unmodified && (result.verdict == Verdict::kDataRace ||
+                              result.verdict == Verdict::kBrokenExclusion)) {
     if (const std::string bypass = DescribeBypass(lock); !bypass.empty()) {
       result.summary = absl::StrCat(bypass, ". As it is, ", result.summary);
     }

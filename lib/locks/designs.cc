@@ -1,5 +1,6 @@
 #include "locks/designs.h"
 
+#include <atomic>
 #include <mutex>
 
 #include "base/text.h"
@@ -11,6 +12,7 @@ namespace {
 
 struct Registry {
   std::mutex mutex;
+  std::atomic<DesignLoader> loader{nullptr};
   std::vector<RegisteredDesign> designs = {
       {LockDesign::Of<SpinLWLock>("SpinLWLock"),
        "the LWLock of 7.2 to 9.4: a spinlock, a queue and releaseOK"},
@@ -39,6 +41,11 @@ struct Registry {
       {LockDesign::Of<PhaseFairLock>("PhaseFairLock"),
        "readers and writers take turns"},
       {LockDesign::Of<McsLock>("McsLock"), "a queue lock; exclusive only"},
+      {LockDesign::Of<SpinMcsLock>("SpinMcsLock"), "McsLock, never sleeping"},
+      {LockDesign::Of<SpinTicketLock>("SpinTicketLock"),
+       "a ticket lock that never sleeps; exclusive only"},
+      {LockDesign::Of<CompactNumaLock>("CompactNumaLock"),
+       "a queue lock that prefers the holder's node; exclusive only"},
       {LockDesign::Of<BravoLock>("BravoLock"),
        "AtomicLWLock under BRAVO's reader bias"},
       {LockDesign::Of<AdaptiveLock>("AdaptiveLock"),
@@ -66,6 +73,17 @@ absl::StatusOr<LockDesign> FindDesign(std::string_view name) {
     names.push_back(entry.design.name());
   }
   return UnknownName("lock design", name, names);
+}
+
+void SetDesignLoader(DesignLoader loader) { TheRegistry().loader = loader; }
+
+absl::StatusOr<LockDesign> FindOrLoadDesign(std::string_view name,
+                                            bool is_simulated) {
+  absl::StatusOr<LockDesign> design = FindDesign(name);
+  const DesignLoader loader = TheRegistry().loader;
+  if (design.ok() || loader == nullptr || name.find(':') == name.npos)
+    return design;
+  return loader(name, is_simulated);
 }
 
 std::string_view MissingTryForm(const LockDesign& design, LockMode mode) {

@@ -57,6 +57,14 @@ std::vector<RegisteredDesign> RegisteredDesigns();
 // By name, in any letter case.
 absl::StatusOr<LockDesign> FindDesign(std::string_view name);
 
+// Compiles a design whose name has a colon, as in FILE:TYPE. The command sets
+// it, since lwsim::lwsim does not have the libraries that it needs.
+using DesignLoader = absl::StatusOr<LockDesign> (*)(std::string_view name,
+                                                    bool is_simulated);
+void SetDesignLoader(DesignLoader loader);
+absl::StatusOr<LockDesign> FindOrLoadDesign(std::string_view name,
+                                            bool is_simulated);
+
 // The name of that mode's try_ form if the design lacks it, or else "".
 std::string_view MissingTryForm(const LockDesign& design, LockMode mode);
 

@@ -1,6 +1,7 @@
 // Native's threads: the slot that each has, however it was started.
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <array>
@@ -102,6 +103,12 @@ ThreadContext& AttachNativeThread() {
 
 Native::Semaphore& Native::ThreadSemaphore() {
   return internal::ThreadSlots::Get().SemaphoreOf(ThreadIndex());
+}
+
+int Native::Node() {
+  unsigned cpu = 0;
+  unsigned node = 0;
+  return getcpu(&cpu, &node) == 0 ? static_cast<int>(node) : 0;
 }
 
 void Native::Fail(std::string_view message) {

@@ -49,7 +49,8 @@ absl::Status ResolveLocks(ResolvedRun& run) {
   for (const auto& [lock, name] : run.config.locks) {
     const LockKind* kind = FindLockKind(lock);
     if (kind == nullptr && !SameName(lock, "all")) return UnknownLock(lock);
-    LWSIM_ASSIGN_OR_RETURN(const LockDesign design, FindDesign(name));
+    LWSIM_ASSIGN_OR_RETURN(const LockDesign design,
+                           FindOrLoadDesign(name, run.machine.has_value()));
     const std::string key(kind != nullptr ? kind->name : "all");
     if (spelled.emplace(key, design.name()).first->second != design.name()) {
       return absl::InvalidArgumentError("two designs are given for " + key);
@@ -62,7 +63,8 @@ absl::Status ResolveLocks(ResolvedRun& run) {
     auto given = spelled.find(std::string(kind.name));
     const bool is_named = given != spelled.end();
     if (!is_named && (given = spelled.find("all")) == spelled.end()) continue;
-    const LockDesign design = FindDesign(given->second).value();
+    const LockDesign design =
+        FindOrLoadDesign(given->second, run.machine.has_value()).value();
     const std::string why = Unfitness(run, kind, design);
     if (why.empty()) {
       run.workload.locks.Choose(kind, design);

@@ -231,6 +231,7 @@ void Cores::Run(Thread& thread, int cpu, Ticks at, double depth) {
   thread.state = Thread::State::kRunning;
   thread.cpu = static_cast<int16_t>(cpu);
   thread.core = state.core;
+  thread.node = static_cast<int16_t>(cpu / per_socket_);
   thread.sharer_word = static_cast<uint32_t>(state.core / 64);
   thread.fast_core = slow_paths_ ? int16_t{kMaxCores} : thread.core;
   thread.fast_sharer_bit = slow_paths_ ? 0 : uint64_t{1} << state.core % 64;

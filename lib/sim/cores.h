@@ -31,6 +31,7 @@ class Cores {
   // New threads are spread over the dies, and then over the cores. If they
   // outnumber the cores, it is chance which of them share one.
   void ExpectStarts(int count);
+  int cpus() const { return count_; }
   void Start(Thread& thread, Ticks now);
   void Wake(Thread& thread, Ticks now);
   // The same, by a waker that is about to sleep, as through a socket.

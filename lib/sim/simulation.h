@@ -87,6 +87,9 @@ class Simulation {
   // See SimSpin.
   int Spin(const uint8_t* byte, uint8_t bit, SimAccess access, int most_turns);
   void Yield();
+  // The time of one that finds nothing to do.
+  void SystemCall() { self_->now += system_call_; }
+  int Cpus() const { return cores_.cpus(); }
   // Notes what may be a turn of a loop that never pauses.
   void CountPoll(int64_t weight = 1) {
     ++self_->polls;

@@ -11,15 +11,19 @@ namespace lwsim::internal {
 
 // All zero for a zero that has not been used yet.
 struct CheckWord {
-  uint64_t bits = 0;     // The latest value.
-  uint32_t history = 0;  // Its place in the execution's list, plus one.
+  static constexpr uint64_t kInUse = 0xa70a'1c00'11fe'c0de;
+  static constexpr uint64_t kEnded = ~kInUse;
+
+  uint64_t bits = 0;  // The latest value.
+  // Tells a new atomic from an earlier one at its address, and from garbage.
+  uint64_t mark = 0;
 };
 
 uint64_t CheckLoad(CheckWord& word, const AtomicCall& call);
 void CheckStore(CheckWord& word, uint64_t bits, const AtomicCall& call);
 // Lets other threads run. The caller then reads word.bits, and calls the
 // second.
-void CheckBeginModify(const AtomicCall& call);
+void CheckBeginModify(CheckWord& word, const AtomicCall& call);
 void CheckEndModify(CheckWord& word, uint64_t bits, const AtomicCall& call);
 bool CheckCompareExchange(CheckWord& word, uint64_t& expected, uint64_t desired,
                           bool is_weak, std::memory_order failure,
@@ -44,7 +48,7 @@ class CheckCell {
   }
   template <class Change>
   T Modify(Change change, AtomicCall call) {
-    CheckBeginModify(call);
+    CheckBeginModify(word_, call);
     const T old = ValueOf(word_.bits);
     CheckEndModify(word_, BitsOf(change(old)), call);
     return old;

@@ -3,6 +3,7 @@
 #ifndef LWSIM_INTERNAL_CHECK_SCENARIO_H_
 #define LWSIM_INTERNAL_CHECK_SCENARIO_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -13,8 +14,9 @@
 namespace lwsim {
 
 struct CheckOptions {
-  // First, every schedule with at most so many preemptions, and so many stale
-  // reads or spurious failures. Switches at a wait or a pause are not limited.
+  // First, every schedule with at most so many preemptions, and so many weak
+  // outcomes: stale reads, early stores, spurious failures and moves to another
+  // node. Switches at a wait or a pause are not limited.
   int preemptions = 2;
   int weak_outcomes = 1;
   // Where that search gives up; 0 skips it.
@@ -32,6 +34,17 @@ struct CheckOptions {
   // If false, a data race is no fault, and a thread may be preempted before any
   // plain access. That shows what harm a race does. A token needs the same.
   bool stops_at_races = true;
+
+  // The rest is for CheckLock. It searches again, with up to 4 threads and so
+  // many preemptions; 0 skips that. It gives up at 5 times max_schedules.
+  int deep_preemptions = 3;
+  // Then with one more at a time, for so many schedules or, if that is longer,
+  // until the whole check has taken `time`.
+  uint64_t deeper_schedules = 200'000;
+  std::chrono::milliseconds time = {};
+  // Also require that the last user may free the lock as soon as it has
+  // unlocked it, as POSIX does of a mutex.
+  bool frees_lock = false;
 };
 
 struct CheckResult {
@@ -44,6 +57,7 @@ struct CheckResult {
     kLivelock,
     kFailed,    // Check::Fail, or an exception.
     kBadInput,  // The options, the token, or a scenario that is not repeatable.
+    kUseAfterEnd,  // Of a freed block, a call that has returned or a semaphore.
   };
 
   bool ok() const { return verdict == Verdict::kPassed; }

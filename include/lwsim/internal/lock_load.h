@@ -22,11 +22,11 @@ struct Share {
   uint32_t whole = 1;
 };
 
-inline constexpr Share kAlways = {1, 1};
-inline constexpr Share kNever = {0, 1};
+inline constexpr Share kAllWrites = {1, 1};
+inline constexpr Share kNoWrites = {0, 1};
 
 struct LockMix {
-  Share writes = kAlways;
+  Share writes = kAllWrites;
   std::chrono::nanoseconds hold{};
   std::chrono::nanoseconds think{};  // Between holds.
 };

@@ -3,6 +3,7 @@
 #ifndef LWSIM_INTERNAL_LOCK_TRAITS_H_
 #define LWSIM_INTERNAL_LOCK_TRAITS_H_
 
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 
@@ -57,6 +58,40 @@ concept HasWaitForVar = requires(L& lock, Variable& variable, uint64_t value) {
   { lock.WaitForVar(variable, value) } -> std::same_as<bool>;
   lock.UpdateVar(variable, value);
   requires IsBesideLock<L, &L::WaitForVar>;
+};
+
+// These are described in docs/lock-kit.md, and only the checker calls them.
+template <class L>
+concept HasTimedLock = requires(L& lock, std::chrono::nanoseconds timeout) {
+  { lock.try_lock_for(timeout) } -> std::convertible_to<bool>;
+};
+
+template <class L>
+concept HasTimedShared = requires(L& lock, std::chrono::nanoseconds timeout) {
+  { lock.try_lock_shared_for(timeout) } -> std::convertible_to<bool>;
+};
+
+template <class L>
+concept HasUpgrade = requires(L& lock) {
+  lock.lock_upgrade();
+  lock.unlock_upgrade();
+  lock.unlock_upgrade_and_lock();
+};
+
+template <class L>
+concept HasTryUpgrade = HasSharedMode<L> && requires(L& lock) {
+  { lock.try_unlock_shared_and_lock() } -> std::convertible_to<bool>;
+};
+
+template <class L>
+concept HasDowngrade = HasSharedMode<L> && requires(L& lock) {
+  lock.unlock_and_lock_shared();
+};
+
+template <class L>
+concept HasOptimisticRead = requires(L& lock) {
+  { lock.read_begin() } -> std::integral;
+  { lock.read_validate(lock.read_begin()) } -> std::convertible_to<bool>;
 };
 // clang-format on
 

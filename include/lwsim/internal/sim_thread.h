@@ -80,6 +80,7 @@ struct SimThread {
   // These match no line if every access must take the slow path.
   uint64_t fast_sharer_bit = 0;
   int16_t fast_core = 0;
+  int16_t node = 0;  // The socket that it runs on.
   uint32_t sharer_word = 0;
   size_t line_stride = 0;
   Ticks access_cost = 0;

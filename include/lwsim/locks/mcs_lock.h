@@ -15,8 +15,10 @@
 
 namespace lwsim {
 
-template <Platform P>
-class McsLock {
+namespace internal {
+
+template <Platform P, bool kSleeps>
+class McsQueue {
  public:
   static constexpr bool kIsFair = true;
 
@@ -35,9 +37,12 @@ class McsLock {
 
   void unlock() {
     Node* next = SuccessorOrClose(successor_, nullptr);
-    // The release pairs with the acquires in LockSlow.
-    if (next != nullptr &&
-        next->turn.exchange(kGranted, std::memory_order_release) == kAsleep) {
+    if (next == nullptr) return;
+    // The release pairs with the acquires in AwaitTurn.
+    if (!kSleeps) {
+      next->turn.store(kGranted, std::memory_order_release);
+    } else if (next->turn.exchange(kGranted, std::memory_order_release) ==
+               kAsleep) {
       next->turn.notify_one();
     }
   }
@@ -62,18 +67,26 @@ class McsLock {
     if (Link* previous =
             tail_.exchange(&self.next, std::memory_order_acq_rel)) {
       previous->store(&self, std::memory_order_release);
-      for (int spins = 0; spins < kSpins &&
-                          self.turn.load(std::memory_order_relaxed) != kGranted;
-           ++spins) {
-        P::Pause();
-      }
-      if (self.turn.exchange(kAsleep, std::memory_order_acquire) != kGranted) {
-        self.turn.wait(kAsleep, std::memory_order_acquire);
-      }
+      AwaitTurn(self);
     }
     successor_.store(nullptr, std::memory_order_relaxed);
     if (Node* next = SuccessorOrClose(self.next, &successor_)) {
       successor_.store(next, std::memory_order_relaxed);
+    }
+  }
+
+  static void AwaitTurn(Node& self) {
+    if (!kSleeps) {
+      while (self.turn.load(std::memory_order_acquire) != kGranted) P::Pause();
+      return;
+    }
+    for (int spins = 0; spins < kSpins &&
+                        self.turn.load(std::memory_order_relaxed) != kGranted;
+         ++spins) {
+      P::Pause();
+    }
+    if (self.turn.exchange(kAsleep, std::memory_order_acquire) != kGranted) {
+      self.turn.wait(kAsleep, std::memory_order_acquire);
     }
   }
 
@@ -89,7 +102,7 @@ class McsLock {
     }
     for (int spins = 0;
          (next = link.load(std::memory_order_acquire)) == nullptr; ++spins) {
-      spins < kSpins ? P::Pause() : P::Yield();
+      !kSleeps || spins < kSpins ? P::Pause() : P::Yield();
     }
     return next;
   }
@@ -97,6 +110,15 @@ class McsLock {
   Atomic<P, Link*> tail_{nullptr};  // Null if the lock is free.
   Link successor_{nullptr};         // The holder's.
 };
+
+}  // namespace internal
+
+template <Platform P>
+class McsLock : public internal::McsQueue<P, /*kSleeps=*/true> {};
+
+// As in the paper, for a baseline: its waiters never sleep.
+template <Platform P>
+class SpinMcsLock : public internal::McsQueue<P, /*kSleeps=*/false> {};
 
 }  // namespace lwsim
 

@@ -110,8 +110,8 @@ void RegisterMix(const CasePlan& plan, const std::string& name,
 }
 
 void RegisterLWLockCases(const CasePlan& plan, const LockTrials& trials) {
-  RegisterMix(plan, "LWLock/Exclusive", trials, {kAlways});
-  RegisterMix(plan, "LWLock/Shared", trials, {kNever});
+  RegisterMix(plan, "LWLock/Exclusive", trials, {kAllWrites});
+  RegisterMix(plan, "LWLock/Shared", trials, {kNoWrites});
   RegisterMix(plan, "LWLock/OneWriteIn12", trials, kTypicalMix);
 }
 

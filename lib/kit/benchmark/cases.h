@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kit/mix_text.h"
 #include "lwsim/internal/trial.h"
 #include "lwsim/lock_design.h"
 #include "lwsim/run_options.h"
@@ -48,13 +49,6 @@ void RegisterMix(const CasePlan& plan, const std::string& name,
 // `options` are native.
 void RegisterWorkloadCases(const CasePlan& plan, const std::string& name,
                            RunOptions options);
-
-// With nothing inside a lock or between holds, a case measures the lock's own
-// instructions, and rewards a lock that lets one thread keep it. This is
-// nearer to a hot lock in a server.
-inline constexpr LockMix kTypicalMix = {.writes = {1, 12},
-                                        .hold = std::chrono::nanoseconds(200),
-                                        .think = std::chrono::microseconds(1)};
 
 // The families. docs/benchmarks.md describes them.
 void RegisterLWLockCases(const CasePlan& plan, const LockTrials& trials);

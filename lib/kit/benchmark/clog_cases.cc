@@ -38,8 +38,9 @@ class ClogLoad {
  public:
   ClogLoad(LockStats& stats, int /*threads*/, const ClogShape& shape)
       : shape_(shape),
-        commits_(shape.commits ? BenchmarkFlags::Get().writes.value_or(kAlways)
-                               : kNever),
+        commits_(shape.commits
+                     ? BenchmarkFlags::Get().writes.value_or(kAllWrites)
+                     : kNoWrites),
         think_(BenchmarkFlags::Get().think.value_or(kLookupThink)),
         device_(Device<P>::Create().value()),
         clog_(Clog<P>::Create({.slots = shape.slots,

@@ -42,8 +42,8 @@ class ProcArrayLoad {
 
  public:
   ProcArrayLoad(LockStats& stats, int threads, const ProcArrayShape& shape)
-      : writes_(shape.writes ? BenchmarkFlags::Get().writes.value_or(kAlways)
-                             : kNever),
+      : writes_(shape.writes ? BenchmarkFlags::Get().writes.value_or(kAllWrites)
+                             : kNoWrites),
         think_(BenchmarkFlags::Get().think.value_or(
             shape.idle_backends > 0 ? kIdleStatementThink : kStatementThink)),
         array_(ProcArray<P>::Create(OptionsOf(shape, threads, stats)).value()) {

@@ -52,7 +52,8 @@ absl::StatusOr<Comparison> ComparePoint(const Machine& machine, int threads,
 
 std::vector<LockMix> Mixes() {
   std::vector<LockMix> mixes;
-  for (const Share writes : {kAlways, Share{1, 2}, Share{1, 10}, kNever}) {
+  for (const Share writes :
+       {kAllWrites, Share{1, 2}, Share{1, 10}, kNoWrites}) {
     for (const int hold : {200, 2000}) {
       for (const int think : {500, 5000}) {
         mixes.push_back({writes, nanoseconds(hold), nanoseconds(think)});
