@@ -81,10 +81,12 @@ std::vector<std::pair<std::string, LockTrials>> Contenders() {
 // Near the steady state at once, and without the rush of connections.
 absl::StatusOr<Outcome> MeasureInEngine(const std::string& design,
                                         const std::string& machine,
+                                        const std::string& server,
                                         int clients) {
   LWSIM_ASSIGN_OR_RETURN(Outcome outcome,
                          MeasureRun({.seconds = 0.3,
                                      .on = machine,
+                                     .server = server,
                                      .settings = {{"aged_transactions", "2000"},
                                                   {"branches_plan", "index"},
                                                   {"full_page_writes", "off"}},
@@ -133,8 +135,12 @@ void RegisterDesignComparison() {
   const CasePlan plan = {.default_machine = "xeon-64"};
   for (const RegisteredDesign& one : RegisteredDesigns()) {
     const std::string& name = one.design.name();
-    RegisterHosted(plan.SimulatedName("Designs/Engine/" + name), {64},
-                   std::bind_front(MeasureInEngine, name, plan.Machine()));
+    RegisterHosted(
+        plan.SimulatedName("Designs/Engine/" + name), {64},
+        std::bind_front(MeasureInEngine, name, plan.Machine(), "pg2011"));
+    RegisterHosted(
+        plan.SimulatedName("Designs/EnginePg18/" + name), {64},
+        std::bind_front(MeasureInEngine, name, plan.Machine(), "pg18"));
     for (const LockMode mode : {kExclusive, kShared}) {
       RegisterHosted(std::string(mode == kShared ? "Designs/ReaderWait/"
                                                  : "Designs/WriterWait/") +

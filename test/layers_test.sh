@@ -2,9 +2,10 @@
 # Every #include in lib/ points down the list in lib/layers.txt.
 set -euo pipefail
 
-# Prints each include that is not allowed, and fails if there is one.
+# Prints each include that is not allowed, and fails if there is one. A guest's
+# files are compiled with users' code, and include theirs.
 check() {
-  (cd "$1" && grep -rHE --include='*.h' --include='*.cc' '^#include "[a-z_/]+/' . | awk '
+  (cd "$1" && grep -rHE --include='*.h' --include='*.cc' --exclude-dir=guest '^#include "[a-z_/]+/' . | awk '
     function folder(path) { sub(/\/[^\/]*$/, "", path); return path }
     NR == FNR {
       if (/^#/) next

@@ -89,6 +89,7 @@ struct Check {
 
   // For the library's own use.
   static constexpr bool kClockIsFree = false;
+  static constexpr bool kPausesMerge = true;
   static constexpr size_t kThreadLimit = 15;
   template <class T>
   static T& Singleton() {

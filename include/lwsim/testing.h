@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "lwsim/check.h"
 #include "lwsim/lock_design.h"
 
 // At namespace scope. Adds the test suite "Design"; docs/lock-kit.md lists its
@@ -19,7 +20,8 @@
 
 namespace lwsim::internal {
 
-bool RegisterLockTests(const LockDesign& design, const char* file, int line);
+bool RegisterLockTests(const LockDesign& design, const char* file, int line,
+                       const CheckOptions& options = {});
 
 }  // namespace lwsim::internal
 

@@ -98,6 +98,9 @@ class Execution {
   // As a condition variable's: no step comes between the caller's last one and
   // this sleep. Returns false on a timeout.
   bool AwaitSignal(const void* address, Patience patience, Site site);
+  // Whether a timed wait runs out before any other thread takes a step. That is
+  // a weak outcome.
+  bool TimesOutAtOnce();
   // Wakes any `most` of the sleepers. It touches nothing.
   int Wake(const char* name, const void* address, int most, uint32_t bitset,
            Site site);

@@ -39,11 +39,10 @@ class Explorer {
   CheckResult Run() {
     bool is_exhaustive = options_.max_schedules > 0;
     for (const Pass& pass : plan_.passes) {
-      if (!failure_ && pass.max_schedules > 0)
-        is_exhaustive &= RunPass(pass, /*least_preemptions=*/0);
+      if (!failure_ && pass.max_schedules > 0) is_exhaustive &= RunPass(pass);
     }
     if (!failure_) SampleAll();
-    if (is_exhaustive && plan_.goes_deeper) GoDeeper();
+    if (is_exhaustive && !failure_) GoDeeper();
     if (failure_) {
       Shorten(*failure_);
       CheckResult result = Replay(*failure_);
@@ -96,16 +95,20 @@ class Explorer {
     }
   }
 
-  // Returns whether it finished.
-  bool RunPass(const Pass& pass, int least_preemptions) {
+  // Returns whether it finished. The fewest preemptions are the easiest to
+  // follow, so the first pass begins with none, and a later one goes back to
+  // those if it finds a fault.
+  bool RunPass(const Pass& pass) {
     const uint64_t before = schedules_;
+    const bool is_first = &pass == plan_.passes.data();
     bool is_whole = true;
-    // The fewest preemptions first, since those are the easiest to follow.
-    for (int bound = least_preemptions; bound <= pass.preemptions; ++bound) {
+    for (int bound = is_first ? 0 : pass.preemptions; bound <= pass.preemptions;
+         ++bound) {
       for (const size_t scenario : pass.scenarios) {
         if (is_whole && !failure_) is_whole = Search(pass, scenario, bound);
       }
     }
+    if (failure_ && !is_first) LookForFewerPreemptions(pass);
     searched_.push_back(absl::StrCat(
         pass.scope, is_whole ? ": all" : ": NOT all", " schedules with up to ",
         Count(pass.preemptions, "preemption"), " and ",
@@ -113,6 +116,16 @@ class Explorer {
         is_whole ? ", in " : ", but ", WithCommas(schedules_ - before),
         " runs"));
     return is_whole;
+  }
+
+  void LookForFewerPreemptions(const Pass& pass) {
+    std::optional<Schedule> found = std::exchange(failure_, std::nullopt);
+    const int steps = failure_steps_;
+    for (int bound = 0; found && bound < pass.preemptions && !failure_; ++bound)
+      Search(pass, found->scenario, bound);
+    if (failure_) return;
+    failure_ = std::move(found);
+    failure_steps_ = steps;
   }
 
   // After a failure it looks a little further, for a shorter one.
@@ -133,25 +146,18 @@ class Explorer {
            std::chrono::steady_clock::now() - start_ < options_.time;
   }
 
+  // Only the deepest pass that was finished is worth a line.
   void GoDeeper() {
+    if (!plan_.deeper || (options_.deeper_schedules == 0 && !HasTimeLeft()))
+      return;
     constexpr int kDeepest = 12;
-    Pass pass = plan_.passes.back();
+    Pass pass = *plan_.deeper;
     pass.max_schedules = schedules_ + options_.deeper_schedules;
-    if (options_.deeper_schedules == 0 && !HasTimeLeft()) return;
-    // Only the deepest that was finished is worth a line.
-    std::optional<size_t> last_line;
-    bool is_whole = true;
-    while (is_whole && !failure_ && ++pass.preemptions <= kDeepest) {
-      is_whole = RunPass(pass, pass.preemptions);
-      if (!is_whole) {
-        searched_.pop_back();
-      } else if (last_line) {
-        searched_[*last_line] = std::move(searched_.back());
-        searched_.pop_back();
-      } else {
-        last_line = searched_.size() - 1;
-      }
-    }
+    const size_t line = searched_.size();
+    for (; pass.preemptions <= kDeepest && RunPass(pass) && !failure_;
+         ++pass.preemptions)
+      searched_.erase(searched_.begin() + static_cast<ptrdiff_t>(line),
+                      searched_.end() - 1);
   }
 
   void SampleAll() {
@@ -228,6 +234,7 @@ CheckResult Explore(const Plan& plan, const CheckOptions& options) {
   for (const absl::Status& range :
        {CheckRange("preemptions", options.preemptions, 0, 100),
         CheckRange("deep_preemptions", options.deep_preemptions, 0, 100),
+        CheckRange("deep_weak_outcomes", options.deep_weak_outcomes, 0, 100),
         CheckRange("weak_outcomes", options.weak_outcomes, 0, 100),
         CheckRange("max_steps", options.max_steps, 1, 30'000),
         CheckStackBytes(options.stack_bytes)}) {
@@ -259,7 +266,8 @@ CheckResult CheckScenario(const std::function<void()>& scenario,
                                                internal::check::Merging::kNever,
                                                options.max_schedules}},
                                    .sampled_scope = "the scenario",
-                                   .sampled = {0}},
+                                   .sampled = {0},
+                                   .deeper = std::nullopt},
                                   options);
 }
 

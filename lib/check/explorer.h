@@ -2,6 +2,7 @@
 #define LWSIM_LIB_CHECK_EXPLORER_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,8 @@ struct Plan {
   // Then those that share the random schedules.
   std::string sampled_scope;
   std::vector<size_t> sampled;
-  // Then the last pass again, with more preemptions, as the options allow.
-  bool goes_deeper = false;
+  // Then this, with one more preemption each time, as the options allow.
+  std::optional<Pass> deeper;
   bool may_abandon = false;  // See Execution::BeginSearch.
   bool has_twins = false;    // See Execution::RunThreads.
 };

@@ -121,6 +121,10 @@ bool Check::Semaphore::WaitFor(nanoseconds timeout, Site site) {
   constexpr auto kAtOnce = Execution::Patience::kNone;
   if (internal::TakePost(Entering(), posts_, kAtOnce, site)) return true;
   if (timeout <= nanoseconds::zero()) return false;
+  if (Executing().TimesOutAtOnce()) {
+    Executing().Advance(timeout);
+    return false;
+  }
   Sleep(timeout, site);
   return internal::TakePost(Entering(), posts_, kAtOnce, site);
 }

@@ -7,9 +7,17 @@
 
 namespace lwsim::internal::check {
 
+bool Execution::TimesOutAtOnce() {
+  if (IsSpinningOn() || chooser_.ChooseOutcome(1) == 0) return false;
+  Observe(1);
+  Note("TIMES OUT");
+  return true;
+}
+
 // One that may time out stays enabled, but lets the others go first.
 bool Execution::Sleep(const void* address, Patience patience, uint32_t bitset) {
   if (IsSpinningOn()) EndSpin({});
+  if (patience == Patience::kTimed && TimesOutAtOnce()) return false;
   Thread& self = threads_[self_];
   const ThreadSet me = Only(self_);
   self.quiet_steps = 0;

@@ -63,7 +63,7 @@ std::string Trace::Value(uint64_t bits) {
   const bool is_pointer = bits >> 44 >= 5 && bits >> 48 == 0;
   if (!is_pointer) return absl::StrFormat("%#x", bits);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only named.
-  return "&" + Place(reinterpret_cast<const void*>(bits));
+  return "&" + Place(reinterpret_cast<const void*>(bits), /*size=*/0);
 }
 
 std::string Trace::Who(size_t thread) {

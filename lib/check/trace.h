@@ -33,7 +33,8 @@ class Trace {
   void AddAtomic(size_t thread, const AtomicCall& call, const void* address,
                  size_t size, const std::string& values);
 
-  std::string Place(const void* address, size_t size = 0);
+  // A size of 0 asks for the whole object, and not its first member.
+  std::string Place(const void* address, size_t size = 1);
   std::string Value(uint64_t bits);
   static std::string Who(size_t thread);
 

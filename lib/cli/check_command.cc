@@ -34,7 +34,8 @@ void DeclareCheck(Grammar& grammar, CheckArguments& arguments) {
   grammar.Value("--preemptions", "N", arguments.preemptions,
                 "Search every schedule with so many [3]");
   grammar.Value("--weak-outcomes", "N", arguments.weak_outcomes,
-                "And so many stale reads, spurious failures and the like [1]");
+                "And so many stale reads, spurious failures and the like [1; 0 "
+                "with 4 threads]");
   grammar.Value("-T,--time", "SECONDS", arguments.time,
                 "Go deeper until so long has passed");
   grammar.Flag("--quick", arguments.quick,
@@ -67,6 +68,8 @@ absl::StatusOr<CheckOptions> OptionsOf(const CheckArguments& arguments) {
       "--weak-outcomes", arguments.weak_outcomes, options.weak_outcomes));
   LWSIM_RETURN_IF_ERROR(
       CheckRange("--weak-outcomes", options.weak_outcomes, 0, 100));
+  if (arguments.weak_outcomes)
+    options.deep_weak_outcomes = options.weak_outcomes;
   LWSIM_RETURN_IF_ERROR(ReadNumber<uint64_t>("--random-seed", arguments.seed,
                                              options.random_seed));
   if (arguments.time) {

@@ -150,8 +150,14 @@ check::Plan PlanFor(LockScenario& scenario, const LockOps& ops,
   const uint64_t most = std::min(options.max_schedules, UINT64_MAX / 5) * 5;
   in_order.insert(in_order.end(), four.begin(), four.end());
   plan.passes.push_back({"2 to 4 threads", in_order, options.deep_preemptions,
-                         options.weak_outcomes, Merging::kSameValues, most});
-  plan.goes_deeper = true;
+                         options.deep_weak_outcomes, Merging::kSameValues,
+                         most});
+  plan.deeper = plan.passes.back();
+  if (options.weak_outcomes > options.deep_weak_outcomes) {
+    plan.deeper->weak_outcomes = options.weak_outcomes;
+  } else {
+    ++plan.deeper->preemptions;
+  }
   plan.has_twins = most > 0;
   return plan;
 }

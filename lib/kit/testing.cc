@@ -18,7 +18,7 @@
 namespace lwsim::internal {
 namespace {
 
-using LockTrial = absl::StatusOr<std::string> (*)(const LockDesign&);
+using LockTrial = std::function<absl::StatusOr<std::string>(const LockDesign&)>;
 
 class LockTest : public ::testing::Test {
  public:
@@ -31,14 +31,16 @@ class LockTest : public ::testing::Test {
 };
 
 // LWSIM_REPLAY reruns a failure without editing the test, as under a debugger.
-absl::StatusOr<std::string> TestWithChecker(const LockDesign& design) {
+absl::StatusOr<std::string> TestWithChecker(CheckOptions options,
+                                            const LockDesign& design) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
   const char* token = std::getenv("LWSIM_REPLAY");
-  CheckOptions options = {.replay = token != nullptr ? token : ""};
+  if (token != nullptr) options.replay = token;
 #ifdef LWSIM_ADDRESS_SANITIZER
   // Each schedule is far slower here. The result says that the search was cut.
   options.max_schedules /= 100;
   options.random_schedules /= 20;
+  options.deep_preemptions = 0;
 #endif
   const CheckResult result =
       CheckLockOps(*DesignAccess::Find<Check>(design), options);
@@ -47,7 +49,7 @@ absl::StatusOr<std::string> TestWithChecker(const LockDesign& design) {
                              "Or set LWSIM_REPLAY=" + result.token);
 }
 
-void RunOnFibers([[maybe_unused]] LockTrial trial,
+void RunOnFibers([[maybe_unused]] const LockTrial& trial,
                  [[maybe_unused]] const LockDesign& design,
                  [[maybe_unused]] std::optional<absl::Status>& platform_use,
                  [[maybe_unused]] const char* file, [[maybe_unused]] int line) {
@@ -88,7 +90,8 @@ void RunOnRealThreads(const LockDesign& design) {
 
 }  // namespace
 
-bool RegisterLockTests(const LockDesign& design, const char* file, int line) {
+bool RegisterLockTests(const LockDesign& design, const char* file, int line,
+                       const CheckOptions& options) {
   // A filter gives ':' a meaning.
   const std::string suite = design.name().substr(design.name().rfind(':') + 1);
   const auto add = [&](const char* name, const std::function<void()>& body) {
@@ -98,7 +101,8 @@ bool RegisterLockTests(const LockDesign& design, const char* file, int line) {
   // The first case to run finds it out for all.
   const auto platform_use = std::make_shared<std::optional<absl::Status>>();
   for (const auto& [name, trial] :
-       {std::pair<const char*, LockTrial>("PassesTheChecker", TestWithChecker),
+       {std::pair<const char*, LockTrial>(
+            "PassesTheChecker", std::bind_front(TestWithChecker, options)),
         {"TriesSucceedOnlyWhenTheyMay", TestTryForms},
         {"ReadersOverlap", TestReadersOverlap},
         {"PassesTheEnginesSelfChecks", TestInEngine},

@@ -57,8 +57,8 @@ std::string InC(const LockSource& source) {
   std::string text = absl::Substitute(
       "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n"
       "#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n"
-      "typedef $0 lwsim_lock;\n"
-      "__attribute__((used)) lwsim_lock* lwsim_lock_type;\n",
+      "typedef $0 lwsim_type;\n"
+      "__attribute__((used)) lwsim_type* lwsim_lock_type;\n",
       *source.type);
   std::string table;
   for (const Form& form : kForms) {
@@ -73,7 +73,7 @@ std::string InC(const LockSource& source) {
         &text,
         "static unsigned long lwsim_call_$0(void* lwsim_at, void* "
         "lwsim_pointer, unsigned long lwsim_number) {\n"
-        "  lwsim_lock* lock = (lwsim_lock*)lwsim_at;\n  $1\n}\n",
+        "  lwsim_type* lock = (lwsim_type*)lwsim_at;\n  $1\n}\n",
         form.op,
         form.result == kTruth ? "return !!(" + call + ");"
                               : call + "; return 0;");
@@ -81,7 +81,7 @@ std::string InC(const LockSource& source) {
   }
   return absl::StrCat(text,
                       "const struct lwsim_exports lwsim_exported = "
-                      "{sizeof(lwsim_lock), __alignof__(lwsim_lock), 0, 0, {",
+                      "{sizeof(lwsim_type), __alignof__(lwsim_type), 0, 0, {",
                       table, "}};\n");
 }
 
@@ -97,8 +97,8 @@ std::vector<std::string> Spellings(const std::string& name) {
 std::string InCpp(const LockSource& source) {
   std::string text = absl::StrCat(
       std::string(TextOf(GuestFile::kForms)), "#line 1 \"lwsim's adapter\"\n",
-      "using lwsim_lock = ", *source.type, ";\n",
-      "__attribute__((used)) lwsim_lock* lwsim_lock_type;\n");
+      "using lwsim_type = ", *source.type, ";\n",
+      "__attribute__((used)) lwsim_type* lwsim_lock_type;\n");
   std::string table;
   for (const Form& form : kForms) {
     const std::string* name = Given(source, form);
@@ -133,7 +133,7 @@ std::string InCpp(const LockSource& source) {
       "LWSIM_HAS(unlock_shared)::value,\n"
       "  \"lock_shared() and unlock_shared() go together\");\n"
       "extern \"C\" const lwsim_exports lwsim_exported = "
-      "{sizeof(lwsim_lock), alignof(lwsim_lock), 0, 0, {",
+      "{sizeof(lwsim_type), alignof(lwsim_type), 0, 0, {",
       table, "}};\n");
 }
 

@@ -37,7 +37,7 @@ class Rewriter {
     if (first == "#APP" || first == "#NO_APP") {
       is_inline_ = first == "#APP";
     } else if (first == ".section" && absl::StrContains(line, ".init_array")) {
-      text_ += ".section lwsim_init,\"aw\",@progbits\n";
+      text_ += ".section lwsim_start_up,\"aw\",@progbits\n";
     } else if (first == ".file" || first == ".loc") {
       NoteLine(line, tokens);
       text_ += line + "\n";
@@ -185,11 +185,12 @@ std::string Stubs(std::span<const Hook> hooks,
   absl::StrAppend(&text, ".section .rodata\n", Define("__libc_single_threaded"),
                   ".byte 0\n");
   return text +
-         ".section lwsim_init,\"aw\",@progbits\n.balign 8\n"
+         ".section lwsim_start_up,\"aw\",@progbits\n.balign 8\n"
          ".section .data.rel.ro,\"aw\"\n.balign 8\n"
-         ".hidden __start_lwsim_init\n.hidden __stop_lwsim_init\n"
+         ".hidden __start_lwsim_start_up\n.hidden __stop_lwsim_start_up\n"
          ".globl lwsim_constructors\n"
-         "lwsim_constructors: .quad __start_lwsim_init, __stop_lwsim_init\n"
+         "lwsim_constructors: .quad __start_lwsim_start_up, "
+         "__stop_lwsim_start_up\n"
          ".section .note.GNU-stack,\"\",@progbits\n";
 }
 

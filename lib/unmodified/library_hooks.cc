@@ -214,8 +214,10 @@ void RefuseUnmodelledCall(const char* name) {
   const Caller self;
   const std::string function = Demangled(name);
   if (function.starts_with("std::__throw_")) self->Fail("throws an exception");
-  if (function.find("128_") != function.npos || function.ends_with("_16"))
-    self->Refuse("uses an atomic of 16 bytes");
+  if (function.find("128_") != function.npos ||
+      function.starts_with("__atomic_"))
+    self->Refuse(
+        "uses an atomic of more than 8 bytes, or one that is not aligned");
   self->Refuse("calls " + function +
                ", which is not in its files and is not modelled");
 }

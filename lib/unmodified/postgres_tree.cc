@@ -51,11 +51,16 @@ absl::StatusOr<PostgresTree> ReadPostgresTree(const std::string& folder) {
         " lacks its generated headers; there, run `make -C src/backend "
         "generated-headers`");
   }
-  return PostgresTree{
+  PostgresTree tree = {
       {source + kLockFolder + "/lwlock.c", source + kLockFolder + "/s_lock.c"},
       {"-I" + folder + "/src/include", "-I" + source + "/src/include",
        "-I" + folder + kLockFolder, "-D_GNU_SOURCE", "-fno-strict-aliasing",
        "-fwrapv"}};
+  // Generated, up to 16.
+  if (const std::string names = folder + kLockFolder + "/lwlocknames.c";
+      Exists(names))
+    tree.files.push_back(names);
+  return tree;
 }
 
 }  // namespace lwsim::internal::unmodified

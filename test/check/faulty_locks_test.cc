@@ -1,28 +1,17 @@
 #include "check/faulty_locks.h"
 
-#include "test_support.h"
+#include "check/twins.h"
 
 namespace lwsim::test {
 namespace {
 
 using Verdict = CheckResult::Verdict;
 
-template <class Lock>
-CheckResult CheckIt(const CheckOptions& options) {
-  return internal::CheckLockOps(internal::LockOps::Of<Check, Lock>(), options);
-}
-
 template <template <bool> class Lock>
 void ExpectCaught(Verdict verdict) {
-  const CheckResult faulty = CheckIt<Lock<true>>({});
-  EXPECT_EQ(faulty.verdict, verdict) << faulty.ToString();
-  EXPECT_THAT(faulty.steps, HasSubstr("faulty_locks.h:"));
-  EXPECT_LT(faulty.token.size(), 20);
-  EXPECT_EQ(CheckIt<Lock<true>>({.replay = faulty.token}).ToString(),
-            faulty.ToString());
-
-  const CheckResult twin = CheckIt<Lock<false>>({.random_schedules = 2000});
-  EXPECT_TRUE(twin.ok() && twin.is_exhaustive) << twin.ToString();
+  const CheckResult fault = ExpectTwinsDiffer<Lock<true>, Lock<false>>(verdict);
+  EXPECT_THAT(fault.steps, HasSubstr("faulty_locks.h:"));
+  EXPECT_LT(fault.token.size(), 20);
 }
 
 #define LWSIM_FAULT(Lock, verdict) \
@@ -50,10 +39,10 @@ LWSIM_FAULT(LeavesBeforeItsSuccessorLinks, kLivelock)
 
 TEST(FaultyLock, IsFoundAtRandomTooAndReplays) {
   const CheckResult found =
-      CheckIt<ForgetsTheOtherSleepers<true>>({.max_schedules = 0});
+      CheckOne<ForgetsTheOtherSleepers<true>>({.max_schedules = 0});
   EXPECT_EQ(found.verdict, Verdict::kLostWakeUp) << found.ToString();
   EXPECT_EQ(
-      CheckIt<ForgetsTheOtherSleepers<true>>({.replay = found.token}).steps,
+      CheckOne<ForgetsTheOtherSleepers<true>>({.replay = found.token}).steps,
       found.steps);
 }
 

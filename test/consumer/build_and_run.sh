@@ -13,7 +13,7 @@ cmake --install "$1" --prefix "$work/prefix" >/dev/null
 test -x "$work/prefix/bin/bench_lwlock"
 
 mkdir "$work/source"
-cp "$here/CMakeLists.txt" "$work/source"
+cp "$here/CMakeLists.txt" "$root/test/data/locks/futex.c" "$work/source"
 # A block that opens with "// NAME.h" is a header, and any other a program.
 awk -v to="$work/source" '
   /^```cpp$/ {
@@ -34,6 +34,11 @@ for example in "$work"/installed/example_*; do
     *) "$example" ;;
   esac >/dev/null
 done
+
+# A user's own CI: a sound lock's case passes, and its faulty twin's fails.
+ctest --test-dir "$work/installed" -R '^sound$' --no-tests=error >/dev/null
+{ ctest --test-dir "$work/installed" -R '^faulty$' --output-on-failure 2>&1 || true; } |
+  grep "Data race" >/dev/null
 
 # A program that links only the library needs none of the tools' libraries.
 tools='lib(archive|nlopt|hwloc)'

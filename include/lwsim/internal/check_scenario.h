@@ -35,11 +35,13 @@ struct CheckOptions {
   // plain access. That shows what harm a race does. A token needs the same.
   bool stops_at_races = true;
 
-  // The rest is for CheckLock. It searches again, with up to 4 threads and so
-  // many preemptions; 0 skips that. It gives up at 5 times max_schedules.
+  // The rest is for CheckLock. It searches again, with up to 4 threads and
+  // these bounds; 0 preemptions skip that. It gives up at 5 times
+  // max_schedules.
   int deep_preemptions = 3;
-  // Then with one more at a time, for so many schedules or, if that is longer,
-  // until the whole check has taken `time`.
+  int deep_weak_outcomes = 0;
+  // Then with weak_outcomes too, and ever more preemptions, for so many
+  // schedules or, if that is longer, until the whole check has taken `time`.
   uint64_t deeper_schedules = 200'000;
   std::chrono::milliseconds time = {};
   // Also require that the last user may free the lock as soon as it has

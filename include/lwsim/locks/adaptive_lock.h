@@ -5,7 +5,8 @@
 // running. An unfair one lets running threads pass, perhaps for ever. Here a
 // thread is favoured only while it is running:
 //
-//  1. Anyone may take the lock if it is open, after a short spin if need be.
+//  1. Anyone may take the lock if it is open, after a spin if need be. A thread
+//     that finds others going round at full speed steps aside for a while.
 //  2. A writer closes it at once and then waits for the readers inside, so
 //     readers cannot starve it.
 //  3. A thread whose spin fails joins a queue, and sleeps. Others still pass.
@@ -13,17 +14,20 @@
 //     more pass. It lets the next wake up as it enters.
 //
 // After 256 reads with no write, readers stop writing to the lock and use slots
-// of their own, as in BravoLock and with the same orderings. A writer does not
-// poll those slots: it moves their readers into the count, and can then sleep.
+// of their own, as in BravoLock and with the same orderings. They leave with a
+// bare store, and so wake nobody: a writer polls their slots.
 
 #ifndef LWSIM_LOCKS_ADAPTIVE_LOCK_H_
 #define LWSIM_LOCKS_ADAPTIVE_LOCK_H_
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <type_traits>
 
+#include "lwsim/internal/back_off.h"
 #include "lwsim/internal/reader_slots.h"
 #include "lwsim/internal/sleeper_bit.h"
 #include "lwsim/locks/mcs_lock.h"
@@ -48,7 +52,13 @@ class AdaptiveLock {
   bool try_lock() {
     uint32_t state = state_.load(std::memory_order_relaxed);
     if (!Enter<kWriter>(state, kClosed | kReaders)) return false;
-    if ((CountBiasedReaders(state) & kReaders) == 0) return true;
+    bool has_readers = false;
+    if ((state & kBiased) != 0)
+      Slots::Get().ForEachReaderOf(this,
+                                   [&](auto& /*slot*/) { has_readers = true; });
+    if (!has_readers) return true;
+    // So that the next writer looks for them too. The unlock publishes it.
+    state_.fetch_or(kBiased, std::memory_order_relaxed);
     unlock();
     return false;
   }
@@ -69,12 +79,9 @@ class AdaptiveLock {
   }
   void unlock_shared() {
     auto& slot = Slots::Get().Mine(this);
-    // The swap settles a race with a writer that is moving us into the count.
-    // Either acquires the other's release.
-    if (slot.load(std::memory_order_acquire) == this &&
-        slot.exchange(nullptr, std::memory_order_acq_rel) == this) {
-      return;
-    }
+    // The release pairs with the loads in AwaitBiasedReaders and try_lock.
+    if (slot.load(std::memory_order_relaxed) == this)
+      return slot.store(nullptr, std::memory_order_release);
     const uint32_t state = state_.fetch_sub(1, std::memory_order_release);
     if ((state & (kReaders | kSleepers)) == (1 | kSleepers)) [[unlikely]] {
       internal::WakeSleepers<P>(state_);
@@ -97,11 +104,15 @@ class AdaptiveLock {
   static constexpr uint32_t kSleepers = internal::kSleeperBit;
   static_assert(kOneRead > kReserved && kBiased % ReadsUntilBias::value == 0);
 
-  // In pauses. Between looks, the holder can go round many times undisturbed.
-  // Together they last about as long as a sleep and a wake-up would.
-  static constexpr int kFirstBackOff = 16;
-  static constexpr int kLastBackOff = 128;
-  static constexpr int kEagerSpins = 200;
+  // In pauses. A spin outlasts several sleeps and wake-ups, since the queue
+  // lets its sleepers in only one at a time.
+  static constexpr int kFirstBackOff = 8;
+  static constexpr int kLastBackOff = 64;
+  static constexpr int kLooks = 16;
+  static constexpr int kEagerLooks = 32;  // Once it has closed the lock.
+  // Another thread has made so many whole reads during the first back-off.
+  static constexpr uint32_t kReadsAtFullSpeed = 2;
+  static constexpr int kStepAside = 512;
 
   // `Holder` is kWriter or 1. On success, `state` is what it replaced.
   template <uint32_t Holder>
@@ -119,10 +130,14 @@ class AdaptiveLock {
   template <uint32_t Holder>
   [[gnu::noinline]] uint32_t EnterSlow() {
     uint32_t state = 0;
-    for (int pauses = kFirstBackOff; pauses <= kLastBackOff; pauses *= 2) {
-      for (int i = 0; i < pauses; ++i) P::Pause();
+    for (int look = 0; look < kLooks; ++look) {
+      BackOffBefore(look);
       state = state_.load(std::memory_order_relaxed);
-      if (Enter<Holder>(state, kClosed)) return state;
+      if (look == 0 && IsAtFullSpeed(state)) {
+        internal::BackOff<P>(kStepAside);
+      } else if (Enter<Holder>(state, kClosed)) {
+        return state;
+      }
     }
     const std::lock_guard first_in_queue(queue_);
     state = state_.fetch_or(kReserved, std::memory_order_relaxed) | kReserved;
@@ -132,13 +147,26 @@ class AdaptiveLock {
 
   [[gnu::noinline]] void LockSlow(uint32_t state) {
     if (!Enter<kWriter>(state, kClosed)) state = EnterSlow<kWriter>();
-    AwaitNone(kReaders, CountBiasedReaders(state));
+    if ((state & kBiased) != 0) AwaitBiasedReaders();
+    AwaitNone(kReaders, state);
+  }
+
+  static bool IsAtFullSpeed(uint32_t state) {
+    return (state & kHistory) / kOneRead >=
+           (state & kReaders) + kReadsAtFullSpeed;
+  }
+
+  // By the last, the holder may have been preempted, and want this core.
+  static void BackOffBefore(int look) {
+    const int pauses = kFirstBackOff << look;
+    internal::BackOff<P>(std::min(pauses, kLastBackOff));
+    if (pauses > kLastBackOff) P::Yield();
   }
 
   uint32_t AwaitNone(uint32_t bits, uint32_t state) {
-    for (int spins = 0; (state & bits) != 0; ++spins) {
-      if (spins < kEagerSpins) {
-        P::Pause();
+    for (int look = 0; (state & bits) != 0; ++look) {
+      if (look < kEagerLooks) {
+        internal::BackOff<P>(look + 1);
         state = state_.load(std::memory_order_acquire);
       } else {
         state = internal::SleepOn<P>(state_, state);
@@ -154,22 +182,17 @@ class AdaptiveLock {
     return false;
   }
 
-  // For a writer that has just replaced `state`. Returns one whose count has
-  // every reader. Each is counted before it can learn of that, and leave.
-  uint32_t CountBiasedReaders(uint32_t state) {
-    if ((state & kBiased) == 0) return state;
+  void AwaitBiasedReaders() {
     Slots::Get().ForEachReaderOf(this, [this](auto& slot) {
-      state_.fetch_add(1, std::memory_order_relaxed);
-      const void* reader = this;
-      if (!slot.compare_exchange_strong(reader, nullptr)) {
-        state_.fetch_sub(1, std::memory_order_relaxed);
+      for (int look = 0; slot.load(std::memory_order_acquire) == this; ++look) {
+        look < kEagerLooks ? internal::BackOff<P>(look + 1)
+                           : P::Sleep(std::chrono::microseconds(50));
       }
     });
-    return state_.load(std::memory_order_acquire);
   }
 
   Atomic<P, uint32_t> state_{0};
-  McsLock<P> queue_;
+  internal::McsQueue<P, 0> queue_;  // Whoever joins it has spun enough.
 };
 
 }  // namespace lwsim

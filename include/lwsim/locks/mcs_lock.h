@@ -17,7 +17,9 @@ namespace lwsim {
 
 namespace internal {
 
-template <Platform P, bool kSleeps>
+inline constexpr int kSpinsForEver = -1;
+
+template <Platform P, int kSpinsBeforeSleep>
 class McsQueue {
  public:
   static constexpr bool kIsFair = true;
@@ -51,7 +53,7 @@ class McsQueue {
   static constexpr uint32_t kSpinning = 0;
   static constexpr uint32_t kAsleep = 1;
   static constexpr uint32_t kGranted = 2;
-  static constexpr int kSpins = 100;
+  static constexpr bool kSleeps = kSpinsBeforeSleep != kSpinsForEver;
 
   struct Node;
   using Link = Atomic<P, Node*>;
@@ -80,7 +82,7 @@ class McsQueue {
       while (self.turn.load(std::memory_order_acquire) != kGranted) P::Pause();
       return;
     }
-    for (int spins = 0; spins < kSpins &&
+    for (int spins = 0; spins < kSpinsBeforeSleep &&
                         self.turn.load(std::memory_order_relaxed) != kGranted;
          ++spins) {
       P::Pause();
@@ -102,7 +104,7 @@ class McsQueue {
     }
     for (int spins = 0;
          (next = link.load(std::memory_order_acquire)) == nullptr; ++spins) {
-      !kSleeps || spins < kSpins ? P::Pause() : P::Yield();
+      !kSleeps || spins < kSpinsBeforeSleep ? P::Pause() : P::Yield();
     }
     return next;
   }
@@ -114,11 +116,11 @@ class McsQueue {
 }  // namespace internal
 
 template <Platform P>
-class McsLock : public internal::McsQueue<P, /*kSleeps=*/true> {};
+class McsLock : public internal::McsQueue<P, 100> {};
 
 // As in the paper, for a baseline: its waiters never sleep.
 template <Platform P>
-class SpinMcsLock : public internal::McsQueue<P, /*kSleeps=*/false> {};
+class SpinMcsLock : public internal::McsQueue<P, internal::kSpinsForEver> {};
 
 }  // namespace lwsim
 

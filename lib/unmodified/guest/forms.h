@@ -41,5 +41,5 @@ struct lwsim_rank<0> {};
     return nullptr;                                                            \
   }
 
-#define LWSIM_HAS(name) decltype(lwsim_has_##name<lwsim_lock>(0))
-#define LWSIM_FIND(name) lwsim_find_##name<lwsim_lock>(LWSIM_HAS(name)())
+#define LWSIM_HAS(name) decltype(lwsim_has_##name<lwsim_type>(0))
+#define LWSIM_FIND(name) lwsim_find_##name<lwsim_type>(LWSIM_HAS(name)())

@@ -1,4 +1,4 @@
-/* Small locks in C, one for each value of KIND. Each is a struct lock, with
+/* Small locks in C, one for each value of KIND. Each is a lock_t, with
    take and give. */
 
 #include <assert.h>
@@ -38,7 +38,7 @@ struct node {
   int must_wait;
 };
 
-struct lock {
+typedef struct lock {
   unsigned next, serving;
   volatile int flag;
   struct node* tail;
@@ -46,7 +46,7 @@ struct lock {
   sem_t posts;
   pthread_rwlock_t rwlock;
   __int128 wide;
-};
+} lock_t;
 
 static __thread struct node own_node;
 static int global_flag;
