@@ -37,7 +37,8 @@ constexpr size_t Lowest(ThreadSet threads) {
 }
 
 struct alignas(16) Times {
-  void Join(const Times& other) {
+  // By value, or the compiler would fear an overlap and go lane by lane.
+  void Join(Times other) {
     for (size_t i = 0; i < kLanes; ++i)
       lanes[i] = std::max(lanes[i], other.lanes[i]);
   }

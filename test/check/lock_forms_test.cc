@@ -17,11 +17,11 @@ class LeavesAPostAfterATimeout {
   bool try_lock_for(std::chrono::nanoseconds timeout) {
     if (users_.fetch_add(1) == 0 || turn_.WaitFor(timeout)) return true;
     if (kIsFaulty) {
- users_.fetch_sub(1);
-} else {
-    turn_.Wait();
-    unlock();
-}
+      users_.fetch_sub(1);
+    } else {
+      turn_.Wait();
+      unlock();
+    }
     return false;
   }
   void unlock() {
@@ -136,17 +136,19 @@ TEST(LockForms, ATimedWaitMayTimeOut) {
 }
 
 TEST(LockForms, AWaitMayTimeOutBeforeAnyoneElseMoves) {
-  const CheckResult result = CheckScenario([] {
-    Word has_moved;
-    Word is_waiting;
-    Check::Semaphore never;
-    Check::RunThreads(2, [&](int thread) {
-      if (thread == 1) return has_moved.store(1);
-      is_waiting.store(1);
-      never.WaitFor(std::chrono::seconds(1));
-      if (has_moved.load() == 0) Check::Fail("nobody moved");
-    }).IgnoreError();
-  }, {.preemptions = 0, .random_schedules = 0});
+  const CheckResult result = CheckScenario(
+      [] {
+        Word has_moved;
+        Word is_waiting;
+        Check::Semaphore never;
+        Check::RunThreads(2, [&](int thread) {
+          if (thread == 1) return has_moved.store(1);
+          is_waiting.store(1);
+          never.WaitFor(std::chrono::seconds(1));
+          if (has_moved.load() == 0) Check::Fail("nobody moved");
+        }).IgnoreError();
+      },
+      {.preemptions = 0, .random_schedules = 0});
   EXPECT_EQ(result.summary, "nobody moved");
 }
 

@@ -18,16 +18,21 @@ namespace lwsim::internal {
 namespace {
 
 // clang-format off
-constexpr std::array<FittedFigure, 7> kSearched = {{
+constexpr std::array<FittedFigure, 10> kSearched = {{
     {"statement_ns", 100e3, 300e3, "from 2 to 6 times a current CPU's"},
-    {"access_ns", 1.5, 25, "from an L1 hit to an L3 hit with a function call"},
-    {"directory_ns", 10, 290, "up to two more two-hop transfers"},
+    {"code_slowdown", 2.5, 7, "as its statements are to a current CPU's"},
+    {"full_load_slowdown", 1, 1.8, "for what a busy machine's cores take from one another: L3 cache, links and memory"},
+    {"access_ns", 2, 20, "from an L1 hit to an L3 hit"},
+    {"directory_ns", 60, 290, "up to two more two-hop transfers"},
     {"cold_code_ns", 100, 3000, "from 5 to 150 misses in the instruction cache and the TLB"},
-    {"cold_cache_ns", 10e3, 800e3, "up to the 8,192 lines of an L2 cache, from another socket"},
-    {"wake_call_ns", 1e3, 20e3, "from a futex to a crowded System V semaphore"},
-    {"wake_ns", 2e3, 230e3, "up to the deepest published idle state"}}};
-constexpr FittedFigure kWalSpeed =
-    {"wal_mb_per_second", 5, 500, "from one old disk to an array"};
+    {"backend_kb", 100, 500, "up to its L2 cache, since it must hold the planner's code too"},
+    {"page_copy_ns", 6e3, 40e3, "for 8 kB from any node, and the calls to open and close the file"},
+    {"wake_call_ns", 2e3, 20e3, "from a futex to a crowded System V semaphore"},
+    {"wake_ns", 3e3, 40e3, "from a halted core to a deep idle state"}}};
+// They always have one value.
+constexpr std::array<FittedFigure, 2> kDiskSpeeds = {{
+    {"wal_mb_per_second", 5, 500, "the one disk's speed, from an old one to an array"},
+    {"data_mb_per_second", 5, 500, "the one disk's speed, from an old one to an array"}}};
 // clang-format on
 
 // The quickest, and then the likeliest to miss.
@@ -66,7 +71,7 @@ class Fitter {
 
   absl::StatusOr<std::vector<Finalist>> FindFinalists() const {
     const SearchPlan plan = PlanSearch(
-        kSearched, machine_, options_.quick ? 2 : 6, options_.quick ? 12 : 40);
+        kSearched, machine_, options_.quick ? 2 : 6, options_.quick ? 15 : 60);
     LWSIM_ASSIGN_OR_RETURN(const auto bests,
                            Search(plan, [this](const Point& point) {
                              return Try(FitAt(kSearched, point));
@@ -85,9 +90,8 @@ class Fitter {
     finalist.worst_error = 0;
     for (const StudyCell& cell : kUnloggedCells) {
       if (finalist.worst_error > 1) break;
-      LWSIM_ASSIGN_OR_RETURN(
-          const auto comparisons,
-          Compare(cell, StudyRunAsFitted(cell), finalist.fit));
+      LWSIM_ASSIGN_OR_RETURN(const auto comparisons,
+                             Compare(cell, StudyRun(cell), finalist.fit));
       std::string line =
           absl::StrCat("full length, ", cell.clients, " clients, ",
                        DescribeFit(finalist.fit), ":");
@@ -100,7 +104,7 @@ class Fitter {
       }
       options_.log(line);
     }
-    return finalist.worst_error > 1 ? absl::OkStatus() : FitWalSpeed(finalist);
+    return finalist.worst_error > 1 ? absl::OkStatus() : FitDiskSpeed(finalist);
   }
 
  private:
@@ -134,11 +138,12 @@ class Fitter {
   }
 
   // Where the device limits a run, tps is about proportional to its speed.
-  absl::Status FitWalSpeed(Finalist& finalist) const {
+  absl::Status FitDiskSpeed(Finalist& finalist) const {
     double speed = machine_.wal_mb_per_second;
     double error = 0;
     for (int attempt = 0; attempt < 4; ++attempt) {
-      finalist.fit[kWalSpeed.figure] = kWalSpeed.Tidied(speed);
+      for (const FittedFigure& one : kDiskSpeeds)
+        finalist.fit[one.figure] = one.Tidied(speed);
       LWSIM_ASSIGN_OR_RETURN(
           const auto tps,
           Compare(kPermanentCell, StudyRun(kPermanentCell), finalist.fit));
@@ -196,7 +201,7 @@ absl::StatusOr<Machine> FitToStudy(Machine machine, const FitOptions& options) {
         "no fit within the plausible ranges meets the targets");
   }
   for (const FittedFigure& figure : kSearched) figure.NoteIn(machine);
-  kWalSpeed.NoteIn(machine);
+  for (const FittedFigure& figure : kDiskSpeeds) figure.NoteIn(machine);
   return machine;
 }
 

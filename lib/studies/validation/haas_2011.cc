@@ -97,14 +97,19 @@ class Study {
                        CompareWithStudy(cell, *result)};
   }
 
+  // Whether 8 clients ever stop scanning branches is chance, and changes their
+  // rate by a third. This is the other regime, and has no target.
   absl::StatusOr<CaseOutcome> CellByIndex(const StudyCell& cell,
                                           const ValidationOptions& options) {
     if (options.quick) return CaseOutcome();
-    RunOptions run = StudyRunAsFitted(cell);
-    run.fit = options.fit;
+    RunOptions run = OptionsOf(cell, options);
+    run.settings["branches_plan"] = "index";
     const auto& result = cache_.ResultOf(run, options.hooks);
     LWSIM_RETURN_IF_ERROR(result.status());
-    return CaseOutcome{CommandLineFor(run), CompareWithStudy(cell, *result)};
+    return CaseOutcome{CommandLineFor(run),
+                       {{.measure = "tps",
+                         .recorded = cell.tps,
+                         .ours = result->tps.value_or(0)}}};
   }
 
   absl::StatusOr<CaseOutcome> Shapes(const ValidationOptions& options) {
@@ -167,21 +172,13 @@ RunOptions StudyRun(const StudyCell& cell) {
                         .seconds = 300,
                         .unlogged_tables = cell.tables != 'p',
                         .on = "opteron-32"};
-  // The study had it on, but the machine was fitted without.
-  options.settings["autovacuum"] = "off";
   if (cell.tables == 'h') options.settings["commit_record"] = "off";
-  return options;
-}
-
-RunOptions StudyRunAsFitted(const StudyCell& cell) {
-  RunOptions options = StudyRun(cell);
-  if (cell.clients == 8) options.settings["branches_plan"] = "index";
   return options;
 }
 
 // With few clients, CLOG misses cost next to nothing, so age hardly matters.
 RunOptions StudyWindow(const StudyCell& cell) {
-  RunOptions options = StudyRunAsFitted(cell);
+  RunOptions options = StudyRun(cell);
   options.seconds = cell.clients > 8 ? 4 : 2;
   options.settings["aged_transactions"] =
       std::to_string(cell.clients > 8 ? kStudyAge : 2000);

@@ -45,10 +45,6 @@ constexpr bool IsFitted(const StudyCell& cell) {
 RunOptions StudyRun(const StudyCell& cell);
 RunOptions StudyWindow(const StudyCell& cell);
 
-// Whether 8 clients ever stop scanning branches is chance, and changes their
-// rate by half. The study does not say, and a fit assumes that they do.
-RunOptions StudyRunAsFitted(const StudyCell& cell);
-
 // Its tps and, if the study has a profile that may be this cell's, its locks.
 std::vector<Comparison> CompareWithStudy(const StudyCell& cell,
                                          const Result& result);

@@ -175,14 +175,12 @@ const std::vector<Patch>& Haas2012Patches() {
 }
 
 RunOptions Haas2012Run(const Patch& patch) {
-  RunOptions run = {.clients = 32,
-                    .scale = 300,
-                    .seconds = 1800,
-                    .on = "opteron-32",
-                    .server = "pg2012",
-                    .settings = patch.switches};
-  run.settings["autovacuum"] = "off";  // As the machine was fitted.
-  return run;
+  return {.clients = 32,
+          .scale = 300,
+          .seconds = 1800,
+          .on = "opteron-32",
+          .server = "pg2012",
+          .settings = patch.switches};
 }
 
 std::vector<ValidationCase> Haas2012Cases() {
