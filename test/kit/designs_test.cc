@@ -1,5 +1,7 @@
 // Each of the library's designs goes through the kit, as a user's would.
 
+#include <set>
+
 #include "locks/designs.h"
 #include "lwsim/testing.h"
 #include "test_support.h"
@@ -7,29 +9,36 @@
 namespace lwsim::test {
 namespace {
 
-const bool registered = [] {
-  for (const internal::RegisteredDesign& one : internal::RegisteredDesigns()) {
-    // These differ from SpinLWLock only in how they spin.
-    const bool is_variant = one.description.starts_with("SpinLWLock, ");
-    internal::RegisterLockTests(one.design, __FILE__, __LINE__,
-                                {.random_schedules = 10'000,
-                                 .deep_preemptions = is_variant ? 0 : 3,
-                                 .deeper_schedules = 0});
-  }
-  return true;
-}();
-
-// No schedule of the checker is long enough to reach the usual bias.
+// No schedule of the checker is long enough to reach the usual bias, or the
+// usual limit on one node's turns.
 template <class P>
 using AdaptiveLockBiasedAtOnce =
     AdaptiveLock<P, std::integral_constant<uint32_t, 1>>;
-
-LWSIM_TEST_LOCK(AdaptiveLockBiasedAtOnce);
-
-// Nor the usual limit on one node's turns.
 template <class P>
 using CompactNumaLockOfOneTurn =
     CompactNumaLock<P, std::integral_constant<int, 1>>;
+
+// The slowest get a shallower search here than `lwsim check` gives them.
+void Register(const LockDesign& design) {
+  const std::set<std::string> slow = {
+      "AdaptiveLock",    "AdaptiveLockBiasedAtOnce",
+      "BravoLock",       "ListWalkLWLock",
+      "TestFirstLWLock", "FixedSpinLWLock",
+      "LongSpinLWLock",  "YieldLWLock"};
+  internal::RegisterLockTests(
+      design, __FILE__, __LINE__,
+      {.random_schedules = 10'000,
+       .deep_preemptions = slow.contains(design.name()) ? 2 : 3,
+       .deeper_schedules = 0});
+}
+
+const bool registered = [] {
+  for (const internal::RegisteredDesign& one : internal::RegisteredDesigns())
+    Register(one.design);
+  Register(
+      LockDesign::Of<AdaptiveLockBiasedAtOnce>("AdaptiveLockBiasedAtOnce"));
+  return true;
+}();
 
 LWSIM_TEST_LOCK(CompactNumaLockOfOneTurn);
 

@@ -48,6 +48,7 @@ TEST(WhatIf, NobodyWaitsForAFreeLockOrItsLineButItsWorkIsDone) {
     EXPECT_NE(lines.name, "ProcArrayLock");
   RunOptions alone = HaasUnlogged();
   alone.clients = 1;
+  alone.settings["backend_kb"] = "0";  // Which core it wakes on is chance.
   EXPECT_NEAR(TpsOf(If(alone, "free:ProcArray")) / TpsOf(alone), 1, 0.005);
 }
 

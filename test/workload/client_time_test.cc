@@ -46,11 +46,14 @@ TEST(ClientTime, WaitsForRowsSleepsAndCoresEachHaveTheirName) {
 }
 
 TEST(ClientTime, AgreesWithTheLocksOwnWaitsAndLeavesOutConnecting) {
-  const Result result = MustRun({.clients = 32,
-                                 .scale = 100,
-                                 .transactions = 40,
-                                 .unlogged_tables = true,
-                                 .on = "opteron-32"});
+  const Result result = MustRun(
+      {.clients = 32,
+       .scale = 100,
+       .transactions = 40,
+       .unlogged_tables = true,
+       .on = "opteron-32",
+       // Or a part of each wait would be in the run queue.
+       .settings = {{"wake_seeks_idle", "1"}, {"spread_hand_offs", "0"}}});
   const double waited = static_cast<double>(result.Lock("ProcArray").wait_ns) /
                         1e9 / 32 / result.seconds.value_or(1);
   EXPECT_NEAR((ShareIn(result, "LWLock:ProcArray") +
