@@ -83,8 +83,12 @@ absl::StatusOr<Outcome> MeasureInEngine(const std::string& design,
                                         const std::string& machine,
                                         const std::string& server,
                                         int clients) {
+  // Each of their pauses has to be simulated.
+  const bool never_sleeps = design == "SpinMcsLock" ||
+                            design == "SpinTicketLock" ||
+                            design == "CompactNumaLock";
   LWSIM_ASSIGN_OR_RETURN(Outcome outcome,
-                         MeasureRun({.seconds = 0.3,
+                         MeasureRun({.seconds = never_sleeps ? 0.03 : 0.3,
                                      .on = machine,
                                      .server = server,
                                      .settings = {{"aged_transactions", "2000"},

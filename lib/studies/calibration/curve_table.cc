@@ -42,7 +42,8 @@ bool IsRowOfTable(std::string_view line) {
   line = Trimmed(line);
   // psql ends a table with "(5 rows)", and Excel may begin one with "sep=".
   return !line.empty() && line[0] != '#' && line[0] != '(' &&
-         !line.starts_with("sep=") && !IsTableRule(line);
+         !line.starts_with("sep=") && !line.starts_with("```") &&
+         !IsTableRule(line);
 }
 
 // Empty unless it is the first row of a table of curves.
@@ -136,15 +137,32 @@ absl::StatusOr<CurveRun> ReadCurveRow(CurveRow row, char separator,
   return measurement;
 }
 
+// A few lines of title may stand above a header, and may have its words too. A
+// table with no header must come first.
+std::optional<size_t> FirstLineOfTable(const std::vector<std::string>& lines) {
+  constexpr size_t kMostTitleLines = 10;
+  std::optional<size_t> first;
+  for (size_t i = 0, rows = 0; i < lines.size() && rows <= kMostTitleLines;
+       ++i) {
+    const std::string line = WithPlainBorders(lines[i]);
+    if (!IsRowOfTable(line)) continue;
+    bool is_header = false;
+    if (!ColumnsOf(line, is_header).empty() && (is_header || rows == 0)) {
+      if (!is_header) return i;
+      first = i;
+    } else if (first && line.find_first_of("0123456789") ==
+                            line.find_first_not_of(" |\"")) {
+      break;
+    }
+    ++rows;
+  }
+  return first;
+}
+
 }  // namespace
 
 bool LooksLikeCurveTable(std::string_view text) {
-  for (const auto line : absl::StrSplit(std::string(text), '\n')) {
-    const std::string plain = WithPlainBorders(std::string(line));
-    if (bool is_header = false; IsRowOfTable(plain))
-      return !ColumnsOf(plain, is_header).empty();
-  }
-  return false;
+  return FirstLineOfTable(absl::StrSplit(std::string(text), '\n')).has_value();
 }
 
 absl::StatusOr<std::vector<CurveRun>> ReadCurveTable(std::string_view text,
@@ -154,14 +172,15 @@ absl::StatusOr<std::vector<CurveRun>> ReadCurveTable(std::string_view text,
   TableCells columns;
   std::string header;
   char separator = ',';
-  int line_number = 0;
+  size_t line_number = 0;
   const std::vector<std::string> lines =
       absl::StrSplit(std::string(text), '\n');
+  const size_t first = FirstLineOfTable(lines).value_or(0);
   for (const std::string& raw : lines) {
     const std::string line = WithPlainBorders(raw);
     const std::string place =
         absl::StrCat(Quoted(file), ", line ", ++line_number, ": ");
-    if (!IsRowOfTable(line) || line == header) continue;
+    if (line_number <= first || !IsRowOfTable(line) || line == header) continue;
     if (bool is_header = false; columns.empty()) {
       columns = ColumnsOf(line, is_header);
       separator = FirstSeparatorIn(line);

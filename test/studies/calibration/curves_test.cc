@@ -28,6 +28,8 @@ TEST(Curves, ReadAlikeHoweverTheyWereSaved) {
         "# host a\nthreads\tqps\n1\t950.5\n8\t7200\n",
         "tps,clients,note\n950.5,1,cold\n\"7,200\",8,\n",
         "| clients | tps |\n|---|---|\n| 1 | 950.5 |\n| 8 | 7200 |\n",
+        "tps by clients\nHost 2, March\n\nclients,tps\n1,950.5\n8,7200\n",
+        "```csv\nclients,tps\n1,950.5\n8,7200\n```\n",
         "clients,tps\n1,950.5\n8,7100\n8,7200\n8,9000\n"}) {
     EXPECT_EQ(PointsIn(text), "1:950.5 8:7200 |") << text;
   }
