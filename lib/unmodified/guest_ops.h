@@ -26,8 +26,10 @@ class GuestOps {
     ops.has_shared_mode = exports.ops[lwsim_op_lock_shared] != nullptr;
     ops.construct = {Construct, &host};
     ops.destroy = {Destroy, &host};
+// NOLINTBEGIN(bugprone-macro-parentheses): `form` is a template.
 #define LWSIM_BIND(call, op, form) \
   bind(ops.call, lwsim_op_##op, form<lwsim_op_##op>)
+    // NOLINTEND(bugprone-macro-parentheses)
     LWSIM_BIND(lock[kExclusive], lock, Do);
     LWSIM_BIND(unlock[kExclusive], unlock, Do);
     LWSIM_BIND(try_lock[kExclusive], try_lock, Ask);

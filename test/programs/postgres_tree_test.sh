@@ -27,7 +27,7 @@ plant() {
 }
 release_ok='s/pg_atomic_fetch_or_u32(&lock->state, LW_FLAG_RELEASE_OK);/;/;'
 release_ok+='s/pg_atomic_fetch_and_u32(&lock->state, ~LW_FLAG_WAKE_IN_PROGRESS);/;/;'
-plant LWLockAcquire '/LWLockQueueSelf/,$s/mustwait = LWLockAttemptLock.*//;' 'Lost wake-up'
+plant LWLockAcquire '/LWLockQueueSelf/,/^}/s/mustwait = LWLockAttemptLock.*//;' 'Lost wake-up'
 plant LWLockAcquire "$release_ok" 'Lost wake-up'
 plant LWLockDequeueSelf "$release_ok" 'Lost wake-up'
 plant LWLockWakeup 's/pg_write_barrier();//;' 'Data race'

@@ -13,7 +13,8 @@ const std::string kFutexCalls = ":mutex_t:mutex_init:mutex_lock:mutex_unlock";
 
 std::string BenchKind(const std::string& kind) {
   return "bench " LWSIM_TEST_DATA
-         "/locks/kinds.c:lock_t:make:take:give --cflags=-DKIND=" +
+         "/locks/kinds.c --type lock_t --init make --destroy unmake --acquire "
+         "take --release give --cflags=-DKIND=" +
          kind;
 }
 

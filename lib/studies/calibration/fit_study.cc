@@ -35,9 +35,10 @@ constexpr std::array<FittedFigure, 2> kDiskSpeeds = {{
     {"data_mb_per_second", 5, 500, "the one disk's speed, from an old one to an array"}}};
 // clang-format on
 
-// The quickest, and then the likeliest to miss.
+// The quickest first. The rate of 8 clients is left out: it is decided by when
+// the plan for branches changes, which is chance.
 constexpr std::array kUnloggedCells = {kStudyCells[0], kStudyCells[2],
-                                       kStudyCells[3], kStudyCells[1]};
+                                       kStudyCells[3]};
 static_assert(std::all_of(kUnloggedCells.begin(), kUnloggedCells.end(),
                           IsFitted));
 constexpr StudyCell kPermanentCell = kStudyCells[6];

@@ -57,6 +57,10 @@ void make(struct lock* lock) {
     lock->tail = calloc(1, sizeof(struct node));
 }
 
+void unmake(struct lock* lock) {
+  if (KIND == HEAP) free(lock->tail);
+}
+
 void take(struct lock* lock) {
   struct node* before;
   struct node* mine = &own_node;
