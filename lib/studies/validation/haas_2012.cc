@@ -89,7 +89,7 @@ class PatchStudy {
         "gain in %", 100 * (patch.tps / Haas2012Patches().front().tps - 1),
         gain};
     if (patch.switches.contains("wal_insert")) {
-      comparison.slack = 25;
+      comparison.floor = 30;
     } else if (HasTarget(patch)) {  // "About nothing", in single noisy runs.
       comparison.floor = -10;
       comparison.ceiling = 10;
