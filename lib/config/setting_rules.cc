@@ -85,8 +85,10 @@ int64_t WalSizeUnit(const ServerVersion& version) {
 absl::Status CompleteSettings(const ServerVersion& version,
                               Settings& settings) {
   settings.shared_buffers -= settings.shared_buffers % kPageBytes;
-  for (const SlruKind& kind : kSlruKinds)
-    LWSIM_RETURN_IF_ERROR(SizeSlru(kind, version, settings));
+  for (const SlruKind& kind : kSlruKinds) {
+    if (kind.IsUsedWith(settings))
+      LWSIM_RETURN_IF_ERROR(SizeSlru(kind, version, settings));
+  }
   LWSIM_RETURN_IF_ERROR(SizeWal(settings));
   SpaceCheckpoints(version, settings);
   for (const auto& [name, value] :

@@ -78,6 +78,11 @@ LWSIM_SETTING(int64_t, multixact_offset_buffers, "0", Guc(Bytes("0", "1GB", kPag
     "the cache of MultiXacts' offsets; 0 is 64kB, or with banks 128kB")
 LWSIM_SETTING(int64_t, multixact_member_buffers, "0", Guc(Bytes("0", "1GB", kPageBytes)),
     "the cache of their members; 0 is 128kB, or with banks 256kB")
+LWSIM_SETTING(bool, track_commit_timestamp, "off", Flag(),
+    "each commit stores its time, under two more exclusive locks")
+LWSIM_SETTING(int64_t, commit_timestamp_buffers, "128kB", Guc(Bytes("0", "1GB", kPageBytes)),
+    "the cache of those; 0 is sized as for transaction_buffers",
+    {"pg15", "2MB", "4c83e59e01"}, {"pg17", "0", "53c2a97a92"})
 LWSIM_SETTING(bool, log_subxid_assignment, "off", Flag(),
     "every 64th subtransaction logs a record for standbys, as at the default wal_level from 10",
     {"pg10", "on", "f6d6d2920d"})

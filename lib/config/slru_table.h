@@ -15,6 +15,10 @@
 namespace lwsim::internal {
 
 struct SlruKind {
+  bool IsUsedWith(const Settings& settings) const {
+    return only_with == nullptr || settings.*only_with;
+  }
+
   const LockKind& control_lock;  // One for each bank.
   const LockKind& io_lock;       // One for each slot.
   std::string_view size_name;
@@ -23,6 +27,7 @@ struct SlruKind {
   bool is_durable;  // Otherwise a crash may lose it, so it is never synced.
   int64_t usual_slots =
       0;  // For a size of 0, unless that follows shared_buffers.
+  bool Settings::*only_with = nullptr;
 };
 
 // clang-format off
@@ -31,6 +36,7 @@ inline constexpr std::array kSlruKinds = {
     SlruKind{kSubtransControlLock, kSubtransBufferLock, "subtransaction_buffers", &Settings::subtransaction_buffers, kPageSize / 4, false},
     SlruKind{kMultiXactOffsetLock, kMultiXactOffsetBufferLock, "multixact_offset_buffers", &Settings::multixact_offset_buffers, kPageSize / 4, true, 8},
     SlruKind{kMultiXactMemberLock, kMultiXactMemberBufferLock, "multixact_member_buffers", &Settings::multixact_member_buffers, 1636, true, 16},
+    SlruKind{kCommitTsControlLock, kCommitTsBufferLock, "commit_timestamp_buffers", &Settings::commit_timestamp_buffers, kPageSize / 10, true, 0, &Settings::track_commit_timestamp},
 };
 // clang-format on
 
@@ -39,7 +45,8 @@ enum SlruId : size_t {
   kClogSlru,
   kSubtransSlru,
   kMultiXactOffsetSlru,
-  kMultiXactMemberSlru
+  kMultiXactMemberSlru,
+  kCommitTsSlru
 };
 
 }  // namespace lwsim::internal

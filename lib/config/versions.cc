@@ -24,7 +24,7 @@ const std::vector<ServerVersion>& ServerVersions() {
         {"pg12", "12: a B-tree's leaf is locked once, and autovacuum is quicker", "ListWalkLWLock", 4, 128},
         {"pg13", "13: B-trees merge duplicates, and inserts bring autovacuum", "ListWalkLWLock", 4, 128},
         {"pg14", "14: dense and reusable snapshots", "ListWalkLWLock", 4, 128},
-        {"pg15", "15: as 14, in all that is modelled", "ListWalkLWLock", 4, 128},
+        {"pg15", "15: as 14, but for a larger cache of commit times", "ListWalkLWLock", 4, 128},
         {"pg16", "16: a waiter leaves an LWLock's queue at once (a4adc31f69), and tables grow for those who wait", "AtomicLWLock", 4, 128},
         {"pg17", "17: SLRU banks, atomic WAL positions, and fewer wake-ups of the WAL writer", "AtomicLWLock", 16, 1024},
         {"pg18", "18: more fast-path slots", "AtomicLWLock", 16, 1024}};

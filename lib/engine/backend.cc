@@ -70,6 +70,8 @@ void Backend<P>::Record(Xid xid, std::span<const Xid> subxids,
     // A crash empties unlogged tables, so their commits never wait.
     const bool must_wait = settings_.synchronous_commit && has_logged_;
     const Lsn end = Log(With(kCommitRecord, subxids.size_bytes()));
+    if (server_.commit_timestamps != nullptr)
+      server_.commit_timestamps->Record(xid, subxids);
     if (must_wait && puts_off_flush_) {
       put_off_flush_ = end;
     } else if (must_wait) {

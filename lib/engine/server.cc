@@ -57,9 +57,15 @@ SlruParts<P> SlruPartsOf(Server<P>& server) {
           [&server] { LogRecord(server.wal->Connect(), kClogPageRecord); }};
 }
 
+template <Platform P>
+std::optional<Slru<P>> MakeSlru(Server<P>& server, const SlruKind& kind) {
+  if (!kind.IsUsedWith(server.settings)) return std::nullopt;
+  return std::optional<Slru<P>>(std::in_place, kind, SlruPartsOf(server));
+}
+
 template <Platform P, size_t... kIndexes>
 auto MakeSlrus(Server<P>& server, std::index_sequence<kIndexes...> /*each*/) {
-  return std::array{Slru<P>(kSlruKinds[1 + kIndexes], SlruPartsOf(server))...};
+  return std::array{MakeSlru(server, kSlruKinds[1 + kIndexes])...};
 }
 
 }  // namespace
@@ -80,12 +86,13 @@ Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
       clog(new Clog<P>(SlruPartsOf(*this))),
       slrus(
           MakeSlrus(*this, std::make_index_sequence<kSlruKinds.size() - 1>())),
+      commit_timestamps(settings.track_commit_timestamp
+                            ? std::make_unique<CommitTimestamps<P>>(
+                                  *locks, slru(kCommitTsSlru))
+                            : nullptr),
       proc_array(new ProcArray<P>({settings, *locks,
                                    shape.max_backends + shape.idle_connections,
-                                   [this](Xid xid) {
-                                     clog->Extend(xid);
-                                     ExtendSubtrans(slru(kSubtransSlru), xid);
-                                   }})),
+                                   [this](Xid xid) { ExtendSlrus(xid); }})),
       invalidations(settings, static_cast<size_t>(shape.max_backends), *locks),
       multixacts(*locks, slru(kMultiXactOffsetSlru),
                  slru(kMultiXactMemberSlru)),
@@ -103,9 +110,21 @@ Server<P>::Server(const Settings& server_settings, const LockChoices& choices,
 }
 
 template <Platform P>
+void Server<P>::ExtendSlrus(Xid xid) {
+  clog->Extend(xid);
+  if (commit_timestamps != nullptr) {
+    commit_timestamps->Extend(
+        xid, [this] { LogRecord(wal->Connect(), kCommitTsPageRecord); });
+  }
+  ExtendSubtrans(slru(kSubtransSlru), xid);
+}
+
+template <Platform P>
 void Server<P>::CleanSlrus() {
   clog->CleanOldest();
-  for (Slru<P>& one : slrus) one.CleanOldest();
+  for (auto& one : slrus) {
+    if (one) one->CleanOldest();
+  }
 }
 
 template <Platform P>
@@ -113,7 +132,9 @@ void Server<P>::BeginCheckpoint() {
   wal->Connect().MoveRedoPointer();
   ++checkpoints;
   clog->Checkpoint();
-  for (Slru<P>& one : slrus) one.Flush();
+  for (auto& one : slrus) {
+    if (one) one->Flush();
+  }
 }
 
 template <Platform P>

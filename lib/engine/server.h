@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "config/settings.h"
 #include "engine/buffer/buffer_pool.h"
@@ -14,6 +15,7 @@
 #include "engine/storage/kernel_cache.h"
 #include "engine/storage/latch.h"
 #include "engine/wal/wal_segments.h"
+#include "engine/xact/commit_ts.h"
 #include "engine/xact/multixact.h"
 #include "engine/xact/slru.h"
 #include "lwsim/clog.h"
@@ -54,8 +56,11 @@ struct Server : InPlatformMemory<P> {
   // Writes the oldest dirty page of each SLRU.
   void CleanSlrus();
 
-  // Any but CLOG.
-  Slru<P>& slru(SlruId id) { return slrus[id - 1]; }
+  // GetNewTransactionId's part in the SLRUs. Requires XidGenLock.
+  void ExtendSlrus(Xid xid);
+
+  // Any that is in use, but CLOG.
+  Slru<P>& slru(SlruId id) { return *slrus[id - 1]; }
 
   const Settings& settings;
   LockStats stats;
@@ -72,7 +77,8 @@ struct Server : InPlatformMemory<P> {
   std::atomic<int> active_transactions{0};
   const std::unique_ptr<WalBuffer<P>> wal;
   const std::unique_ptr<Clog<P>> clog;
-  std::array<Slru<P>, kSlruKinds.size() - 1> slrus;
+  std::array<std::optional<Slru<P>>, kSlruKinds.size() - 1> slrus;
+  const std::unique_ptr<CommitTimestamps<P>> commit_timestamps;  // If tracked.
   const std::unique_ptr<ProcArray<P>> proc_array;
   InvalidationQueue<P> invalidations;
   MultiXacts<P> multixacts;

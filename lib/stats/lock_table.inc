@@ -37,3 +37,6 @@ LWSIM_LOCK(kMultiXactMemberBufferLock, "MultiXactMemberBuffer", "MultiXactMember
 LWSIM_LOCK(kStatementStatsLock, "pg_stat_statements", "pg_stat_statements", "the extension's table of statements",)
 LWSIM_LOCK(kStatementEntrySpinlock, "PgStatStatementsEntry", "pgssEntry.mutex", "one statement's counters", .is_spinlock = true)
 LWSIM_LOCK(kStrongLocksSpinlock, "FastPathStrongLocks", "FastPathStrongRelationLocks", "the counts of strong relation locks", .is_spinlock = true)
+LWSIM_LOCK(kCommitTsControlLock, "CommitTsSLRU", "CommitTsControlLock", "the cache of commit times", .exclusive_work = {150, 150})
+LWSIM_LOCK(kCommitTsBufferLock, "CommitTsBuffer", "CommitTsBuffer", "I/O on one slot of those",)
+LWSIM_LOCK(kCommitTsLock, "CommitTs", "CommitTsLock", "the latest commit's time",)

@@ -61,6 +61,7 @@ TEST(Switches, RandomCombinationsPassTheSelfChecks) {
       {"slru_background_clean", {"on"}},
       {"synchronous_commit", {"on", "off"}},
       {"one_disk", {"on"}},
+      {"track_commit_timestamp", {"on", "off"}},
       {"kernel_cache", {"0", "4MB"}}};
   for (const auto& version : ServerVersions()) {
     for (const auto& [name, value] : version.switches)

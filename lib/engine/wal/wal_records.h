@@ -39,6 +39,7 @@ inline constexpr RecordType kMultiXactRecord{15, 12};
 inline constexpr RecordType kAssignmentRecord{16, 8};
 inline constexpr RecordType kMessageRecord{17, 26};
 inline constexpr RecordType kVisibleRecord{18, 20};
+inline constexpr RecordType kCommitTsPageRecord{19, 4};
 
 // With a list of XIDs or the like. At most a page of it is logged.
 constexpr RecordType With(RecordType type, size_t bytes) {

@@ -39,6 +39,7 @@ constexpr Remedy kRemedies[] = {
     {"XactSLRU XactBuffer", "transaction_buffers", "x8"},
     {"XactSLRU", "clog_group_update", "on"},
     {"SubtransSLRU SubtransBuffer", "subtransaction_buffers", "x16"},
+    {"CommitTsSLRU CommitTsBuffer CommitTs", "track_commit_timestamp", "off"},
     {"MultiXactOffsetSLRU MultiXactOffsetBuffer", "multixact_offset_buffers", "x16"},
     {"MultiXactMemberSLRU MultiXactMemberBuffer", "multixact_member_buffers", "x16"},
     {"LockManager", "max_locks_per_transaction", "x16"},
