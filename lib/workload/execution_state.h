@@ -14,6 +14,11 @@
 
 namespace lwsim::internal {
 
+struct PlannedSize {
+  Block blocks;
+  double rows_per_page;
+};
+
 // All that the parts of one connection's executor share. Those parts return
 // false to stop a scan, whether it has enough rows or has failed; a failure is
 // kept here.
@@ -99,8 +104,8 @@ class ExecutionState final : public ServerFunctions {
   bool is_generic_plan = false;
   bool is_fast_forward = false;
   std::map<TableId, uint64_t> row_wait_ns;
-  // By TableId: its length when a generic plan first read it, or kNoBlock.
-  std::vector<Block> planned_blocks;
+  // By TableId: what the generic plans were made for, if there are any.
+  std::vector<std::optional<PlannedSize>> planned_sizes;
 
  private:
   // A long scan pays as it goes, or its locks would all come at one instant.

@@ -52,7 +52,7 @@ class Session {
   void SetFastForward(bool is_on) {
     state_.is_fast_forward = is_on;
     if (!is_on)
-      state_.planned_blocks.assign(state_.planned_blocks.size(), kNoBlock);
+      state_.planned_sizes.assign(state_.planned_sizes.size(), std::nullopt);
   }
   // By kind, as in Result::activity.
   std::map<std::string, uint64_t>& failures() { return failures_; }

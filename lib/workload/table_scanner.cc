@@ -37,7 +37,8 @@ bool TableScanner<P>::Scan(const Source& source, Datum* slots, Found found) {
 }
 
 // The planner's default costs. It takes the present length, and the density
-// that the load's vacuum saw.
+// that the last vacuum saw. A vacuum that changes that has every plan made
+// anew.
 template <Platform P>
 bool TableScanner<P>::PrefersSequential(const AccessPath& path, TableId table) {
   constexpr double kPageCost = 1;
@@ -49,14 +50,14 @@ bool TableScanner<P>::PrefersSequential(const AccessPath& path, TableId table) {
       choice != ScanChoice::kAuto && table == state_.database.branches()) {
     return choice == ScanChoice::kSequential;
   }
-  Block& planned = state_.planned_blocks[table];
-  const Block blocks = state_.is_generic_plan && planned != kNoBlock
-                           ? planned
-                           : heap.blocks().get();
-  if (state_.is_generic_plan) planned = blocks;
-  const double rows_per_page =
-      static_cast<double>(heap.table().loaded->size()) / heap.loaded_blocks();
-  return blocks * (kPageCost + rows_per_page * kRowCost) < path.index_cost;
+  const double density = heap.counts().rows_per_page;
+  std::optional<PlannedSize>& planned = state_.planned_sizes[table];
+  const PlannedSize size =
+      state_.is_generic_plan && planned && planned->rows_per_page == density
+          ? *planned
+          : PlannedSize{heap.blocks().get(), density};
+  if (state_.is_generic_plan) planned = size;
+  return size.blocks * (kPageCost + density * kRowCost) < path.index_cost;
 }
 
 // Empty if nothing can match.

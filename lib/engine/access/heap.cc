@@ -15,7 +15,9 @@ Heap<P>::Heap(const TableDefinition& table, bool is_read,
           (loaded_rows_ + layout_.loaded_rows - 1) / layout_.loaded_rows)),
       arena_(HeapPage<P>::Bytes(layout_), label),
       free_space_(table.relation),
-      counts_{static_cast<int64_t>(loaded_rows_)},
+      counts_{static_cast<int64_t>(loaded_rows_),
+              static_cast<double>(loaded_rows_) /
+                  std::max<Block>(loaded_blocks_, 1)},
       blocks_(loaded_blocks_) {}
 
 template <Platform P>

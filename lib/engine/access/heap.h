@@ -42,6 +42,8 @@ class Heap : public InPlatformMemory<P> {
   // For autovacuum, as the statistics system has them. They order nothing.
   struct Counts {
     std::atomic<int64_t> live;
+    // For the planner: as the last vacuum, or the load, left it in pg_class.
+    std::atomic<double> rows_per_page;
     std::atomic<int64_t> dead{0};
     std::atomic<int64_t> inserted{0};
     // Not for autovacuum: the loaded pages that have changed.

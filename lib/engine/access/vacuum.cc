@@ -20,6 +20,8 @@ bool Vacuum<P>::Run() {
       return false;
   }
   if (!heap_.layout().keeps_rows) heap_.counts().dead = 0;
+  heap_.counts().rows_per_page = static_cast<double>(heap_.counts().live) /
+                                 std::max<Block>(heap_.blocks().get(), 1);
   if (dead_.empty()) return true;
   for (const auto& index : table_.indexes) {
     if (!VacuumIndex(*index)) return false;

@@ -35,8 +35,8 @@ constexpr std::array<FittedFigure, 2> kDiskSpeeds = {{
     {"data_mb_per_second", 5, 500, "the one disk's speed, from an old one to an array"}}};
 // clang-format on
 
-// The quickest first. The rate of 8 clients is left out: it is decided by when
-// the plan for branches changes, which is chance.
+// The quickest first. The rate of 8 clients is left out: it is decided by the
+// plan for branches, which takes minutes to settle.
 constexpr std::array kUnloggedCells = {kStudyCells[0], kStudyCells[2],
                                        kStudyCells[3]};
 static_assert(std::all_of(kUnloggedCells.begin(), kUnloggedCells.end(),

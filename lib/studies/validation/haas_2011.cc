@@ -97,8 +97,8 @@ class Study {
                        CompareWithStudy(cell, *result)};
   }
 
-  // Whether 8 clients ever stop scanning branches is chance, and changes their
-  // rate by a third. This is the other regime, and has no target.
+  // 8 clients mostly scan branches. This shows what that plan costs them, and
+  // has no target.
   absl::StatusOr<CaseOutcome> CellByIndex(const StudyCell& cell,
                                           const ValidationOptions& options) {
     if (options.quick) return CaseOutcome();

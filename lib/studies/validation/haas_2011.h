@@ -37,7 +37,8 @@ inline constexpr int kStudyAge = 520'000;
 
 // Whether a fit may see the cell.
 constexpr bool IsFitted(const StudyCell& cell) {
-  return cell.tables == 'u' || (cell.tables == 'p' && cell.clients == 32);
+  return cell.tables == 'u' ? cell.clients != 8
+                            : cell.tables == 'p' && cell.clients == 32;
 }
 
 // The study's run on opteron-32, or a short window of it. A window cannot stand

@@ -168,6 +168,31 @@ TEST(Table, VacuumGivesBackTheRoomOfDeletedRows) {
   EXPECT_EQ(story.table().heap->blocks().get(), loaded);
 }
 
+// 100 rows on 5 pages look like 500 to the planner, until a vacuum counts them.
+TEST(Table, VacuumTellsThePlannerThatASmallTableIsSparse) {
+  Story story(ItemsTable(100));
+  const auto expect_scans = [&](uint64_t more) {
+    const auto before = std::make_shared<uint64_t>();
+    story.Then([&, before] { *before = story.activity(1).sequential_scans; })
+        .Expect(1, "SELECT n - n AS v FROM item WHERE id = 7", 0)
+        .Then([&, before, more] {
+          EXPECT_EQ(story.activity(1).sequential_scans - *before, more);
+        });
+  };
+  story.Do(0, "BEGIN;");
+  expect_scans(1);
+  for (int round = 0; round < 8; ++round)
+    story.Do(0, "UPDATE item SET n = n + 1;");
+  story.Do(0, "COMMIT;").Then([&] {
+    EXPECT_THAT(story.table().heap->blocks().get(),
+                AllOf(testing::Ge(4), testing::Le(6)));
+  });
+  expect_scans(0);
+  story.Then([&] { VacuumNow(story); });
+  expect_scans(1);
+  story.Tell();
+}
+
 // The table of the manual's "Conflicting Row-Level Locks".
 TEST(RowLocks, ConflictAsTheServersDo) {
   const std::array<std::string, 4> modes = {"KEY SHARE", "SHARE",
@@ -245,6 +270,31 @@ TEST(Subtransactions, AreHiddenUntilTheirParentCommitsEvenPastTheCache) {
              "lock_not_available");
     story.Do(0, "COMMIT;").Expect(1, "SELECT sum(n) AS v FROM item", 70).Tell();
   }
+}
+
+// A page has the times of 819 XIDs, so this tree lies on two.
+TEST(CommitTimestamps, TakeTheCachesLockForEachPageOfATree) {
+  Story story(ItemsTable(100),
+              {{"track_commit_timestamp", "on"}, {"first_xid", "815"}});
+  const auto expect_locks = [&](uint64_t of_cache, uint64_t of_latest) {
+    story.Then([&story, of_cache, of_latest] {
+      EXPECT_EQ(story.server().stats.Total("CommitTsSLRU").exacq, of_cache);
+      EXPECT_EQ(story.server().stats.Total("CommitTs").exacq, of_latest);
+    });
+  };
+  story.Do(0, "BEGIN;\nUPDATE item SET n = 1 WHERE id = 1;\nROLLBACK;");
+  expect_locks(0, 0);
+  story.Do(0, "BEGIN;");
+  for (int id = 1; id <= 6; ++id)
+    story.Do(0, Substitute("SAVEPOINT s;\nUPDATE item SET n = 1 WHERE id = $0;",
+                           id));
+  expect_locks(1, 0);  // The new page.
+  // The first page is read in, which takes the lock a second time.
+  story.Do(0, "COMMIT;");
+  expect_locks(4, 1);
+  story.Do(0, "UPDATE item SET n = 2 WHERE id = 1;");
+  expect_locks(5, 2);
+  story.Tell();
 }
 
 TEST(RelationLocks, AStrongLockFindsAWeakOneOnItsFastPath) {
