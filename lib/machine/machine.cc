@@ -32,6 +32,7 @@ constexpr Figure kFigures[] = {
     {"directory_ns", &Machine::directory_ns, nullptr, 0, 1e5},
     {"read_occupancy_ns", &Machine::read_occupancy_ns, nullptr, 0, 1e5},
     {"write_occupancy_ns", nullptr, &Machine::write_occupancy_ns, 0, 1e5, false, true},
+    {"snatch_chance", nullptr, &Machine::snatch_chance, 0, 1, false, true},
     {"nearest_sharer", &Machine::nearest_sharer, nullptr, 0, 1, true, true},
     {"misses_in_flight", &Machine::misses_in_flight, nullptr, 1, 64, false, true},
     {"remote_memory_ns", &Machine::remote_memory_ns, nullptr, 0, 1e5, false, true},

@@ -86,6 +86,7 @@ struct Machine {
   double directory_ns = 0;
   double read_occupancy_ns = 0;
   ByDistance write_occupancy_ns{};
+  ByDistance snatch_chance{};
   double nearest_sharer = 0;
   double misses_in_flight = 1;
   double remote_memory_ns = 0;

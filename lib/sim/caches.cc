@@ -35,9 +35,9 @@ Caches::Caches(const Machine& machine, const Arena& arena)
       stream_(ToTicks(machine.stream_ns)),
       read_occupancy_(ToTicks(machine.read_occupancy_ns)),
       miss_share_(std::llround(Pace::kFull / machine.misses_in_flight)),
+      snatch_chance_(machine.snatch_chance),
       quickest_transfer_(INT32_MAX),
-      neighbours_(static_cast<size_t>(machine.Cores())),
-      yields_at_once_(neighbours_.size()) {
+      yields_at_once_(static_cast<size_t>(machine.Cores())) {
   UseHugePages(lines_.get(), kTrackedLines * line_stride_);
   const int cores = machine.Cores();
   const auto per_die = static_cast<int>(machine.cores_per_die);
@@ -50,12 +50,8 @@ Caches::Caches(const Machine& machine, const Arena& arena)
   for (int core = 0; core < cores; ++core) {
     distances_from_.push_back(&distances_[static_cast<size_t>(core / per_die) *
                                           static_cast<size_t>(cores)]);
-    for (int other = core / 64 * 64;
-         other < std::min(cores, core / 64 * 64 + 64); ++other) {
-      if (machine.nearest_sharer != 0 && other / per_die == core / per_die)
-        neighbours_[static_cast<size_t>(core)] |= uint64_t{1} << other % 64;
-    }
   }
+  if (machine.nearest_sharer != 0) FindOutsiders(distances_from_.size());
   for (size_t distance = 0; distance < kDistances; ++distance) {
     const Ticks detour = ToTicks(machine.directory_ns);
     read_[distance] = ToTicks(machine.read_ns[distance]) + detour;
@@ -64,6 +60,18 @@ Caches::Caches(const Machine& machine, const Arena& arena)
     write_occupancy_[distance] = ToTicks(machine.write_occupancy_ns[distance]);
     quickest_transfer_ = std::min({quickest_transfer_, read_[distance],
                                    write_[0][distance], write_[1][distance]});
+  }
+}
+
+void Caches::FindOutsiders(size_t cores) {
+  outsiders_.resize(cores * sharer_words_);
+  for (size_t core = 0; core < cores; ++core) {
+    for (size_t other = 0; other < cores; ++other) {
+      const uint8_t distance = distances_from_[core][other];
+      Outsiders& outsiders = outsiders_[core * sharer_words_ + other / 64];
+      outsiders.of_die |= uint64_t{distance > 0} << other % 64;
+      outsiders.of_socket |= uint64_t{distance > 1} << other % 64;
+    }
   }
 }
 
@@ -137,9 +145,25 @@ inline SimLine& Caches::Displace(SimLine& line, uint64_t number,
   return outside_slots_.try_emplace(number, next).first->second;
 }
 
+// Only its own word of sharers is searched.
 inline bool Caches::HasNeighbour(SimLine& line, int16_t core) const {
-  return (line.sharers()[WordOf(core)] &
-          neighbours_[static_cast<size_t>(core)]) != 0;
+  return !outsiders_.empty() &&
+         (line.sharers()[WordOf(core)] &
+          ~outsiders_[static_cast<size_t>(core) * sharer_words_ + WordOf(core)]
+               .of_die) != 0;
+}
+
+// As far as a socket, on a machine that knows its sharers; otherwise 0.
+inline size_t Caches::ToFarthestSharer(SimLine& line, int16_t core) const {
+  if (outsiders_.empty()) return 0;
+  const Outsiders* outsiders =
+      &outsiders_[static_cast<size_t>(core) * sharer_words_];
+  size_t distance = 0;
+  for (size_t word = 0; word < sharer_words_; ++word) {
+    if ((line.sharers()[word] & outsiders[word].of_socket) != 0) return 2;
+    if ((line.sharers()[word] & outsiders[word].of_die) != 0) distance = 1;
+  }
+  return distance;
 }
 
 inline Ticks Caches::Latency(SimLine& line, int16_t core,
@@ -151,10 +175,10 @@ inline Ticks Caches::Latency(SimLine& line, int16_t core,
     const bool is_near = line.owner == kNoCore && HasNeighbour(line, core);
     return read_[is_near ? 0 : to_writer];
   }
-  // A shared line must also be taken from its last reader.
-  const size_t is_owned = line.owner != kNoCore ? 1 : 0;
-  const size_t to_reader = distance_to[line.reader] & (is_owned - 1);
-  return write_[is_owned][std::max(to_writer, to_reader)];
+  if (line.owner != kNoCore) return write_[1][to_writer];
+  // A shared line must also be taken from its readers.
+  return write_[0][std::max({to_writer, size_t{distance_to[line.reader]},
+                             ToFarthestSharer(line, core)})];
 }
 
 inline void Caches::Count(const SimLine& line, Ticks stall) {
@@ -191,13 +215,17 @@ inline Ticks Caches::JoinQueue(SimLine& line, int16_t core, SimAccess access,
   const bool follows_write =
       line.requests > 0 ? line.ends_in_write : line.owner != kNoCore;
   if (write_occupancy_[0] > 0 && follows_write) {
-    // The line has one holder, and passes from it in one hop. The request's
-    // own way to it overlaps the transfers ahead.
+    // The line has one holder, and passes from it in one hop. A writer's own
+    // way to it overlaps the transfers ahead. A reader's does not: the line's
+    // home must have the changes back before it serves anyone else.
     const size_t hop = distances_from_[static_cast<size_t>(core)][line.writer];
-    done = is_write ? now + write_[1][hop] : now + read_[hop];
-    busy_until = done = std::max<Ticks>(
-        done, static_cast<Ticks>(line.busy_until) + write_occupancy_[hop]);
-    if (line.requests > 0 && write_occupancy_[hop] <= write_occupancy_[0])
+    busy_until = done =
+        !is_write ? start + read_[hop]
+                  : std::max<Ticks>(now + write_[1][hop],
+                                    static_cast<Ticks>(line.busy_until) +
+                                        write_occupancy_[hop]);
+    if (line.requests > 0 && line.writer != core &&
+        random_.Fraction() <= snatch_chance_[hop])
       yields_at_once_[static_cast<size_t>(line.writer)] = &line;
   }
   if (is_write) line.writer = core;

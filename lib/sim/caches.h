@@ -4,9 +4,11 @@
 // a request was made, every waiter would take it from the holder of a spinlock
 // at once, and even the shortest hold would collapse. So an atomic access has
 // two steps: Request joins the queue, and Grant, when its turn has come, moves
-// the line. Until then the old owner still hits, unless the next in line is so
-// near that its request is waiting when the line arrives. Then the owner has
-// it for one instruction, and a failed compare-and-swap goes to the back.
+// the line. Until then the old owner still hits, unless the next request is
+// already waiting when the line arrives, and snatches it. Then the owner has it
+// for one instruction, and a failed compare-and-swap goes to the back. That is
+// a matter of chance: if it were certain, each success would cost a failure of
+// every other waiter, and a busy LWLock would collapse as real ones do not.
 
 #ifndef LWSIM_LIB_SIM_CACHES_H_
 #define LWSIM_LIB_SIM_CACHES_H_
@@ -18,6 +20,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/reservation.h"
+#include "lwsim/internal/random.h"
 #include "lwsim/machine_usage.h"
 #include "machine/machine.h"
 #include "sim/arena.h"
@@ -72,6 +75,11 @@ class Caches {
     uint64_t labels_version = 0;
     uint16_t label = Labels::kNone;
   };
+  // The cores that are not on one's own die, and not on its socket.
+  struct Outsiders {
+    uint64_t of_die = 0;
+    uint64_t of_socket = 0;
+  };
   struct Tally {
     uint64_t transfers = 0;
     Ticks stall = 0;
@@ -80,6 +88,8 @@ class Caches {
   static size_t WordOf(int16_t core) {
     return size_t{static_cast<uint16_t>(core)} / 64;
   }
+
+  void FindOutsiders(size_t cores);
 
   // A line that was not being tracked displaces the one in its slot, and is
   // then in memory only. Requests for the old one stay with the slot.
@@ -91,6 +101,7 @@ class Caches {
   void ClearSharers(SimLine& line) const;
   uint64_t SlotOutsideArena(uint64_t number);
   bool HasNeighbour(SimLine& line, int16_t core) const;
+  size_t ToFarthestSharer(SimLine& line, int16_t core) const;
   Ticks Latency(SimLine& line, int16_t core, SimAccess access) const;
   Ticks JoinQueue(SimLine& line, int16_t core, SimAccess access, Ticks now);
   // Counts a transfer under the line's label.
@@ -116,11 +127,13 @@ class Caches {
   const Ticks stream_;
   const Ticks read_occupancy_;
   const Ticks miss_share_;  // Of a miss that overlaps others, as a Pace.
+  const ByDistance snatch_chance_;
   Ticks quickest_transfer_;
-  // By core: those on its die whose copies it can read, in its word of sharers.
-  std::vector<uint64_t> neighbours_;
+  // By core and word of sharers. Empty without nearest_sharer.
+  std::vector<Outsiders> outsiders_;
   // By core: the line that it is queued for, if it must pass that straight on.
   std::vector<const SimLine*> yields_at_once_;
+  Random random_{1, 0};
   Ticks transfer_stalls_ = 0;
 
   // Host addresses differ from run to run, so these lines get their slots in

@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
 #include "base/text_file.h"
 #include "platform/read_batch.h"
 #include "test_support.h"
@@ -155,6 +156,87 @@ TEST(Occupancy, QueuedWritesFollowOneAnotherSoonerThanOneTakes) {
     }));
     EXPECT_THAT(times, ElementsAre(1010, 320, 360, 400));
   });
+}
+
+TEST(Occupancy, AReadOfAChangedLineKeepsItForItsWholeTransfer) {
+  OnRoundWith(R"("write_occupancy_ns": [10, 20, 40, 40])", 16, [] {
+    SharedWord line;
+    std::vector<int64_t> times;
+    EXPECT_OK(Sim::RunThreads(3, [&](int thread) {
+      if (thread > 0) At(10us);
+      const nanoseconds time = TimeOf([&] {
+        thread == 2 ? void(line.word.load()) : void(line.word.fetch_add(1));
+      });
+      times.push_back(time.count());
+    }));
+    EXPECT_THAT(times, ElementsAre(1010, 320, 310 + 300 + 1));
+  });
+}
+
+// The attempts that each increment takes, when 16 threads do nothing else.
+double AttemptsWithSnatchChance(double chance) {
+  int attempts = 0;
+  OnRoundWith(
+      absl::Substitute(R"("write_occupancy_ns": [40, 40, 40, 40],
+                                  "snatch_chance": [$0, $0, $0, $0])",
+                       chance),
+      16, [&] {
+        SharedWord line;
+        EXPECT_OK(Sim::RunThreads(16, [&](int /*thread*/) {
+          for (int turn = 0; turn < 200; ++turn) {
+            uint64_t seen = line.word.load();
+            do {
+              ++attempts;
+            } while (!line.word.compare_exchange_strong(seen, seen + 1));
+            Sim::Work(100ns);
+          }
+        }));
+      });
+  return attempts / (16.0 * 200);
+}
+
+TEST(Snatching, SendsAFailedCompareAndSwapToTheBackOfTheQueue) {
+  const double never = AttemptsWithSnatchChance(0);
+  const double often = AttemptsWithSnatchChance(0.7);
+  EXPECT_LE(never, 2);
+  EXPECT_GT(often, 1.3 * never);
+  EXPECT_GT(AttemptsWithSnatchChance(1), 1.5 * often);
+}
+
+TEST(Snatching, DoesNotMakeReadersCollapseOnALargeDie) {
+  const auto tps = [](int clients) {
+    const absl::StatusOr<Result> result = lwsim::Run(
+        {.clients = clients,
+         .scale = 1,
+         .scripts = {"select-only"},
+         .protocol = "prepared",
+         .on = "x86-server",
+         .server = "pg14",
+         .settings = {{"cores_per_die", "64"}, {"brief_settling", "on"}},
+         .cores = 64,
+         .steady = true});
+    EXPECT_OK(result);
+    return result.ok() ? result->tps.value_or(0) : 0;
+  };
+  EXPECT_GT(tps(64), tps(24));
+}
+
+// Threads 0 and 4 share a socket, and 1 is on another.
+TEST(Invalidation, ReachesTheFarthestSharerIfTheMachineKnowsThem) {
+  for (const int knows : {0, 1}) {
+    OnRoundWith(absl::StrCat(R"("nearest_sharer": )", knows), 16, [&] {
+      SharedWord line;
+      EXPECT_OK(Sim::RunThreads(5, [&](int thread) {
+        if (thread == 0) line.word.store(1);
+        At((1 + thread) * 10us);
+        if (thread == 1 || thread == 4) line.word.load();
+        At(100us);
+        if (thread != 0) return;
+        EXPECT_EQ(TimeOf([&] { line.word.fetch_add(1); }),
+                  knows != 0 ? 330ns : 230ns);
+      }));
+    });
+  }
 }
 
 TEST(MemoryNodes, AMissCostsTheMeanOverTheSockets) {

@@ -77,7 +77,7 @@ class PatchStudy {
                            ShapeOf(*result, /*has_targets=*/true)};
     outcome.comparisons.insert(
         outcome.comparisons.begin(),
-        {"tps", master.tps, result->tps.value_or(0), "predicted", 0.20});
+        {"tps", master.tps, result->tps.value_or(0), "fitted", 0.10});
     return outcome;
   }
 
