@@ -46,6 +46,7 @@ std::string Unfitness(const ResolvedRun& run, const LockKind& kind,
 
 absl::Status ResolveLocks(ResolvedRun& run) {
   std::map<std::string, std::string> spelled;
+  std::map<std::string, LockDesign> designs;
   for (const auto& [lock, name] : run.config.locks) {
     const LockKind* kind = FindLockKind(lock);
     if (kind == nullptr && !SameName(lock, "all")) return UnknownLock(lock);
@@ -55,16 +56,16 @@ absl::Status ResolveLocks(ResolvedRun& run) {
     if (spelled.emplace(key, design.name()).first->second != design.name()) {
       return absl::InvalidArgumentError("two designs are given for " + key);
     }
+    designs.emplace(key, design);
   }
   run.workload.locks = LockChoices(
       FindDesign(FindVersion(run.config.server).value()->lwlock).value(),
       static_cast<size_t>(run.workload.settings.lock_padding));
   for (const LockKind& kind : LockKinds()) {
-    auto given = spelled.find(std::string(kind.name));
-    const bool is_named = given != spelled.end();
-    if (!is_named && (given = spelled.find("all")) == spelled.end()) continue;
-    const LockDesign design =
-        FindOrLoadDesign(given->second, run.machine.has_value()).value();
+    auto given = designs.find(std::string(kind.name));
+    const bool is_named = given != designs.end();
+    if (!is_named && (given = designs.find("all")) == designs.end()) continue;
+    const LockDesign& design = given->second;
     const std::string why = Unfitness(run, kind, design);
     if (why.empty()) {
       run.workload.locks.Choose(kind, design);

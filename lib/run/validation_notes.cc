@@ -40,10 +40,8 @@ std::vector<std::string> WaysBeyond(const Validation::Range& range,
   return ways;
 }
 
-}  // namespace
-
-std::vector<std::string> NotesOnValidation(const Machine& machine,
-                                           const Result& result) {
+std::vector<std::string> NotesOnErrors(const Machine& machine,
+                                       const Result& result) {
   const Validation& all = machine.validation;
   const bool writes = result.Lock("XidGen").exacq > 0;
   const Validation::Range& range = writes ? all.writes : all.reads;
@@ -69,6 +67,29 @@ std::vector<std::string> NotesOnValidation(const Machine& machine,
     notes.push_back(
         absl::StrCat("This run lies outside what was validated: it has ",
                      absl::StrJoin(ways, ", and "), "."));
+  }
+  return notes;
+}
+
+// Before 14 the model agrees with real servers to 40 clients, and is known to
+// be wrong at about a hundred. See docs/validation.md.
+bool UnderpricesSnapshots(const Machine& machine, const Result& result) {
+  constexpr int kMostCompared = 48;
+  return std::min(machine.Cpus(), result.config.clients) > kMostCompared &&
+         result.config.settings.at("procarray_layout") != "dense" &&
+         result.Lock("XidGen").exacq == 0;
+}
+
+}  // namespace
+
+std::vector<std::string> NotesOnValidation(const Machine& machine,
+                                           const Result& result) {
+  std::vector<std::string> notes = NotesOnErrors(machine, result);
+  if (UnderpricesSnapshots(machine, result)) {
+    notes.emplace_back(
+        "This rate is probably too high. On a large machine the snapshots of "
+        "servers before 14 are reported to cost half of a read-only rate, and "
+        "the model's cost about a tenth.");
   }
   return notes;
 }

@@ -98,6 +98,9 @@ RunOptions OptionsFor(const RecordedRun& run, int64_t transactions,
       .unlogged_tables = run.unlogged,
       .server = std::string(run.Server())};
   options.settings["shared_buffers"] = "2GB";
+  // The recordings share one disk. 9.4's WAL writer, which syncs without rest,
+  // made 17,614 rounds in 15 s. That is 850 us each, with 100 us of transfer.
+  options.settings["wal_device_latency"] = "750us";
   options.settings["statement_cost"] =
       absl::StrCat(std::llround(statement_us), "us");
   if (!run.setting.first.empty()) options.settings.emplace(run.setting);

@@ -39,7 +39,8 @@ class Servers {
                            RatesOf(curve, options));
     RunOptions shown = curve.options;
     shown.steady = true;
-    shown.one_client_tps = curve.points.front().tps;
+    const CurvePoint& anchor = curve.points.front();
+    if (anchor.clients == 1) shown.one_client_tps = anchor.tps;
     CaseOutcome outcome = {CommandLineFor(shown), {}};
     const char* basis = published.is_fitted ? "fitted" : "predicted";
     double real_peak = 0;
@@ -116,7 +117,7 @@ class Servers {
 std::vector<ValidationCase> ServerCases() {
   const auto servers = std::make_shared<Servers>();
   std::vector<ValidationCase> cases;
-  std::vector<PublishedCurve> of_fast_path;
+  std::map<std::string, PublishedCurve> by_name;
   for (const PublishedCurve& one : PublishedCurves()) {
     cases.push_back({one.is_fitted ? "servers-fitted" : "servers-predicted",
                      CurveOf(one).name,
@@ -124,15 +125,23 @@ std::vector<ValidationCase> ServerCases() {
                        return servers->Compare(one, options);
                      },
                      /*is_simulated=*/true});
-    if (cases.back().name.ends_with("wide-100-simple-pg17"))
-      of_fast_path.push_back(one);
+    by_name.emplace(cases.back().name, one);
   }
-  cases.push_back({"servers-predicted", "vondra-locks-gain",
-                   [servers, of_fast_path](const ValidationOptions& options) {
-                     return servers->Gain(of_fast_path.front(),
-                                          of_fast_path.back(), options);
-                   },
-                   /*is_simulated=*/true});
+  const auto add_gain = [&](const char* name, const char* from,
+                            const char* to) {
+    cases.push_back(
+        {"servers-predicted", name,
+         [servers, before = by_name.at(from),
+          after = by_name.at(to)](const ValidationOptions& options) {
+           return servers->Gain(before, after, options);
+         },
+         /*is_simulated=*/true});
+  };
+  add_gain("vondra-locks-gain", "vondra-wide-100-simple-pg17",
+           "vondra-locks-wide-100-simple-pg17");
+  add_gain("callaghan-pg14-gain",
+           "callaghan-sysbench-point-select-prepared-pg13.23",
+           "callaghan-sysbench-point-select-prepared-pg14.20");
   return cases;
 }
 

@@ -101,8 +101,8 @@ RunOptions SetUpOf(std::string_view set) {
     return run;
   }
   if (set == "vonng-normal") {
-    // His distribution loads the extension and delays commits. END's latency
-    // shows the delay, from 16 clients.
+    // The last five are from his distribution's template. END's latency shows
+    // the delay, from 16 clients.
     return with("xeon-8275cl-2s", 1000,
                 {{"synchronous_commit", "on"},
                  {"full_page_writes", "off"},
@@ -111,7 +111,9 @@ RunOptions SetUpOf(std::string_view set) {
                  {"max_wal_size", "96GB"},
                  {"commit_delay", "20"},
                  {"commit_siblings", "10"},
-                 {"shared_preload_libraries", "pg_stat_statements"}});
+                 {"track_commit_timestamp", "on"},
+                 {"shared_preload_libraries", "pg_stat_statements"},
+                 {"pg_stat_statements.track_utility", "off"}});
   }
   if (set == "vonng-sysbench") {
     return with("xeon-8275cl-2s", 1,
@@ -120,7 +122,8 @@ RunOptions SetUpOf(std::string_view set) {
                  {"shared_buffers", "32GB"},
                  {"max_wal_size", "96GB"},
                  {"commit_delay", "20"},
-                 {"commit_siblings", "10"}});
+                 {"commit_siblings", "10"},
+                 {"track_commit_timestamp", "on"}});
   }
   if (set == "callaghan") {
     return with("epyc-9454p", 1,
@@ -129,6 +132,13 @@ RunOptions SetUpOf(std::string_view set) {
                  {"checkpoint_timeout", "30min"}});
   }
   if (set == "freund") return with("xeon-8168-2s-vm", 100, {});
+  if (set == "digoal") {  // The same core as his 8269CY, which has 26 to a die.
+    RunOptions run =
+        with("xeon-8275cl-2s", 1000,
+             {{"shared_buffers", "16GB"}, {"cores_per_die", "26"}});
+    run.cores = 52;
+    return run;
+  }
   if (set == "vondra") return with("epyc-192t", 100, {});
   return with("epyc-192t", 100,  // With his patches.
               {{"lock_partitions", "64"},
