@@ -16,9 +16,10 @@ std::string ErrorsIn(const Validation::Range& range, const char* what) {
                         ", and none was kept back to test it.");
   }
   return absl::StrFormat(
-      "On %d measurements of real %s that it was not fitted to, its median "
+      "On %d measurement%s of real %s that it was not fitted to, its median "
       "error was %.0f%% and its worst %.0f%%.",
-      range.points, what, 100 * range.median_error, 100 * range.worst_error);
+      range.points, range.points == 1 ? "" : "s", what,
+      100 * range.median_error, 100 * range.worst_error);
 }
 
 std::vector<std::string> WaysBeyond(const Validation::Range& range,
@@ -89,7 +90,7 @@ std::vector<std::string> NotesOnValidation(const Machine& machine,
     notes.emplace_back(
         "This rate is probably too high. On a large machine the snapshots of "
         "servers before 14 are reported to cost half of a read-only rate, and "
-        "the model's cost about a tenth.");
+        "the model's cost far less.");
   }
   return notes;
 }

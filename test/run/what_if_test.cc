@@ -121,6 +121,10 @@ TEST(WhatIf, NoSwitchBeatsItsLocksCeiling) {
   RunOptions reads = on_xeon("select-only", {});
   reads.scale = 1;
   reads.transactions = 300;
+  RunOptions many_indexes =
+      Own(StockWithIndexes(40), "SELECT n FROM stock WHERE id = 1;", 96,
+          {{"max_locks_per_transaction", "16"}, {"code_slowdown", "0"}});
+  many_indexes.transactions = 150;  // With 50, the last to finish decides.
   const std::vector<Remedied> cases = {
       {"ProcArray",
        {{"group_clear", "on"},
@@ -146,15 +150,14 @@ TEST(WhatIf, NoSwitchBeatsItsLocksCeiling) {
       {"LockManager",
        {{"fast_path", "all"}, {"lock_partitions", "128"}},
        reads},
-      // It pads both arrays of partitions, and moves the locks that follow.
+      // It pads both arrays of partitions. ProcArrayLock's spinlock would
+      // otherwise be the limit, and collapses further the less others wait.
       {"LockManager",
        {{"lock_padding", "128"}},
-       If(If(reads, "free:SInvalRead"), "free:BufferMapping")},
+       If(If(If(reads, "free:SInvalRead"), "free:BufferMapping"),
+          "free:ProcArray")},
       // The fast path also runs less code, which no ceiling bounds.
-      {"LockManager",
-       {{"max_locks_per_transaction", "64"}},
-       Own(StockWithIndexes(40), "SELECT n FROM stock WHERE id = 1;", 96,
-           {{"max_locks_per_transaction", "16"}, {"code_slowdown", "0"}})},
+      {"LockManager", {{"max_locks_per_transaction", "64"}}, many_indexes},
       {"SInvalRead", {{"sinval_has_messages", "on"}}, reads},
       {"BufferMapping", {{"buffer_partitions", "128"}}, reads},
       {"BufferHeader", {{"buffer_atomic_pins", "on"}}, reads},
