@@ -144,33 +144,31 @@ TEST(WakeUps, AHandOffMayLeaveAThreadOnAnIdleCoreOfTheDie) {
   });
 }
 
-// Threads 0 to 3 are on four sockets, a transfer of 310 ns apart.
-TEST(Occupancy, QueuedWritesFollowOneAnotherSoonerThanOneTakes) {
-  OnRoundWith(R"("write_occupancy_ns": [10, 20, 40, 40])", 16, [] {
+// Threads 0 to 3 are on four sockets, a transfer of 310 ns apart. The first has
+// the line when the others ask for it together. All write, but for `reader`.
+std::vector<int64_t> TimesInLinesQueue(int threads, int reader = -1) {
+  std::vector<int64_t> times;
+  OnRoundWith(R"("write_occupancy_ns": [10, 20, 40, 40])", 16, [&] {
     SharedWord line;
-    std::vector<int64_t> times;
-    EXPECT_OK(Sim::RunThreads(4, [&](int thread) {
-      if (thread > 0) At(10us);
-      const nanoseconds time = TimeOf([&] { line.word.fetch_add(1); });
-      times.push_back(time.count());
-    }));
-    EXPECT_THAT(times, ElementsAre(1010, 320, 360, 400));
-  });
-}
-
-TEST(Occupancy, AReadOfAChangedLineKeepsItForItsWholeTransfer) {
-  OnRoundWith(R"("write_occupancy_ns": [10, 20, 40, 40])", 16, [] {
-    SharedWord line;
-    std::vector<int64_t> times;
-    EXPECT_OK(Sim::RunThreads(3, [&](int thread) {
+    EXPECT_OK(Sim::RunThreads(threads, [&](int thread) {
       if (thread > 0) At(10us);
       const nanoseconds time = TimeOf([&] {
-        thread == 2 ? void(line.word.load()) : void(line.word.fetch_add(1));
+        thread == reader ? void(line.word.load())
+                         : void(line.word.fetch_add(1));
       });
       times.push_back(time.count());
     }));
-    EXPECT_THAT(times, ElementsAre(1010, 320, 310 + 300 + 1));
   });
+  return times;
+}
+
+TEST(Occupancy, QueuedWritesFollowOneAnotherSoonerThanOneTakes) {
+  EXPECT_THAT(TimesInLinesQueue(4), ElementsAre(1010, 320, 360, 400));
+}
+
+TEST(Occupancy, AReadOfAChangedLineKeepsItForItsWholeTransfer) {
+  EXPECT_THAT(TimesInLinesQueue(3, /*reader=*/2),
+              ElementsAre(1010, 320, 310 + 300 + 1));
 }
 
 // The attempts that each increment takes, when 16 threads do nothing else.
