@@ -31,6 +31,7 @@ absl::StatusOr<std::vector<FittedFigure>> FiguresFor(
     figures.push_back({"sibling_slowdown", 1.1, 2.2, "up to no gain from a second thread"});
   // clang-format on
   bool waits_for_disk = false;
+  bool shares_cores = false;
   for (const Curve& curve : curves) {
     RunOptions options = curve.options;
     options.steady = true;
@@ -42,6 +43,12 @@ absl::StatusOr<std::vector<FittedFigure>> FiguresFor(
     }
     const Settings& settings = run->workload.settings;
     waits_for_disk |= settings.synchronous_commit && settings.fsync;
+    shares_cores |= options.clients > machine.Cpus();
+  }
+  // Backends that take turns on a CPU push each other's data out of its cache.
+  if (shares_cores && machine.backend_kb > 0) {
+    figures.push_back({"backend_kb", 10, 500,
+                       "from one short statement's data to a whole L2 cache"});
   }
   if (waits_for_disk)
     figures.push_back({"wal_sync_ns", 5e3, 20e6, "from NVMe to a bare disk"});

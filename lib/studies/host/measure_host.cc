@@ -45,6 +45,14 @@ absl::StatusOr<Machine> MeasureHost() {
       "two busy threads on one core");
   set("min_run_ns", probes::PreemptionDelay(first),
       "from a post until its thread displaces a busy one");
+  if (host.l2_kb > 0) {
+    machine.core_cache_kb = host.l2_kb;
+    machine.evidence["core_cache_kb"] = "published: the CPU's own L2 size";
+  }
+  if (host.l3_kb > 0) {
+    machine.die_cache_kb = host.l3_kb;
+    machine.evidence["die_cache_kb"] = "published: the CPU's own L3 size";
+  }
   machine.cores = machine.cores_per_die = machine.dies_per_socket = 1;
   if (cpus.size() > 1) {
     LatencyMatrix matrix(cpus.size());

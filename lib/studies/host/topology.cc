@@ -16,11 +16,17 @@ absl::StatusOr<Topology> FindTopology() {
   if (hwloc_topology_load(host) != 0) {
     return absl::UnavailableError("hwloc cannot read this machine's topology");
   }
+  const auto kb_of = [&](hwloc_obj_type_t level) {
+    const hwloc_obj* cache = hwloc_get_obj_by_type(host, level, 0);
+    return cache ? static_cast<double>(cache->attr->cache.size) / 1024 : 0;
+  };
   Topology topology = {
       .model = "An unnamed CPU",
       .cores = {},
       .threads = hwloc_get_nbobjs_by_type(host, HWLOC_OBJ_PU),
-      .nodes = hwloc_get_nbobjs_by_type(host, HWLOC_OBJ_NUMANODE)};
+      .nodes = hwloc_get_nbobjs_by_type(host, HWLOC_OBJ_NUMANODE),
+      .l2_kb = kb_of(HWLOC_OBJ_L2CACHE),
+      .l3_kb = kb_of(HWLOC_OBJ_L3CACHE)};
   hwloc_obj_t cpu = nullptr;
   while ((cpu = hwloc_get_next_obj_by_type(host, HWLOC_OBJ_PU, cpu)) !=
          nullptr) {

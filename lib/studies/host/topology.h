@@ -15,6 +15,9 @@ struct Topology {
   std::vector<int> cores;
   int threads = 0;
   int nodes = 0;
+  // Of the first core; 0 if the CPU reports none.
+  double l2_kb = 0;
+  double l3_kb = 0;
 };
 
 absl::StatusOr<Topology> FindTopology();

@@ -112,5 +112,29 @@ TEST(Calibrate, FindsAHiddenFigureAndTestsItOnPointsLeftOut) {
               HasSubstr("not been compared with a real one on workloads that"));
 }
 
+// Here the backends of the "real" server have five times the data.
+TEST(Calibrate, FollowsARateThatFallsFarPastTheCores) {
+  std::string csv = "clients,tps\n";
+  for (const int clients : {1, 2, 8, 24, 48}) {
+    absl::StrAppend(&csv, clients, ",",
+                    TpsOf({.clients = clients,
+                           .scale = 1,
+                           .scripts = {"select-only"},
+                           .on = "x86-server",
+                           .settings = {{"backend_kb", "200"}},
+                           .cores = 2,
+                           .steady = true}),
+                    "\n");
+  }
+  const std::string path = TemporaryPath("fitted.json");
+  const Output output =
+      Lwsim(absl::StrCat("calibrate --quick -S -s 1 --cores 2 --on x86-server ",
+                         WriteFile("curve.csv", csv), " -o ", path));
+  ASSERT_EQ(output.status, 0) << output.err;
+  const internal::Machine machine = internal::LoadMachine(path).value();
+  EXPECT_NEAR(machine.fits.at(0).at("backend_kb"), 200, 80);
+  EXPECT_LT(machine.validation.reads.worst_error, 0.1) << output.out;
+}
+
 }  // namespace
 }  // namespace lwsim::test

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <map>
 #include <set>
 
 #include "test_support.h"
@@ -42,6 +43,22 @@ TEST(Topology, HasOnlyTheCpusThatThisProcessMayUse) {
   ASSERT_OK(part);
   EXPECT_THAT(part->cores, ElementsAre(whole->cores.back()));
   EXPECT_EQ(part->threads, 1);
+}
+
+TEST(Topology, HasTheCacheSizesThatTheKernelLists) {
+  const auto host = internal::FindTopology();
+  ASSERT_OK(host);
+  std::map<int, double> kb_by_level;
+  for (int index = 0; index < 8; ++index) {
+    const std::string cache = "/sys/devices/system/cpu/cpu" +
+                              std::to_string(host->cores.front()) +
+                              "/cache/index" + std::to_string(index);
+    int level = 0;
+    std::ifstream(cache + "/level") >> level;
+    std::ifstream(cache + "/size") >> kb_by_level[level];
+  }
+  EXPECT_EQ(host->l2_kb, kb_by_level[2]);
+  EXPECT_EQ(host->l3_kb, kb_by_level[3]);
 }
 
 }  // namespace
