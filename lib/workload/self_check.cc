@@ -113,6 +113,10 @@ class TableCheck {
       const auto& tuple = page.tuple(item);
       if (!item.hot_updated || !DidCommit(tuple.xmax.get())) break;
       item = page.item(heap_.layout().Unpack(tuple.ctid.get()).offset).get();
+      // The successor may have been pruned, and its item given to another row.
+      if (item.state == ItemId::kNormal &&
+          page.tuple(item).xmin.get() != tuple.xmax.get())
+        break;
     }
     return std::nullopt;
   }

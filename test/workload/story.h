@@ -12,11 +12,11 @@
 
 namespace lwsim::test {
 
-// Two connections that take turns on one thread, so that no step may wait.
+// Connections that take turns on one thread, so that no step may wait.
 class Story {
  public:
   explicit Story(std::string schema, internal::SettingTexts settings = {},
-                 const char* server = "pg18") {
+                 const char* server = "pg18", int clients = 2) {
     sources_.schema = {{"schema.sql", std::move(schema)}};
     sources_.scripts = {{"unused", "SELECT 1;"}};
     settings.insert({{"shared_buffers", "1MB"},
@@ -28,7 +28,7 @@ class Story {
         internal::ParseSettings(settings, {},
                                 *internal::FindVersion(server).value())
             .value();
-    workload_.clients = 2;
+    workload_.clients = clients;
   }
 
   // `error` is a part of the one that the step must fail with.
@@ -72,7 +72,7 @@ class Story {
     server_ = std::make_unique<internal::Server<Native>>(
         workload_.settings, workload_.locks, internal::ShapeFor(workload_));
     database_.emplace(**program, workload_.settings);
-    for (int client = 0; client < 2; ++client) {
+    for (int client = 0; client < workload_.clients; ++client) {
       sessions_.emplace_back(
           workload_, *server_, *database_, client,
           internal::Session<Native>::Client{
@@ -90,6 +90,7 @@ class Story {
     return internal::CheckFinalState(*server_, *database_, ledger).status();
   }
 
+  int clients() const { return workload_.clients; }
   internal::Server<Native>& server() { return *server_; }
   internal::Table<Native>& table(internal::TableId id = 0) {
     return *database_.value().table(id);

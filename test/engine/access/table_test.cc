@@ -10,7 +10,7 @@ namespace {
 using absl::Substitute;
 
 void VacuumNow(Story& story) {
-  internal::Backend<Native> backend(story.server(), 2);
+  internal::Backend<Native> backend(story.server(), story.clients());
   backend.Begin();
   EXPECT_TRUE(internal::Vacuum<Native>(backend, story.table(), [](int) {
                 return true;
@@ -166,6 +166,26 @@ TEST(Table, VacuumGivesBackTheRoomOfDeletedRows) {
       .Expect(1, "SELECT count(*) AS v FROM item WHERE id > 1990", 10)
       .Tell();
   EXPECT_EQ(story.table().heap->blocks().get(), loaded);
+}
+
+// A row's later version dies first if the older XID ends it. Its item is then
+// reused, while the earlier version still links to it.
+TEST(Table, TheIndexCheckDoesNotFollowAStaleLinkToAnotherRow) {
+  Story story(ItemsTable(3), {}, "pg18", /*clients=*/3);
+  const auto vacuum = [&] { VacuumNow(story); };
+  // Leave a free item before that of row 10.
+  story.Do(0, "INSERT INTO item VALUES (10, 0, 0);")
+      .Do(0, "DELETE FROM item WHERE id = 3;")
+      .Then(vacuum);
+  // Client 1's XID, which holds the horizon, lies between the other two.
+  story.Do(0, "BEGIN;\nSELECT n FROM item WHERE id = 1 FOR UPDATE;")
+      .Do(1, "BEGIN;\nSELECT n FROM item WHERE id = 2 FOR UPDATE;")
+      .Do(2, "UPDATE item SET n = 1 WHERE id = 10;")
+      .Do(0, "DELETE FROM item WHERE id = 10;\nCOMMIT;")
+      .Then(vacuum)
+      .Do(0, "INSERT INTO item VALUES (11, 0, 0);")
+      .Expect(0, "SELECT count(*) AS v FROM item WHERE id >= 10", 1)
+      .Tell();
 }
 
 // 100 rows on 5 pages look like 500 to the planner, until a vacuum counts them.
