@@ -71,24 +71,31 @@ TEST(Curves, AFaultNamesItsCause) {
   }
 }
 
+// Simulates a select-only curve of `real`, then fits its machine to that curve
+// without being told its settings.
+Output CalibrateOnOwnCurve(RunOptions real, const std::vector<int>& clients,
+                           const std::string& path) {
+  real.scale = 1;
+  real.scripts = {"select-only"};
+  real.steady = true;
+  std::string csv = "clients,tps\n";
+  for (const int count : clients) {
+    real.clients = count;
+    absl::StrAppend(&csv, count, ",", TpsOf(real), "\n");
+  }
+  return Lwsim(absl::StrCat("calibrate --quick -S -s 1 --cores ",
+                            real.cores.value_or(1), " --on ", real.on, " ",
+                            WriteFile("curve.csv", csv), " -o ", path));
+}
+
 // The "real" server is the same machine with a clock that falls under load.
 TEST(Calibrate, FindsAHiddenFigureAndTestsItOnPointsLeftOut) {
-  std::string csv = "clients,tps\n";
-  for (const int clients : {1, 2, 3, 4, 5}) {
-    absl::StrAppend(&csv, clients, ",",
-                    TpsOf({.clients = clients,
-                           .scale = 1,
-                           .scripts = {"select-only"},
-                           .on = kRoundMachine,
-                           .settings = {{"full_load_slowdown", "1.4"}},
-                           .cores = 4,
-                           .steady = true}),
-                    "\n");
-  }
   const std::string path = TemporaryPath("fitted.json");
-  const Output output = Lwsim(
-      absl::StrCat("calibrate --quick -S -s 1 --cores 4 --on ", kRoundMachine,
-                   " ", WriteFile("curve.csv", csv), " -o ", path));
+  const Output output =
+      CalibrateOnOwnCurve({.on = kRoundMachine,
+                           .settings = {{"full_load_slowdown", "1.4"}},
+                           .cores = 4},
+                          {1, 2, 3, 4, 5}, path);
   ASSERT_EQ(output.status, 0) << output.err;
   EXPECT_THAT(output.out, HasSubstr("Points left out (1)"));
   const internal::Machine machine = internal::LoadMachine(path).value();
@@ -114,22 +121,10 @@ TEST(Calibrate, FindsAHiddenFigureAndTestsItOnPointsLeftOut) {
 
 // Here the backends of the "real" server have five times the data.
 TEST(Calibrate, FollowsARateThatFallsFarPastTheCores) {
-  std::string csv = "clients,tps\n";
-  for (const int clients : {1, 2, 8, 24, 48}) {
-    absl::StrAppend(&csv, clients, ",",
-                    TpsOf({.clients = clients,
-                           .scale = 1,
-                           .scripts = {"select-only"},
-                           .on = "x86-server",
-                           .settings = {{"backend_kb", "200"}},
-                           .cores = 2,
-                           .steady = true}),
-                    "\n");
-  }
   const std::string path = TemporaryPath("fitted.json");
-  const Output output =
-      Lwsim(absl::StrCat("calibrate --quick -S -s 1 --cores 2 --on x86-server ",
-                         WriteFile("curve.csv", csv), " -o ", path));
+  const Output output = CalibrateOnOwnCurve(
+      {.on = "x86-server", .settings = {{"backend_kb", "200"}}, .cores = 2},
+      {1, 2, 8, 24, 48}, path);
   ASSERT_EQ(output.status, 0) << output.err;
   const internal::Machine machine = internal::LoadMachine(path).value();
   EXPECT_NEAR(machine.fits.at(0).at("backend_kb"), 200, 80);
